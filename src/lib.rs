@@ -1,0 +1,3 @@
+//! Butterfly transforms for Burn.
+
+mod map;

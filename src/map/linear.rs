@@ -1,0 +1,114 @@
+//! Fixed linear maps on float tensors, closed under the adjoint.
+
+/// The sign of the exponent in a Fourier transform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// exp(-2πi·jk/n).
+    Forward,
+    /// exp(+2πi·jk/n).
+    Inverse,
+}
+
+impl Direction {
+    fn opposite(self) -> Self {
+        match self {
+            Self::Forward => Self::Inverse,
+            Self::Inverse => Self::Forward,
+        }
+    }
+}
+
+/// The unscaled transform that a [`LinearMap`] applies. Below, e is the direction's exponential.
+///
+/// The real transforms halve the last of the map's axes and are complex along the others. On that
+/// axis w is `interior_weight` for bins 0 < k < n/2, and 1 for bin 0 and the bin n/2 of an even n.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Transform {
+    /// X\[k\] = Σ x\[j\]·e. Two parts in, two out.
+    Complex(Direction),
+    /// X\[k\] = w·Σ x\[j\]·e for k ≤ n/2. One part in, two out.
+    RealToComplex {
+        direction: Direction,
+        interior_weight: f64,
+    },
+    /// x\[j\] = Σ w·Re(X\[k\]·e) over k ≤ n/2. Two parts in, one out.
+    ComplexToReal {
+        direction: Direction,
+        interior_weight: f64,
+    },
+    /// The Walsh-Hadamard transform in Sylvester order. One part in, one out.
+    Hadamard,
+}
+
+/// One transformed axis.
+///
+/// The input is cut or padded with zeros to what the transform reads (`len` values, or
+/// `len / 2 + 1` bins), and what it writes is cut or padded with zeros to `output_len`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MapAxis {
+    pub dim: usize,
+    /// The transform's length n, at least 1.
+    pub len: usize,
+    pub input_len: usize,
+    pub output_len: usize,
+}
+
+/// Resize, transform, resize and scale.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LinearMap {
+    pub transform: Transform,
+    /// At least one axis, none of them twice.
+    pub axes: Vec<MapAxis>,
+    pub scale: f64,
+}
+
+impl LinearMap {
+    /// The shape of each output part, given the shape of each input part.
+    pub fn output_shape(&self, input: &[usize]) -> Vec<usize> {
+        let mut shape = input.to_vec();
+        for axis in &self.axes {
+            shape[axis.dim] = axis.output_len;
+        }
+        shape
+    }
+
+    /// How many real tensors the map returns.
+    pub fn output_parts(&self) -> usize {
+        match self.transform {
+            Transform::Complex(_) | Transform::RealToComplex { .. } => 2,
+            Transform::ComplexToReal { .. } | Transform::Hadamard => 1,
+        }
+    }
+
+    /// The map that takes this one's output gradients to its input gradients.
+    pub fn adjoint(&self) -> Self {
+        let transform = match self.transform {
+            Transform::Complex(direction) => Transform::Complex(direction.opposite()),
+            Transform::RealToComplex {
+                direction,
+                interior_weight,
+            } => Transform::ComplexToReal {
+                direction: direction.opposite(),
+                interior_weight,
+            },
+            Transform::ComplexToReal {
+                direction,
+                interior_weight,
+            } => Transform::RealToComplex {
+                direction: direction.opposite(),
+                interior_weight,
+            },
+            Transform::Hadamard => Transform::Hadamard,
+        };
+        let swap_ends = |axis: &MapAxis| MapAxis {
+            input_len: axis.output_len,
+            output_len: axis.input_len,
+            ..*axis
+        };
+        Self {
+            transform,
+            axes: self.axes.iter().map(swap_ends).collect(),
+            scale: self.scale,
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Validated descriptions of the work that crosses from a public function into a backend.
+//!
+//! A description is checked once, where the call is made. Backends trust it, so nothing fails
+//! later inside Burn's deferred execution.
+
+mod exact;
+mod linear;
+
+pub use exact::{ExactMap, ExactOp, NttParameters};
+pub use linear::{Direction, LinearMap, MapAxis, Transform};
