@@ -1,0 +1,62 @@
+//! The crate's error type.
+
+/// Why a set of parameters was refused.
+///
+/// Parameters that may come from a file are checked by functions that return this. A wrong call to
+/// a tensor function panics instead, as Burn's own do.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The length of a number-theoretic transform is not a power of two.
+    #[error("the NTT length n = {n} is not a power of two")]
+    #[non_exhaustive]
+    LengthNotPowerOfTwo {
+        /// The length that was asked for.
+        n: usize,
+    },
+
+    /// The modulus is composite, or below 3.
+    #[error("the modulus {modulus} is not an odd prime")]
+    #[non_exhaustive]
+    ModulusNotOddPrime {
+        /// The modulus that was asked for.
+        modulus: u64,
+    },
+
+    /// The modulus is a prime that the arithmetic cannot hold.
+    #[error("the modulus {modulus} is too large: it must be below 2^{max_bits}")]
+    #[non_exhaustive]
+    ModulusTooLarge {
+        /// The modulus that was asked for.
+        modulus: u64,
+        /// The width of the largest modulus that is accepted.
+        max_bits: u32,
+    },
+
+    /// The field has no root of unity for a transform this long.
+    #[error(
+        "the modulus {modulus} has no root of unity for n = {n}: n, or 2n when negacyclic, must \
+         divide modulus - 1, so the longest transform of this kind has n = {max_n}"
+    )]
+    #[non_exhaustive]
+    NoRootOfUnity {
+        /// The length that was asked for.
+        n: usize,
+        /// The modulus that was asked for.
+        modulus: u64,
+        /// The longest transform of the same kind that the modulus allows.
+        max_n: u64,
+    },
+
+    /// The given root is not a residue of the order that the transform needs.
+    #[error("the root {root} must be below the modulus {modulus} and have order exactly {order}")]
+    #[non_exhaustive]
+    WrongRoot {
+        /// The root that was given.
+        root: u64,
+        /// The order it must have: n, or 2n when negacyclic.
+        order: u64,
+        /// The modulus that was asked for.
+        modulus: u64,
+    },
+}
