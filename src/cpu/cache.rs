@@ -1,0 +1,116 @@
+//! The one cache of FFT plans and NTT tables, bounded in entries and in bytes.
+
+use std::any::Any;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::map::{Direction, NttParameters};
+
+static CACHE: Cache = Cache::new(128, 512 << 20);
+
+/// What a value was built from. Values of different types may share a key.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Key {
+    ComplexFft(usize, Direction),
+    RealFft(usize),
+    Ntt(NttParameters, Direction),
+}
+
+/// The `T` kept under `key`, or else the one that `build` makes, which takes about `bytes`.
+pub(super) fn get_or_build<T>(key: Key, bytes: usize, build: impl FnOnce() -> T) -> Arc<T>
+where
+    T: Any + Send + Sync,
+{
+    CACHE.get_or_build(key, bytes, build)
+}
+
+struct Entry {
+    key: Key,
+    bytes: usize,
+    value: Arc<dyn Any + Send + Sync>,
+}
+
+struct Cache {
+    /// The least recently used comes first.
+    entries: Mutex<Vec<Entry>>,
+    max_entries: usize,
+    max_bytes: usize,
+}
+
+impl Cache {
+    const fn new(max_entries: usize, max_bytes: usize) -> Self {
+        Self {
+            entries: Mutex::new(Vec::new()),
+            max_entries,
+            max_bytes,
+        }
+    }
+
+    fn get_or_build<T>(&self, key: Key, bytes: usize, build: impl FnOnce() -> T) -> Arc<T>
+    where
+        T: Any + Send + Sync,
+    {
+        if let Some(value) = touch(&mut self.lock(), key) {
+            return value;
+        }
+        // Built outside the lock, so that a long plan does not stall calls of other lengths.
+        let value = Arc::new(build());
+        let mut entries = self.lock();
+        if let Some(built_meanwhile) = touch(&mut entries, key) {
+            return built_meanwhile;
+        }
+        if bytes <= self.max_bytes {
+            let value = value.clone();
+            entries.push(Entry { key, bytes, value });
+            self.evict(&mut entries);
+        }
+        value
+    }
+
+    fn evict(&self, entries: &mut Vec<Entry>) {
+        let mut bytes: usize = entries.iter().map(|entry| entry.bytes).sum();
+        while bytes > self.max_bytes || entries.len() > self.max_entries {
+            bytes -= entries.remove(0).bytes;
+        }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Vec<Entry>> {
+        // The list is valid after every step, so a panic elsewhere cannot have spoilt it.
+        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Finds a value and marks it as the most recently used.
+fn touch<T: Any + Send + Sync>(entries: &mut [Entry], key: Key) -> Option<Arc<T>> {
+    let position = entries
+        .iter()
+        .rposition(|entry| entry.key == key && entry.value.is::<T>())?;
+    entries[position..].rotate_left(1);
+    entries.last()?.value.clone().downcast().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Asks for an entry, and says whether it had to be built.
+    fn misses(cache: &Cache, len: usize, bytes: usize) -> bool {
+        let mut built = false;
+        cache.get_or_build(Key::RealFft(len), bytes, || built = true);
+        built
+    }
+
+    #[test]
+    fn the_least_recently_used_entry_goes_first() {
+        let cache = Cache::new(2, 100);
+        let missed = [1, 2, 1, 3, 1, 2].map(|len| misses(&cache, len, 1));
+        assert_eq!(missed, [true, true, false, true, false, true]);
+    }
+
+    #[test]
+    fn bytes_stay_under_the_cap() {
+        let cache = Cache::new(10, 100);
+        let calls = [(1, 60), (2, 60), (3, 101), (3, 101), (2, 60), (1, 60)];
+        let missed = calls.map(|(len, bytes)| misses(&cache, len, bytes));
+        assert_eq!(missed, [true, true, true, true, false, true]);
+    }
+}

@@ -1,0 +1,167 @@
+//! The public Fourier transforms.
+
+use ndarray::{Array, AsArray, Dimension};
+use num_complex::Complex;
+
+use super::{Real, fourier, only_part};
+use crate::Norm;
+use crate::check::{Fourier, fourier_map};
+use crate::map::{Direction, LinearMap};
+
+/// The discrete Fourier transform along `dim`: X\[k\] = Σ x\[j\]·exp(-2πi·jk/n).
+///
+/// `n` pads the axis with zeros or cuts it, and is its length by default.
+///
+/// # Panics
+///
+/// If `dim` is not an axis of `x`, or `n` is not from 1 to 2^27.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu};
+/// use ndarray::array;
+/// use num_complex::c32;
+///
+/// let x = array![c32(1.0, 0.0), c32(0.0, 1.0)];
+/// let spectrum = cpu::fft(&x, 0, None, Norm::Backward);
+/// assert_eq!(spectrum, array![c32(1.0, 1.0), c32(1.0, -1.0)]);
+/// ```
+#[track_caller]
+pub fn fft<'a, F: Real, D: Dimension>(
+    x: impl AsArray<'a, Complex<F>, D>,
+    dim: isize,
+    n: Option<usize>,
+    norm: Norm,
+) -> Array<Complex<F>, D> {
+    let x = x.into().into_dyn();
+    let map = checked("cpu::fft", x.shape(), dim, n, norm, Fourier::Fft);
+    only_part(fourier::complex::<F, _>(
+        &[x],
+        map.axes[0],
+        Direction::Forward,
+        map.scale,
+    ))
+}
+
+/// The inverse of [`fft`]: x\[j\] = Σ X\[k\]·exp(2πi·jk/n), divided by n under [`Norm::Backward`].
+///
+/// `n` pads the axis with zeros or cuts it, and is its length by default.
+///
+/// # Panics
+///
+/// If `dim` is not an axis of `x`, or `n` is not from 1 to 2^27.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu};
+/// use ndarray::array;
+/// use num_complex::c32;
+///
+/// let spectrum = array![c32(1.0, 1.0), c32(1.0, -1.0)];
+/// let x = cpu::ifft(&spectrum, 0, None, Norm::Backward);
+/// assert_eq!(x, array![c32(1.0, 0.0), c32(0.0, 1.0)]);
+/// ```
+#[track_caller]
+pub fn ifft<'a, F: Real, D: Dimension>(
+    x: impl AsArray<'a, Complex<F>, D>,
+    dim: isize,
+    n: Option<usize>,
+    norm: Norm,
+) -> Array<Complex<F>, D> {
+    let x = x.into().into_dyn();
+    let map = checked("cpu::ifft", x.shape(), dim, n, norm, Fourier::Ifft);
+    only_part(fourier::complex::<F, _>(
+        &[x],
+        map.axes[0],
+        Direction::Inverse,
+        map.scale,
+    ))
+}
+
+/// The first n/2 + 1 bins of the [`fft`] of a real signal. The others are their conjugates.
+///
+/// `n` pads the axis with zeros or cuts it, and is its length by default. The imaginary parts of
+/// bin 0 and, for an even n, of bin n/2 are exactly zero.
+///
+/// # Panics
+///
+/// If `dim` is not an axis of `x`, or `n` is not from 1 to 2^27.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu};
+/// use ndarray::array;
+/// use num_complex::c64;
+///
+/// let spectrum = cpu::rfft(&array![1.0, 2.0], 0, Some(4), Norm::Backward);
+/// assert_eq!(spectrum, array![c64(3.0, 0.0), c64(1.0, -2.0), c64(-1.0, 0.0)]);
+/// ```
+#[track_caller]
+pub fn rfft<'a, F: Real, D: Dimension>(
+    x: impl AsArray<'a, F, D>,
+    dim: isize,
+    n: Option<usize>,
+    norm: Norm,
+) -> Array<Complex<F>, D> {
+    let x = x.into().into_dyn();
+    let map = checked("cpu::rfft", x.shape(), dim, n, norm, Fourier::Rfft);
+    only_part(fourier::from_real(
+        &[x],
+        map.axes[0],
+        map.transform,
+        map.scale,
+    ))
+}
+
+/// The inverse of [`rfft`]: the real signal of length `n` whose first bins are `x`.
+///
+/// `n` is 2·(bins - 1) by default, so an odd length must be given. The axis is padded with zeros or
+/// cut to n/2 + 1 bins. The imaginary parts of bin 0 and, for an even n, of bin n/2 are ignored.
+///
+/// # Panics
+///
+/// If `dim` is not an axis of `x`, or `n` is not from 1 to 2^27.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu};
+/// use ndarray::array;
+/// use num_complex::c64;
+///
+/// let spectrum = array![c64(3.0, 0.0), c64(1.0, -2.0), c64(-1.0, 0.0)];
+/// let x = cpu::irfft(&spectrum, 0, None, Norm::Backward);
+/// assert_eq!(x, array![1.0, 2.0, 0.0, 0.0]);
+/// ```
+#[track_caller]
+pub fn irfft<'a, F: Real, D: Dimension>(
+    x: impl AsArray<'a, Complex<F>, D>,
+    dim: isize,
+    n: Option<usize>,
+    norm: Norm,
+) -> Array<F, D> {
+    let x = x.into().into_dyn();
+    let map = checked("cpu::irfft", x.shape(), dim, n, norm, Fourier::Irfft);
+    only_part(fourier::to_real(
+        &[x],
+        map.axes[0],
+        map.transform,
+        map.scale,
+    ))
+}
+
+#[track_caller]
+fn checked(
+    function: &str,
+    shape: &[usize],
+    dim: isize,
+    n: Option<usize>,
+    norm: Norm,
+    kind: Fourier,
+) -> LinearMap {
+    let sizes = n.as_ref().map(std::slice::from_ref);
+    fourier_map(function, shape, &[dim], sizes, norm, kind)
+}

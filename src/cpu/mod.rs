@@ -1,0 +1,51 @@
+//! The transforms on [`ndarray`] views, with no Burn tensor.
+//!
+//! This is the code that runs for tensors on a CPU device. The functions have the names and the
+//! meanings of the tensor functions. Each takes a view with any strides, or a reference to an
+//! array, and returns a new array in standard layout. A negative `dim` counts from the last axis.
+//!
+//! Rows are shared among the threads of the current `rayon` pool, and a result does not depend on
+//! how many there are. Plans and tables are kept between calls, up to about 512 MiB in all.
+//!
+//! # Example
+//!
+//! ```
+//! use burn_butterfly::{Norm, cpu};
+//! use ndarray::array;
+//!
+//! let signals = array![[1.0f32, 2.0, 3.0, 4.0], [0.0, 1.0, 0.0, -1.0]];
+//! let spectra = cpu::rfft(&signals, -1, None, Norm::Backward);
+//! assert_eq!(spectra.dim(), (2, 3));
+//! assert_eq!(cpu::irfft(&spectra, -1, None, Norm::Backward), signals);
+//! ```
+
+mod cache;
+mod element;
+mod fft;
+mod fourier;
+mod hadamard;
+mod linear;
+pub mod ntt;
+mod rows;
+mod storage;
+#[cfg(test)]
+mod tests;
+
+pub use element::{Real, Word};
+pub use fft::{fft, ifft, irfft, rfft};
+pub use hadamard::{fwht, ifwht};
+pub(crate) use linear::linear;
+pub(crate) use ntt::exact;
+
+/// Runs `work` compiled for the widest vectors that this processor has. Only what is inlined into
+/// it gains, so mark the closure and what it calls `#[inline(always)]`.
+#[inline(always)]
+fn vectorized(work: impl FnOnce()) {
+    pulp::Arch::new().dispatch(work);
+}
+
+/// The only output of a map, with the rank that its caller knows.
+fn only_part<T, D: ndarray::Dimension>(mut parts: Vec<ndarray::ArrayD<T>>) -> ndarray::Array<T, D> {
+    let part = parts.pop().expect("a map has an output");
+    part.into_dimensionality().expect("a map keeps the rank")
+}

@@ -1,0 +1,117 @@
+//! Moves complex rows between an array and the interleaved buffer that RustFFT works on.
+
+use num_complex::Complex;
+
+use super::rows::{Inputs, Outputs, Value};
+use super::{Real, vectorized};
+
+/// Multiplies the real and the imaginary part separately, so it can scale and conjugate at once.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Gain<F> {
+    pub re: F,
+    pub im: F,
+}
+
+impl<F: Real> Gain<F> {
+    pub fn new(scale: f64, conjugate: bool) -> Self {
+        Self {
+            re: F::rounded(scale),
+            im: F::rounded(if conjugate { -scale } else { scale }),
+        }
+    }
+
+    #[inline(always)]
+    fn times(self, re: F, im: F) -> Complex<F> {
+        Complex::new(re * self.re, im * self.im)
+    }
+}
+
+/// The element of an array of complex numbers: `F` for two planes, as tensors have, or `Complex<F>`.
+pub(super) trait Storage<F: Real>: Value {
+    /// How many arrays hold one complex array.
+    const PARTS: usize;
+
+    /// Fills `buffer` from the row, padding it with zeros.
+    fn load(row: Inputs<Self>, gain: Gain<F>, buffer: &mut [Complex<F>]);
+
+    /// Fills the row from the start of `buffer`.
+    fn store(buffer: &[Complex<F>], gain: Gain<F>, row: &mut Outputs<Self>);
+
+    /// The real part at `index`, which is zero beyond the row's end.
+    fn real_at(row: Inputs<Self>, index: usize) -> F;
+
+    /// Stores a real number at `index`, unless that is beyond the row's end.
+    fn set_real(row: &mut Outputs<Self>, index: usize, value: F);
+}
+
+impl<F: Real> Storage<F> for F {
+    const PARTS: usize = 2;
+
+    fn load([re, im]: Inputs<F>, gain: Gain<F>, buffer: &mut [Complex<F>]) {
+        let (values, padding) = buffer.split_at_mut(re.len());
+        vectorized(
+            #[inline(always)]
+            move || {
+                for ((value, &re), &im) in values.iter_mut().zip(re).zip(im) {
+                    *value = gain.times(re, im);
+                }
+            },
+        );
+        padding.fill(Complex::default());
+    }
+
+    fn store(buffer: &[Complex<F>], gain: Gain<F>, [re, im]: &mut Outputs<F>) {
+        vectorized(
+            #[inline(always)]
+            move || {
+                for ((value, re), im) in buffer.iter().zip(re.iter_mut()).zip(im.iter_mut()) {
+                    Complex { re: *re, im: *im } = gain.times(value.re, value.im);
+                }
+            },
+        );
+    }
+
+    fn real_at([re, _]: Inputs<F>, index: usize) -> F {
+        re.get(index).copied().unwrap_or_default()
+    }
+
+    fn set_real([re, im]: &mut Outputs<F>, index: usize, value: F) {
+        if index < re.len() {
+            (re[index], im[index]) = (value, F::zero());
+        }
+    }
+}
+
+impl<F: Real> Storage<F> for Complex<F> {
+    const PARTS: usize = 1;
+
+    fn load([row, _]: Inputs<Self>, gain: Gain<F>, buffer: &mut [Self]) {
+        copy_with_gain(row, gain, buffer);
+        buffer[row.len()..].fill(Complex::default());
+    }
+
+    fn store(buffer: &[Self], gain: Gain<F>, [row, _]: &mut Outputs<Self>) {
+        copy_with_gain(buffer, gain, row);
+    }
+
+    fn real_at([row, _]: Inputs<Self>, index: usize) -> F {
+        row.get(index).map_or(F::zero(), |value| value.re)
+    }
+
+    fn set_real([row, _]: &mut Outputs<Self>, index: usize, value: F) {
+        if let Some(element) = row.get_mut(index) {
+            *element = Complex::new(value, F::zero());
+        }
+    }
+}
+
+fn copy_with_gain<F: Real>(from: &[Complex<F>], gain: Gain<F>, to: &mut [Complex<F>]) {
+    vectorized(
+        #[inline(always)]
+        move || {
+            for (to, from) in to.iter_mut().zip(from) {
+                *to = gain.times(from.re, from.im);
+            }
+        },
+    );
+}

@@ -1,0 +1,32 @@
+//! The CPU path against the O(n²) definitions.
+
+mod exact;
+mod linear;
+mod public;
+
+use ndarray::{ArrayD, ArrayViewD, Axis, Slice};
+use rand::distr::{Distribution, StandardUniform};
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+
+fn random<T>(shape: &[usize], seed: u64) -> ArrayD<T>
+where
+    StandardUniform: Distribution<T>,
+{
+    let mut rng = StdRng::seed_from_u64(seed);
+    ArrayD::from_shape_simple_fn(shape, || rng.random())
+}
+
+/// Views of shape [8, 8, 8] into an array of shape [16, 16, 16]: cut, transposed, flipped, stepped.
+fn strided_views<T>(array: &ArrayD<T>) -> Vec<ArrayViewD<'_, T>> {
+    let cut = array.slice_each_axis(|_| Slice::from(3..11));
+    let mut flipped = cut.clone();
+    flipped.invert_axis(Axis(2));
+    vec![
+        cut.clone().reversed_axes(),
+        cut.clone().permuted_axes(vec![1, 0, 2]),
+        array.slice_each_axis(|_| Slice::new(0, None, -2)),
+        flipped,
+        cut,
+    ]
+}
