@@ -1,0 +1,106 @@
+//! Complex numbers in registers.
+
+use cubecl::{ir::ConstantValue, prelude::*};
+
+use crate::tables::unit_root;
+
+/// A complex number as memory holds it, moved in one access.
+pub type Pair<F> = Vector<F, Const<2>>;
+
+#[derive(CubeType, Clone, Copy)]
+#[expand(derive(Clone, Copy))]
+pub struct Complex<F: Float> {
+    pub re: F,
+    pub im: F,
+}
+
+// Lets a kernel copy a complex number out of a sequence or a reference.
+impl<F: Float> DerefExpand for ComplexExpand<F> {
+    type Target = Self;
+
+    fn __expand_deref_method(&self, _scope: &Scope) -> Self {
+        *self
+    }
+}
+
+/// `value` at the full precision of `F`, which `F::new` would cut to f32.
+#[cube]
+#[allow(unused_variables, reason = "only the expansion uses it")]
+pub fn constant<F: Float>(#[comptime] value: f64) -> F {
+    intrinsic!(|scope| F::elem_type(scope)
+        .constant(ConstantValue::Float(value))
+        .into())
+}
+
+#[cube]
+impl<F: Float> Complex<F> {
+    pub fn new(re: F, im: F) -> Complex<F> {
+        Complex::<F> { re, im }
+    }
+
+    pub fn from_pair(pair: Pair<F>) -> Complex<F> {
+        Complex::<F>::new(pair.extract(0usize), pair.extract(1usize))
+    }
+
+    pub fn to_pair(self) -> Pair<F> {
+        let mut pair = Vector::new(self.re);
+        pair.insert(1usize, self.im);
+        pair
+    }
+
+    pub fn plus(self, other: Complex<F>) -> Complex<F> {
+        Complex::<F>::new(self.re + other.re, self.im + other.im)
+    }
+
+    pub fn minus(self, other: Complex<F>) -> Complex<F> {
+        Complex::<F>::new(self.re - other.re, self.im - other.im)
+    }
+
+    pub fn times(self, other: Complex<F>) -> Complex<F> {
+        Complex::<F>::new(
+            self.re * other.re - self.im * other.im,
+            self.re * other.im + self.im * other.re,
+        )
+    }
+
+    pub fn scaled(self, factor: F) -> Complex<F> {
+        Complex::<F>::new(self.re * factor, self.im * factor)
+    }
+
+    pub fn conj(self) -> Complex<F> {
+        Complex::<F>::new(self.re, -self.im)
+    }
+
+    /// i times the conjugate. Swapping before and after a linear map conjugates the map for free.
+    pub fn swapped(self) -> Complex<F> {
+        Complex::<F>::new(self.im, self.re)
+    }
+
+    pub fn times_minus_i(self) -> Complex<F> {
+        Complex::<F>::new(self.im, -self.re)
+    }
+
+    /// This number times exp(-2πi·`power`/`order`).
+    pub fn rotated(self, #[comptime] power: usize, #[comptime] order: usize) -> Complex<F> {
+        let quarters = comptime![
+            (4 * power)
+                .is_multiple_of(order)
+                .then_some(4 * power / order % 4)
+        ];
+        if comptime![quarters == Some(0)] {
+            self
+        } else if comptime![quarters == Some(1)] {
+            self.times_minus_i()
+        } else if comptime![quarters == Some(2)] {
+            Complex::<F>::new(-self.re, -self.im)
+        } else if comptime![quarters == Some(3)] {
+            Complex::<F>::new(-self.im, self.re)
+        } else {
+            let root = comptime![unit_root(power, order)];
+            self.times(Complex::<F>::new(
+                constant::<F>(root.re),
+                constant::<F>(root.im),
+            ))
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! A strided array of numbers in global memory.
+
+use cubecl::prelude::*;
+
+use crate::{algebra::Complex, tile::extend};
+
+/// A transformed axis of a [`Plane`].
+#[derive(CubeType, CubeLaunch)]
+pub struct Axis {
+    pub stride: usize,
+    /// At least 1.
+    pub len: u32,
+    /// Whether `stride` is 1, so that offsets become constants in the instructions.
+    #[cube(comptime)]
+    pub dense: bool,
+    /// Whether the transform reaches past `len`, where it reads zeros and writes nothing.
+    #[cube(comptime)]
+    pub short: bool,
+}
+
+/// Strides and lengths count whole vectors.
+#[derive(CubeType, CubeLaunch)]
+pub struct Plane<E: Numeric, N: Size> {
+    pub data: Box<[Vector<E, N>]>,
+    pub row_strides: Sequence<usize>,
+    pub axes: Sequence<Axis>,
+}
+
+/// The real part of an array, and its imaginary part if it has one.
+pub type Parts<E, N> = Sequence<Plane<E, N>>;
+
+#[cube]
+impl<E: Numeric, N: Size> Plane<E, N> {
+    pub fn read_vector(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> Vector<E, N> {
+        // Reading the last value in place of padding needs no branch, and hits the cache.
+        let mut clamped = Sequence::new();
+        extend::<u32>(&mut clamped, position);
+        #[unroll]
+        for index in 0..position.len() {
+            let axis = self.axes.index(index);
+            if comptime![axis.short] {
+                clamped.insert(index, min(position[index], axis.len - 1));
+            }
+        }
+        let value = self.data[self.offset(row, &clamped)];
+        select(self.contains(position), value, Vector::from_int(0))
+    }
+
+    pub fn write_vector(
+        &mut self,
+        row: &Sequence<u32>,
+        position: &Sequence<u32>,
+        value: Vector<E, N>,
+    ) {
+        if self.contains(position) {
+            let offset = self.offset(row, position);
+            self.data[offset] = value;
+        }
+    }
+
+    pub fn read<T: Numeric>(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> T {
+        T::cast_from(self.read_vector(row, position).extract(0usize))
+    }
+
+    pub fn write<T: Numeric>(&mut self, row: &Sequence<u32>, position: &Sequence<u32>, value: T) {
+        self.write_vector(row, position, Vector::new(E::cast_from(value)));
+    }
+
+    fn contains(&self, position: &Sequence<u32>) -> bool {
+        let mut inside = ComptimeCell::<bool>::new(true);
+        #[unroll]
+        for index in 0..position.len() {
+            let axis = self.axes.index(index);
+            if comptime![axis.short] {
+                let so_far = inside.read();
+                let here = position[index] < axis.len;
+                inside.store(so_far && here);
+            }
+        }
+        inside.read()
+    }
+
+    fn offset(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> usize {
+        let mut offset = ComptimeCell::<usize>::new(0usize);
+        #[unroll]
+        for index in 0..row.len() {
+            offset.store(offset.read() + row[index] as usize * self.row_strides[index]);
+        }
+        #[unroll]
+        for index in 0..position.len() {
+            let axis = self.axes.index(index);
+            if comptime![axis.dense] {
+                offset.store(offset.read() + position[index] as usize);
+            } else {
+                offset.store(offset.read() + position[index] as usize * axis.stride);
+            }
+        }
+        offset.read()
+    }
+}
+
+#[cube]
+pub fn read_complex<F: Float, E: Numeric, N: Size>(
+    parts: &Parts<E, N>,
+    row: &Sequence<u32>,
+    position: &Sequence<u32>,
+) -> Complex<F> {
+    Complex::<F>::new(
+        parts.index(0usize).read::<F>(row, position),
+        parts.index(1usize).read::<F>(row, position),
+    )
+}
+
+#[cube]
+pub fn write_complex<F: Float, E: Numeric, N: Size>(
+    parts: &mut Parts<E, N>,
+    row: &Sequence<u32>,
+    position: &Sequence<u32>,
+    value: Complex<F>,
+) {
+    parts.index_mut(0usize).write::<F>(row, position, value.re);
+    parts.index_mut(1usize).write::<F>(row, position, value.im);
+}

@@ -1,0 +1,268 @@
+//! Fourier transforms, complex and real.
+
+use std::sync::Arc;
+
+use cubecl::{prelude::*, server::Handle, std::tensor::TensorHandle};
+
+use super::{
+    MAX_LEN,
+    cache::{Tables, prepare},
+    compute_type,
+    fourier_kernel::{fourier_backward, fourier_forward},
+    grid::Grid,
+    rows::Rows,
+    view::{Binding, View, table_arg},
+};
+use crate::{
+    Error,
+    algebra::FourierLaunch,
+    io::{Bins, GainLaunch, Parts, Samples, SignalLaunch, SpectrumLaunch},
+    plan::{Pass, Request, Spectrum},
+};
+
+/// The sign of the exponent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// exp(-2πi·jk/n).
+    Forward,
+    /// exp(+2πi·jk/n).
+    Inverse,
+}
+
+/// Which side of a transform is real. The real transforms keep bins k ≤ n/2 of their last axis,
+/// and multiply those with 0 < k < n/2 by `interior_weight`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FourierKind {
+    Complex,
+    RealToComplex {
+        interior_weight: f64,
+    },
+    /// The real part of the sum over the kept bins, so a weight of 2 inverts `RealToComplex`.
+    ComplexToReal {
+        interior_weight: f64,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FourierAxis {
+    pub dim: usize,
+    /// The transform's length. The input is cut or padded to it, and the output may be shorter.
+    pub len: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FourierTransform {
+    pub kind: FourierKind,
+    pub direction: Direction,
+    pub axes: Vec<FourierAxis>,
+    pub scale: f64,
+}
+
+/// Writes the transform of `input` to `output`. Each is a real array, or two for complex data.
+pub fn fourier(
+    client: &Client,
+    transform: &FourierTransform,
+    input: &[TensorHandle],
+    output: &[TensorHandle],
+) -> Result<(), Error> {
+    let FourierTransform {
+        kind,
+        direction,
+        scale,
+        ..
+    } = *transform;
+    let (parts, flow, interior) = match kind {
+        FourierKind::Complex => ((2, 2), direction, 1.0),
+        FourierKind::RealToComplex { interior_weight } => {
+            ((1, 2), Direction::Forward, interior_weight)
+        }
+        // The kernel sums over the whole spectrum, where each interior bin stands twice.
+        FourierKind::ComplexToReal { interior_weight } => {
+            ((2, 1), Direction::Inverse, interior_weight / 2.0)
+        }
+    };
+    if (input.len(), output.len()) != parts {
+        return Err(Error::Arrays(format!(
+            "{kind:?} takes and gives {parts:?} parts"
+        )));
+    }
+    let [FourierAxis { dim, len }] = transform.axes[..] else {
+        return Err(Error::Arrays("exactly one axis is transformed".into()));
+    };
+    let rows = Rows::new(input, output, &[dim])?;
+    let compute = compute_type(client, input[0].dtype)?;
+    compute_type(client, output[0].dtype)?;
+    if rows.count() == 0 {
+        return Ok(());
+    }
+
+    let mut ends = [
+        (input, rows.input_neighbours),
+        (output, rows.output_neighbours),
+    ];
+    if flow == Direction::Inverse {
+        ends.reverse();
+    }
+    let [(signal, signal_neighbours), (spectrum, spectrum_neighbours)] = ends;
+    let real = kind != FourierKind::Complex;
+    let request = Request {
+        lens: vec![len],
+        real,
+        spectrum: Spectrum::Natural,
+        value_bytes: 2 * compute.size(),
+        element_bytes: input[0].dtype.size(),
+        signal_neighbours,
+        spectrum_neighbours,
+    };
+    let packed = request.packs_pairs();
+    let prepared = (1..=MAX_LEN)
+        .contains(&len)
+        .then(|| prepare(client, request, Tables::Fourier(compute)))
+        .flatten()
+        .ok_or(Error::Length {
+            len,
+            accepted: "it must be from 1 to 2^30, with no prime factor above 13",
+        })?;
+    let plan = &prepared.plan;
+    let (signal, spectrum) = (rows.views(signal), rows.views(spectrum));
+    let grid = Grid::new(client, &rows, plan, signal.iter().chain(&spectrum))?;
+
+    let last = plan.passes.len() - 1;
+    let scratch: Vec<View> = (0..2 * last.min(1))
+        .map(|_| rows.scratch(client, plan.scratch_len(), compute))
+        .collect();
+    for step in 0..=last {
+        let index = if flow == Direction::Forward {
+            step
+        } else {
+            last - step
+        };
+        let samples = match (index, real, packed) {
+            (0, true, true) => Samples::Pairs,
+            (0, true, false) => Samples::Real,
+            _ => Samples::Complex,
+        };
+        let bins = match samples {
+            Samples::Pairs => Bins::Split,
+            _ if real && index == last => Bins::Folded {
+                len,
+                period: plan.mirror_period,
+            },
+            _ => Bins::Whole,
+        };
+        let sign = if flow == direction { 1.0 } else { -1.0 };
+        Launch {
+            pass: &plan.passes[index],
+            samples,
+            bins,
+            flow,
+            signal: if index == 0 { &signal } else { &scratch },
+            spectrum: if index == last { &spectrum } else { &scratch },
+            table: &prepared.tables[index][0],
+            gain: if index == last {
+                [scale, scale * interior, sign]
+            } else {
+                [1.0; 3]
+            },
+            compute,
+        }
+        .run(client, &grid);
+    }
+    Ok(())
+}
+
+/// One pass, ready to launch.
+struct Launch<'a> {
+    pass: &'a Arc<Pass>,
+    samples: Samples,
+    bins: Bins,
+    flow: Direction,
+    signal: &'a [View],
+    spectrum: &'a [View],
+    table: &'a Handle,
+    /// The fields of [`Gain`](crate::io::Gain).
+    gain: [f64; 3],
+    compute: ElemType,
+}
+
+impl Launch<'_> {
+    fn run(mut self, client: &Client, grid: &Grid) {
+        let pass = self.pass;
+        let in_place = std::ptr::eq(self.signal, self.spectrum);
+        let reach = |main: usize| [&[main], &pass.lens[1..]].concat();
+
+        let adjacent = self.samples == Samples::Pairs && pass.signal.spacing == 1;
+        let pairs = adjacent
+            .then(|| self.signal[0].in_pairs(pass.signal.extent))
+            .flatten();
+        let (signal, width) = match &pairs {
+            Some(pairs) => {
+                self.samples = Samples::PairVectors;
+                (std::slice::from_ref(pairs), 2)
+            }
+            None => (self.signal, 1),
+        };
+        let (signal_reach, spectrum_reach) = (
+            reach(pass.signal.extent / width),
+            reach(pass.spectrum.extent),
+        );
+        let [edge, interior, sign] = self.gain.map(|gain| InputScalar::new(gain, self.compute));
+        let gain = GainLaunch::new(edge, interior, sign);
+        let types = [self.compute, signal[0].element, self.spectrum[0].element];
+        let (count, dim) = (grid.cube_count(pass), grid.cube_dim(pass));
+        let table = table_arg(self.table, self.compute);
+
+        // SAFETY: `Rows` checked that each view lies inside its buffer, a plane guards the
+        // positions of a pass against its view's length, and the table was made for this pass.
+        unsafe {
+            match self.flow {
+                Direction::Forward => fourier_forward::launch_unchecked(
+                    client,
+                    count,
+                    dim,
+                    grid.address_type,
+                    width,
+                    SignalLaunch::new(parts(signal, &signal_reach, width, false), self.samples),
+                    SpectrumLaunch::new(
+                        parts(self.spectrum, &spectrum_reach, 1, in_place),
+                        gain,
+                        self.bins,
+                    ),
+                    FourierLaunch::new(table),
+                    grid.batch(pass),
+                    pass.clone(),
+                    types,
+                ),
+                Direction::Inverse => fourier_backward::launch_unchecked(
+                    client,
+                    count,
+                    dim,
+                    grid.address_type,
+                    width,
+                    SpectrumLaunch::new(
+                        parts(self.spectrum, &spectrum_reach, 1, false),
+                        gain,
+                        self.bins,
+                    ),
+                    SignalLaunch::new(parts(signal, &signal_reach, width, in_place), self.samples),
+                    FourierLaunch::new(table),
+                    grid.batch(pass),
+                    pass.clone(),
+                    types,
+                ),
+            }
+        }
+    }
+}
+
+/// With `in_place`, the kernel's first buffers again.
+fn parts<E: Numeric, N: Size>(
+    views: &[View],
+    reach: &[usize],
+    width: usize,
+    in_place: bool,
+) -> RuntimeArg<Parts<E, N>> {
+    let plane =
+        |(index, view): (usize, &View)| view.plane(reach, width, Binding::same_if(in_place, index));
+    views.iter().enumerate().map(plane).collect()
+}

@@ -1,0 +1,106 @@
+//! Addresses in shared memory, padded against bank conflicts.
+
+use super::{Form, Layout};
+
+/// The bytes that shared memory serves at once, from 32 banks.
+const WAVE_BYTES: usize = 128;
+/// Conflicts are counted over this many waves of units, which shows their pattern.
+const SAMPLED_WAVES: usize = 4;
+
+/// Where each value of a tile waits in shared memory between two layouts.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Exchange {
+    pub addresses: Form,
+    /// The values that the addresses span.
+    pub len: usize,
+}
+
+/// Digits that stay dense among themselves. Padding goes between groups.
+#[derive(Clone, Debug)]
+pub(super) struct Group {
+    /// Each digit with its weight inside the group.
+    pub digits: Vec<(usize, usize)>,
+    pub extent: usize,
+}
+
+pub(super) struct Padder<'a> {
+    pub layouts: [&'a Layout; 2],
+    pub digits: usize,
+    pub value_bytes: usize,
+    /// The most values that shared memory holds.
+    pub budget: usize,
+}
+
+impl Padder<'_> {
+    /// The best exchange that lays `groups` out in the order of either layout's units.
+    pub fn exchange(&self, groups: &[Group]) -> Exchange {
+        let in_order_of = |layout: &Layout| {
+            let rank = |&(digit, _): &(usize, usize)| {
+                let spread = layout.spread.iter().position(|&(other, _)| other == digit);
+                spread.unwrap_or(usize::MAX)
+            };
+            let mut groups = groups.to_vec();
+            groups.retain(|group| group.extent > 1);
+            groups.sort_by_key(|group| group.digits.iter().map(rank).min());
+            self.pad(&groups)
+        };
+        let [first, second] = self.layouts.map(in_order_of);
+        std::cmp::min_by_key(first, second, |exchange| {
+            (self.conflicts(&exchange.addresses), exchange.len)
+        })
+    }
+
+    /// Gives each group in turn the least padding with the fewest conflicts.
+    fn pad(&self, groups: &[Group]) -> Exchange {
+        let mut addresses = vec![0; self.digits];
+        let mut len = 1;
+        for (index, group) in groups.iter().enumerate() {
+            let copies: usize = groups[index..].iter().map(|group| group.extent).product();
+            let widest = (len + (len / 4).min(self.banks() - 1)).min(self.budget / copies);
+            let with_stride = |stride: usize| {
+                let mut addresses = addresses.clone();
+                for &(digit, weight) in &group.digits {
+                    addresses[digit] = weight * stride;
+                }
+                addresses
+            };
+            let stride = (len..=widest)
+                .min_by_key(|&stride| self.conflicts(&with_stride(stride)))
+                .unwrap_or(len);
+            addresses = with_stride(stride);
+            len = stride * group.extent;
+        }
+        Exchange { addresses, len }
+    }
+
+    fn banks(&self) -> usize {
+        WAVE_BYTES / self.value_bytes
+    }
+
+    /// The extra cycles that both layouts take. Units that share an address cost nothing, so
+    /// digits that have no weight yet do not count.
+    pub fn conflicts(&self, addresses: &Form) -> usize {
+        let banks = self.banks();
+        let mut extra = 0;
+        for layout in self.layouts {
+            let terms = layout.terms(addresses);
+            let address = |block: usize| -> usize {
+                let shares = terms
+                    .iter()
+                    .map(|t| block / t.divisor % t.extent * t.weight);
+                shares.sum()
+            };
+            let sampled = layout.blocks().min(SAMPLED_WAVES * banks);
+            for first in (0..sampled).step_by(banks) {
+                let mut wave: Vec<usize> =
+                    (first..sampled.min(first + banks)).map(address).collect();
+                wave.sort_unstable();
+                wave.dedup();
+                let mut hits = [0; WAVE_BYTES];
+                wave.iter().for_each(|address| hits[address % banks] += 1);
+                extra += hits[..banks].iter().max().map_or(0, |most| most - 1);
+            }
+        }
+        extra
+    }
+}

@@ -1,0 +1,105 @@
+//! Which unit holds which values of a tile.
+
+/// A weight for each digit of a tile. A value's address, position or twiddle index is the sum of
+/// its digits times such weights.
+pub type Form = Vec<usize>;
+
+/// A tile's values, dealt to its units in blocks.
+///
+/// A block is the values that differ only in the held digit. Blocks are numbered by the spread
+/// digits, and unit u holds blocks u, u + `units`, and so on. With 16 values as digits (a, b),
+/// holding a and spreading b over 4 units, unit 1 holds (0, 1), (1, 1), (2, 1) and (3, 1).
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Layout {
+    /// `None` when blocks are single values, on their way to or from global memory.
+    pub held: Option<usize>,
+    /// Each other digit with its extent, the fastest first.
+    pub spread: Vec<(usize, usize)>,
+    pub units: usize,
+}
+
+/// `block / divisor % extent * weight`: one or several spread digits' share of a [`Form`].
+#[derive(Clone, Copy, Debug)]
+pub struct Term {
+    pub divisor: usize,
+    pub extent: usize,
+    pub weight: usize,
+}
+
+impl Layout {
+    /// The blocks in the tile.
+    pub fn blocks(&self) -> usize {
+        self.spread.iter().map(|&(_, extent)| extent).product()
+    }
+
+    /// The most blocks that a unit holds.
+    pub fn turns(&self) -> usize {
+        self.blocks().div_ceil(self.units)
+    }
+
+    /// Whether some units have no block at this turn.
+    pub fn is_ragged(&self, turn: usize) -> bool {
+        (turn + 1) * self.units > self.blocks()
+    }
+
+    /// How much `form` grows from one value of a block to the next.
+    pub fn step(&self, form: &Form) -> usize {
+        self.held.map_or(0, |digit| form[digit])
+    }
+
+    /// `form` at the first value of a block.
+    pub fn evaluate(&self, form: &Form, block: usize) -> usize {
+        let share = |term: &Term| block / term.divisor % term.extent * term.weight;
+        self.terms(form).iter().map(share).sum()
+    }
+
+    /// The terms of `form`, merged where neighbouring digits count on from each other.
+    pub fn terms(&self, form: &Form) -> Vec<Term> {
+        let mut terms: Vec<Term> = Vec::new();
+        let mut divisor = 1;
+        for &(digit, extent) in &self.spread {
+            let weight = form[digit];
+            match terms.last_mut() {
+                _ if weight == 0 || extent == 1 => {}
+                Some(last)
+                    if last.divisor * last.extent == divisor
+                        && last.weight * last.extent == weight =>
+                {
+                    last.extent *= extent;
+                }
+                _ => terms.push(Term {
+                    divisor,
+                    extent,
+                    weight,
+                }),
+            }
+            divisor *= extent;
+        }
+        terms
+    }
+
+    /// Whether `form` at this turn is its value at the first turn plus a constant, which the
+    /// compiler folds into each access.
+    pub fn is_separable(&self, form: &Form, turn: usize) -> bool {
+        let never_carries = |bound: usize| {
+            self.units.is_multiple_of(bound)
+                || bound.is_multiple_of(self.units)
+                || bound == self.blocks()
+        };
+        let whole =
+            |term: &Term| never_carries(term.divisor) && never_carries(term.divisor * term.extent);
+        !self.is_ragged(turn) && self.terms(form).iter().all(whole)
+    }
+
+    /// How many units in a row touch consecutive addresses, when digits lie `strides` apart.
+    pub(super) fn run(&self, strides: &Form) -> usize {
+        let mut run = 1;
+        for &(digit, extent) in self.spread.iter().filter(|(_, extent)| *extent > 1) {
+            if strides[digit] != run {
+                break;
+            }
+            run *= extent;
+        }
+        run
+    }
+}

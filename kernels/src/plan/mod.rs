@@ -1,0 +1,75 @@
+//! Pure host code: from a transform and a device's limits to a list of passes.
+//!
+//! A length is factored into radices, so an index is a list of **digits**, highest first. A
+//! **round** turns one digit of the signal's index into one digit of the spectrum's. A **pass**
+//! does a run of digits in one [`Tile`], between one read and one write of global memory.
+//!
+//! Every plan is written from signal to spectrum. The inverse runs the same plan backwards.
+
+mod exchange;
+mod layout;
+mod limits;
+mod pass;
+mod radices;
+mod request;
+mod shape;
+mod split;
+mod tile;
+
+#[cfg(test)]
+mod tests;
+
+use std::{fmt, sync::Arc};
+
+pub use exchange::Exchange;
+pub use layout::{Form, Layout};
+pub use limits::DeviceLimits;
+pub use pass::{Pass, Side};
+pub use request::{Request, Spectrum};
+pub use tile::{COLUMN, Factor, FactorIndex, Mirror, Round, Stage, Tile};
+
+pub(crate) fn knob(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}
+
+/// The passes of one transform, from signal to spectrum.
+#[derive(Debug)]
+pub struct Plan {
+    pub passes: Vec<Arc<Pass>>,
+    /// For a real signal: the last pass computes both a bin and its mirror image exactly when
+    /// the bin is a multiple of this.
+    pub mirror_period: usize,
+}
+
+impl Plan {
+    /// The plan with the fewest passes, or `None` if a length has a prime factor above the largest
+    /// radix, or several axes do not fit one tile.
+    pub fn new(request: &Request, limits: &DeviceLimits) -> Option<Self> {
+        let shapes = split::into_tiles(request, limits)?;
+        let passes = (0..shapes.len())
+            .map(|index| Arc::new(Pass::new(request, limits, &shapes, index)))
+            .collect();
+        let mirror_period = match shapes[0].digits.first() {
+            _ if request.packs_pairs() => shapes[0].len / 2,
+            Some(first) if first.kept < first.radix => first.radix,
+            _ => 1,
+        };
+        Some(Self {
+            passes,
+            mirror_period,
+        })
+    }
+
+    /// The length of a row between two passes.
+    pub fn scratch_len(&self) -> usize {
+        self.passes[0].spectrum.extent
+    }
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.passes
+            .iter()
+            .try_for_each(|pass| writeln!(f, "{}", pass.tile))
+    }
+}

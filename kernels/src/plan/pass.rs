@@ -1,0 +1,299 @@
+//! One trip through global memory: where a tile's values come from, and where they go.
+//!
+//! With n = n₁·n₂, the first pass transforms the high digit j₁ of j = j₁·n₂ + j₂ and leaves k₁ in
+//! its place. The second transforms j₂ and writes bin k₁ + n₁·k₂, or writes in place again.
+
+use super::{
+    COLUMN, DeviceLimits, Factor, FactorIndex, Form, Request, Round, Spectrum, Tile, shape::Shape,
+    tile::Blueprint,
+};
+
+/// The compile-time part of a kernel.
+///
+/// A cube transforms `tile.columns` consecutive **lines**. A line is one row of the batch with
+/// one value of each outer digit.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pass {
+    pub tile: Tile,
+    /// The tile's length along each axis, in complex values if pairs are packed.
+    pub lens: Vec<usize>,
+    /// The extents of the main axis's digits that other passes transform, the fastest first.
+    pub outer: Vec<usize>,
+    /// Whether consecutive lines run through neighbouring rows before the outer digits.
+    pub rows_first: bool,
+    pub signal: Side,
+    pub spectrum: Side,
+    /// The entries in the table of all rounds' factors.
+    pub table_len: usize,
+}
+
+/// Positions on one side of a pass. Along the main axis a value lies at
+/// Σ outer digit·`origin` + `local[0]`·`spacing`; along the others at `local[axis]`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Side {
+    pub origin: Vec<usize>,
+    pub local: Vec<Form>,
+    pub spacing: usize,
+    /// Positions along the main axis are below this.
+    pub extent: usize,
+}
+
+/// A digit of the main axis that another pass transforms.
+struct Outer {
+    extent: usize,
+    /// Its weight between passes.
+    position: usize,
+    /// Its weight in the bin number, once it has been transformed.
+    frequency: Option<usize>,
+}
+
+/// The passes of a plan, seen from one of them.
+struct Context<'a> {
+    request: &'a Request,
+    shapes: &'a [Shape],
+    index: usize,
+}
+
+impl Pass {
+    pub(super) fn new(
+        request: &Request,
+        limits: &DeviceLimits,
+        shapes: &[Shape],
+        index: usize,
+    ) -> Self {
+        let context = Context {
+            request,
+            shapes,
+            index,
+        };
+        let outer = context.outer();
+        let (signal, spectrum) = context.sides(&outer);
+        let (rounds, table_len) = context.rounds(&outer, &signal);
+        let stores_spectrum = !context.is_last() || request.spectrum != Spectrum::Unstored;
+        let lens: Vec<usize> = (0..request.lens.len())
+            .map(|axis| context.radices(axis).product())
+            .collect();
+
+        // Scratch memory interleaves rows as the wider end does.
+        let neighbours = |end| match shapes.len() {
+            1 => end,
+            _ => request.neighbours(),
+        };
+        let strides = |side, end| context.strides(side, &lens, neighbours(end));
+        let tile = Tile::new(&Blueprint {
+            request,
+            limits,
+            shape: &shapes[index],
+            rounds,
+            signal_strides: strides(&signal, request.signal_neighbours),
+            spectrum_strides: strides(&spectrum, request.spectrum_neighbours),
+            stores_spectrum,
+            mirrored_bins: context.is_packed().then_some(&spectrum.local),
+        });
+        Self {
+            tile,
+            lens,
+            outer: outer.iter().map(|digit| digit.extent).collect(),
+            rows_first: request.neighbours() > 1,
+            signal,
+            spectrum,
+            table_len,
+        }
+    }
+
+    /// The lines in one row of the batch.
+    pub fn lines_per_row(&self) -> usize {
+        self.outer.iter().product()
+    }
+
+    /// The form that reads a value's column.
+    pub fn column(&self) -> Form {
+        let mut form = vec![0; self.signal.local[0].len()];
+        form[COLUMN] = 1;
+        form
+    }
+}
+
+impl Context<'_> {
+    fn shape(&self) -> &Shape {
+        &self.shapes[self.index]
+    }
+
+    fn is_last(&self) -> bool {
+        self.index + 1 == self.shapes.len()
+    }
+
+    fn is_packed(&self) -> bool {
+        self.index == 0 && self.request.packs_pairs()
+    }
+
+    /// Whether this pass moves every digit to its place in the bin number.
+    fn reorders(&self) -> bool {
+        self.is_last() && self.request.spectrum == Spectrum::Natural
+    }
+
+    fn radices(&self, axis: usize) -> impl Iterator<Item = usize> {
+        let digits = self.shape().digits.iter().filter(move |d| d.axis == axis);
+        digits.map(|digit| digit.radix)
+    }
+
+    /// The product of the lengths of the passes before `pass`.
+    fn above(&self, pass: usize) -> usize {
+        self.shapes[..pass].iter().map(|shape| shape.len).product()
+    }
+
+    /// The product of the lengths of the passes after `pass`.
+    fn below(&self, pass: usize) -> usize {
+        self.request.lens[0] / self.above(pass + 1)
+    }
+
+    /// What `pass` leaves in scratch memory, the lowest digit first.
+    fn transformed(&self, pass: usize) -> Vec<Outer> {
+        let Shape { len, digits, .. } = &self.shapes[pass];
+        let (position, frequency) = (self.below(pass), self.above(pass));
+        let digit = |extent, lower_extent, lower_len| Outer {
+            extent,
+            position: position * lower_extent,
+            frequency: Some(frequency * lower_len),
+        };
+        match digits.first() {
+            _ if pass == 0 && self.request.packs_pairs() => vec![digit(len / 2 + 1, 1, 1)],
+            Some(first) if first.kept < first.radix => vec![
+                digit(first.kept, 1, 1),
+                digit(len / first.radix, first.kept, first.radix),
+            ],
+            _ => vec![digit(*len, 1, 1)],
+        }
+    }
+
+    /// In the order that makes consecutive lines adjacent where the tile's own values are not.
+    fn outer(&self) -> Vec<Outer> {
+        let mut outer: Vec<_> = (0..self.index).flat_map(|p| self.transformed(p)).collect();
+        outer.push(Outer {
+            extent: self.below(self.index),
+            position: 1,
+            frequency: None,
+        });
+        outer.retain(|digit| digit.extent > 1);
+        if !self.reorders() {
+            outer.sort_by_key(|digit| digit.position);
+        }
+        outer
+    }
+
+    /// For each axis, the form whose weights `weight` makes from each digit's place in its axis.
+    fn forms(&self, weight: impl Fn(usize, usize) -> usize) -> Vec<Form> {
+        let digits = &self.shape().digits;
+        let mut forms = vec![vec![0; digits.len() + 1]; self.request.lens.len()];
+        let mut places = vec![0; forms.len()];
+        for (index, digit) in digits.iter().enumerate() {
+            forms[digit.axis][index + 1] = weight(digit.axis, places[digit.axis]);
+            places[digit.axis] += 1;
+        }
+        forms
+    }
+
+    fn sides(&self, outer: &[Outer]) -> (Side, Side) {
+        let len = self.request.lens[0];
+        let first_extent: usize = self.transformed(0).iter().map(|d| d.extent).product();
+        let scratch_extent = first_extent * self.below(0);
+        let signal = Side {
+            origin: outer.iter().map(|digit| digit.position).collect(),
+            local: self.forms(|axis, place| self.radices(axis).skip(place + 1).product()),
+            spacing: self.below(self.index),
+            extent: if self.index == 0 { len } else { scratch_extent },
+        };
+        let spectrum = if self.request.spectrum.is_in_place() {
+            signal.clone()
+        } else if self.reorders() {
+            Side {
+                origin: outer.iter().filter_map(|digit| digit.frequency).collect(),
+                local: self.forms(|axis, place| self.radices(axis).take(place).product()),
+                spacing: self.above(self.index),
+                extent: if self.request.real { len / 2 + 1 } else { len },
+            }
+        } else {
+            let kept = |axis, place| {
+                let digits = self.shape().digits.iter().filter(|d| d.axis == axis);
+                digits.take(place).map(|digit| digit.kept).product()
+            };
+            Side {
+                local: self.forms(kept),
+                extent: scratch_extent,
+                ..signal.clone()
+            }
+        };
+        (signal, spectrum)
+    }
+
+    /// The rounds, and the length of the table that their factors share.
+    fn rounds(&self, outer: &[Outer], signal: &Side) -> (Vec<Round>, usize) {
+        let digits = &self.shape().digits;
+        let mut table_len = 0;
+        let mut rounds = Vec::new();
+        for (index, digit) in digits.iter().enumerate() {
+            let mut factor = |index, extent, frequency| {
+                let offset = table_len;
+                table_len += extent * (digit.radix - 1);
+                Factor {
+                    index,
+                    extent,
+                    frequency,
+                    offset,
+                }
+            };
+            let mut factors = Vec::new();
+            for (place, outer) in outer.iter().enumerate() {
+                if let Some(frequency) = outer.frequency {
+                    factors.push(factor(FactorIndex::Outer(place), outer.extent, frequency));
+                }
+            }
+
+            // Counted as the spectrum is laid out, so neighbouring units read neighbouring entries.
+            let mut earlier: Vec<_> = (0..index)
+                .filter(|&i| digits[i].axis == digit.axis)
+                .collect();
+            if self.request.spectrum.is_in_place() {
+                earlier.reverse();
+            }
+            let (mut form, mut extent) = (vec![0; digits.len() + 1], 1);
+            for other in earlier {
+                form[other + 1] = extent;
+                extent *= digits[other].radix;
+            }
+            factors.push(factor(
+                FactorIndex::Tile(form),
+                extent,
+                self.above(self.index),
+            ));
+
+            let pairs = 1 + usize::from(self.is_packed() && digit.axis == 0);
+            rounds.push(Round {
+                radix: digit.radix,
+                kept: digit.kept,
+                len: self.request.lens[digit.axis],
+                step: signal.local[digit.axis][index + 1] * signal.spacing * pairs,
+                factors,
+            });
+        }
+        (rounds, table_len)
+    }
+
+    /// How far apart each digit's values lie in dense memory where `neighbours` rows interleave.
+    fn strides(&self, side: &Side, lens: &[usize], neighbours: usize) -> Form {
+        let mut strides = vec![0; side.local[0].len()];
+        let mut axis_stride = neighbours * side.spacing;
+        for (form, len) in side.local.iter().zip(lens) {
+            for (stride, weight) in strides.iter_mut().zip(form) {
+                *stride += weight * axis_stride;
+            }
+            axis_stride *= len;
+        }
+        strides[COLUMN] = match side.origin.first() {
+            _ if neighbours > 1 => 1,
+            Some(&fastest) => fastest,
+            None => axis_stride,
+        };
+        strides
+    }
+}

@@ -1,0 +1,58 @@
+//! What a plan is made from.
+
+/// Where a transform leaves its spectrum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Spectrum {
+    /// Bin k at position k.
+    Natural,
+    /// Each butterfly writes where it read: bit-reversed order for an NTT.
+    InPlace,
+    /// In place, with rounds that may run in any order, as Hadamard rounds do.
+    InPlaceCommuting,
+    /// In the registers of the last pass, which multiplies it and turns back.
+    Unstored,
+}
+
+impl Spectrum {
+    pub fn is_in_place(self) -> bool {
+        matches!(self, Self::InPlace | Self::InPlaceCommuting)
+    }
+}
+
+/// A transform and the few facts about its memory that shape a tile. The batch size is not one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Request {
+    /// The length along each axis. The first is the main axis: the one that a real transform
+    /// halves, and the only one that may take several passes. The others lie further apart.
+    pub lens: Vec<usize>,
+    /// Whether the signal is real, so that half of the spectrum is enough.
+    pub real: bool,
+    pub spectrum: Spectrum,
+    /// The size of a value in registers and shared memory.
+    pub value_bytes: usize,
+    /// The size of one number in global memory.
+    pub element_bytes: usize,
+    /// How many rows of the signal interleave in memory: 1 when a row's values are adjacent.
+    pub signal_neighbours: usize,
+    /// The same for the spectrum.
+    pub spectrum_neighbours: usize,
+}
+
+impl Request {
+    /// A cube never takes more neighbouring columns than this, so larger counts plan alike.
+    pub const MAX_NEIGHBOURS: usize = 64;
+
+    /// Whether even and odd samples travel as the two parts of one complex value.
+    pub fn packs_pairs(&self) -> bool {
+        self.real && self.lens[0].is_multiple_of(2)
+    }
+
+    /// Whether the first round drops the half of its outputs that mirrors the other half.
+    pub fn halves_first_digit(&self) -> bool {
+        self.real && !self.packs_pairs()
+    }
+
+    pub(super) fn neighbours(&self) -> usize {
+        self.signal_neighbours.max(self.spectrum_neighbours)
+    }
+}

@@ -1,0 +1,118 @@
+//! The size of a tile: its radices, its columns and its units.
+
+use super::{DeviceLimits, Request, knob, radices::radices};
+
+/// The most bytes of values that a unit holds: 64 of its 32-bit registers.
+const UNIT_BYTES: usize = 256;
+/// The largest block that a unit transforms at once. Larger ones compile too slowly.
+const MAX_RADIX: usize = 32;
+/// Fewer values than this in each unit leave too few loads in flight to fill the memory bus.
+const UNIT_VALUES: usize = 16;
+/// Short rows are packed until a cube has about this many units.
+const CUBE_UNITS: usize = 128;
+/// Global memory moves in sectors of this size.
+pub(super) const SECTOR_BYTES: usize = 32;
+
+/// One digit of a tile's index.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Digit {
+    pub axis: usize,
+    pub radix: usize,
+    /// How many of the round's outputs go on: `radix`, or the first half of a real block's.
+    pub kept: usize,
+}
+
+/// How the lines that one cube transforms lie in memory.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Columns {
+    /// One after the other, so any number will do.
+    Apart,
+    /// Interleaved, so a cube takes at least `least` of the `available` to use whole sectors.
+    Adjacent { least: usize, available: usize },
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Shape {
+    /// The length along the main axis, in the signal's own samples.
+    pub len: usize,
+    /// In the order of their rounds: the main axis first, and the highest digit first.
+    pub digits: Vec<Digit>,
+    pub columns: usize,
+    pub units: usize,
+}
+
+pub(super) fn max_radix(request: &Request) -> usize {
+    knob("K_RADIX", MAX_RADIX).min(UNIT_BYTES / request.value_bytes)
+}
+
+impl Shape {
+    /// The tile that does `len` points of the main axis and all the other axes, if one fits.
+    pub fn new(
+        request: &Request,
+        limits: &DeviceLimits,
+        len: usize,
+        is_first: bool,
+        columns: Columns,
+    ) -> Option<Self> {
+        let packed = is_first && request.packs_pairs();
+        if packed && !len.is_multiple_of(2) {
+            return None;
+        }
+        let main = if packed { len / 2 } else { len };
+        let lens = || std::iter::once(main).chain(request.lens[1..].iter().copied());
+        let line = lens().try_fold(1usize, usize::checked_mul)?;
+        let capacity = limits.tile_capacity(request.value_bytes);
+        if line > capacity {
+            return None;
+        }
+
+        let mut digits = Vec::new();
+        for (axis, len) in lens().enumerate() {
+            let digit = |radix| Digit {
+                axis,
+                radix,
+                kept: radix,
+            };
+            digits.extend(radices(len, max_radix(request))?.into_iter().map(digit));
+        }
+        if is_first && request.halves_first_digit() && len > 1 {
+            digits[0].kept = digits[0].radix.div_ceil(2);
+        }
+
+        let largest = digits.iter().map(|digit| digit.radix).max().unwrap_or(1);
+        let values = largest.max(knob("K_VALUES", UNIT_VALUES).min(max_radix(request)));
+        let units_for = |columns, values| units(&digits, columns, values);
+        let filling = (knob("K_UNITS", CUBE_UNITS) * 1024 / units_for(1024, values)).max(1);
+        let columns = match columns {
+            Columns::Apart => filling.min(capacity / line),
+            Columns::Adjacent { least, available } => {
+                let wide = (knob("K_TILE", 32 << 10) / request.value_bytes / line)
+                    .min(knob("K_RUN", 128) / request.element_bytes)
+                    .max(knob("K_SECTORS", 1) * SECTOR_BYTES / request.element_bytes)
+                    .min(available.next_power_of_two());
+                let columns = 1 << wide.max(filling).min(capacity / line).ilog2();
+                (columns >= least).then_some(columns)?
+            }
+        };
+
+        let units = (values..=UNIT_BYTES / request.value_bytes).find_map(|values| {
+            let units = units_for(columns, values).next_multiple_of(limits.plane_size);
+            let held = units * values <= limits.register_capacity(request.value_bytes);
+            (held && units <= limits.max_units.min(knob("K_MAXUNITS", 1024))).then_some(units)
+        })?;
+        Some(Self {
+            len,
+            digits,
+            columns,
+            units,
+        })
+    }
+}
+
+/// The units needed if each holds at most `values` values in every round.
+fn units(digits: &[Digit], columns: usize, values: usize) -> usize {
+    let spectrum = columns * digits.iter().map(|digit| digit.kept).product::<usize>();
+    let round = |digit: &Digit| (spectrum / digit.kept).div_ceil(values / digit.kept);
+    let most = digits.iter().map(round).max();
+    most.unwrap_or(columns.div_ceil(values))
+}

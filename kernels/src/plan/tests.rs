@@ -1,0 +1,1 @@
+//! Plans, checked with no device.

@@ -1,0 +1,271 @@
+//! The rounds and exchanges that one cube runs.
+
+use std::fmt;
+
+use super::{
+    DeviceLimits, Exchange, Form, Layout, Request, Spectrum,
+    exchange::{Group, Padder},
+    knob,
+    shape::Shape,
+};
+
+/// The digit that tells a cube's lines apart. The transformed digits follow it.
+pub const COLUMN: usize = 0;
+
+/// Units that touch shorter runs of global memory than this pass through shared memory first.
+const MIN_RUN_BYTES: usize = 64;
+
+/// What a cube does between reading a signal and writing its spectrum.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Tile {
+    pub columns: usize,
+    pub units: usize,
+    /// The first touches the signal and the last the spectrum.
+    pub stages: Vec<Stage>,
+    /// `exchanges[i]` lies between `stages[i]` and `stages[i + 1]`.
+    pub exchanges: Vec<Exchange>,
+    /// For packed pairs: an exchange from the last round to the last stage that is dense along
+    /// each axis, so that a unit can find the mirror image of its bin.
+    pub mirror: Option<Mirror>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Stage {
+    pub layout: Layout,
+    /// `None` when the stage only lines values up with global memory.
+    pub round: Option<Round>,
+}
+
+/// The transform of one digit: value q of a block is multiplied by every factor's twiddle for q,
+/// and the block is then transformed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Round {
+    pub radix: usize,
+    /// How many of a block's outputs go on.
+    pub kept: usize,
+    /// The length n of the digit's axis. Twiddles are powers of its root.
+    pub len: usize,
+    /// The digit's weight in the signal's index.
+    pub step: usize,
+    /// One for each digit that earlier passes transformed, then one for this tile's.
+    pub factors: Vec<Factor>,
+}
+
+/// The twiddles that some transformed digits bring to a round. When those digits read v, value q
+/// takes the root to the power v·`frequency`·`step`·q.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Factor {
+    pub index: FactorIndex,
+    /// v is below this.
+    pub extent: usize,
+    pub frequency: usize,
+    /// Where its `radix - 1` rows of `extent` entries start in the pass's table.
+    pub offset: usize,
+}
+
+/// Where a block finds a [`Factor`]'s v.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum FactorIndex {
+    /// In this outer digit of its line.
+    Outer(usize),
+    /// In its own digits.
+    Tile(Form),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Mirror {
+    pub exchange: Exchange,
+    /// How far apart columns lie.
+    pub column_stride: usize,
+    /// How far apart bins lie along each axis.
+    pub axis_strides: Vec<usize>,
+}
+
+/// What [`Tile::new`] needs to know of its pass.
+pub(super) struct Blueprint<'a> {
+    pub request: &'a Request,
+    pub limits: &'a DeviceLimits,
+    pub shape: &'a Shape,
+    /// One for each of the shape's digits.
+    pub rounds: Vec<Round>,
+    /// How far apart each digit's values lie in the signal's memory.
+    pub signal_strides: Form,
+    /// The same for the spectrum, if it reaches memory.
+    pub spectrum_strides: Form,
+    pub stores_spectrum: bool,
+    /// For packed pairs: the bin along each axis.
+    pub mirrored_bins: Option<&'a [Form]>,
+}
+
+impl Tile {
+    pub(super) fn new(blueprint: &Blueprint) -> Self {
+        let (stages, extents) = blueprint.stages();
+        let exchanges = std::iter::zip(stages.windows(2), extents)
+            .map(|(pair, extents)| {
+                let alone = |(digit, &extent): (usize, &usize)| Group {
+                    digits: vec![(digit, 1)],
+                    extent,
+                };
+                let groups: Vec<_> = extents.iter().enumerate().map(alone).collect();
+                blueprint.padder(&pair[0], &pair[1]).exchange(&groups)
+            })
+            .collect();
+        let mut tile = Self {
+            columns: blueprint.shape.columns,
+            units: blueprint.shape.units,
+            stages,
+            exchanges,
+            mirror: None,
+        };
+        let ends = (&tile.stages[tile.last_round()], &tile.stages[tile.last()]);
+        tile.mirror = blueprint
+            .mirrored_bins
+            .map(|bins| blueprint.mirror(bins, ends.0, ends.1));
+        tile
+    }
+
+    /// The stage that touches the spectrum.
+    pub fn last(&self) -> usize {
+        self.stages.len() - 1
+    }
+
+    /// The first stage that holds the finished spectrum.
+    pub fn last_round(&self) -> usize {
+        let last = self.stages.iter().rposition(|stage| stage.round.is_some());
+        last.unwrap_or(0)
+    }
+
+    pub fn rounds(&self) -> impl Iterator<Item = &Round> {
+        self.stages.iter().filter_map(|stage| stage.round.as_ref())
+    }
+
+    /// The values that the tile keeps in shared memory; at least one, as an array needs.
+    pub fn shared_len(&self) -> usize {
+        let mirror = self.mirror.iter().map(|mirror| &mirror.exchange);
+        let lens = self.exchanges.iter().chain(mirror).map(|each| each.len);
+        lens.max().unwrap_or(1)
+    }
+}
+
+impl Stage {
+    /// The values in a block before the round.
+    pub fn signal_len(&self) -> usize {
+        self.round.as_ref().map_or(1, |round| round.radix)
+    }
+
+    /// The values in a block after the round.
+    pub fn spectrum_len(&self) -> usize {
+        self.round.as_ref().map_or(1, |round| round.kept)
+    }
+}
+
+impl Blueprint<'_> {
+    /// The stages, and every digit's extent after each.
+    fn stages(&self) -> (Vec<Stage>, Vec<Vec<usize>>) {
+        let radices = self.shape.digits.iter().map(|digit| digit.radix);
+        let mut extents: Vec<usize> = std::iter::once(self.shape.columns).chain(radices).collect();
+        let before = extents.clone();
+
+        let mut order: Vec<usize> = (1..extents.len()).collect();
+        if let [_, .., lowest_but_one, lowest] = &mut order[..]
+            && self.request.spectrum == Spectrum::InPlaceCommuting
+        {
+            // The lowest digit is then spread over the units at both ends, as memory likes it.
+            std::mem::swap(lowest_but_one, lowest);
+        }
+
+        let (mut stages, mut history) = (Vec::new(), Vec::new());
+        for (index, &digit) in order.iter().enumerate() {
+            let strides = match index > 0 && index + 1 == order.len() {
+                true => &self.spectrum_strides,
+                false => &self.signal_strides,
+            };
+            let round = self.rounds[digit - 1].clone();
+            extents[digit] = round.kept;
+            stages.push(Stage {
+                layout: self.layout(Some(digit), &extents, strides),
+                round: Some(round),
+            });
+            history.push(extents.clone());
+        }
+
+        if let Some(stage) = self.transit(stages.first(), &before, &self.signal_strides) {
+            stages.insert(0, stage);
+            history.insert(0, before);
+        }
+        if self.stores_spectrum {
+            stages.extend(self.transit(stages.last(), &extents, &self.spectrum_strides));
+        }
+        (stages, history)
+    }
+
+    fn layout(&self, held: Option<usize>, extents: &[usize], strides: &Form) -> Layout {
+        let mut spread: Vec<_> = extents.iter().copied().enumerate().collect();
+        spread.retain(|&(digit, _)| Some(digit) != held);
+        spread.sort_by_key(|&(digit, _)| strides[digit]);
+        Layout {
+            held,
+            spread,
+            units: self.shape.units,
+        }
+    }
+
+    /// A stage in memory order, unless `beside` already touches memory in long enough runs.
+    fn transit(&self, beside: Option<&Stage>, extents: &[usize], strides: &Form) -> Option<Stage> {
+        let layout = self.layout(None, extents, strides);
+        let wanted = knob("K_MINRUN", MIN_RUN_BYTES) / self.request.element_bytes;
+        let wanted = wanted.min(layout.run(strides));
+        let needed = beside.is_none_or(|stage| stage.layout.run(strides) < wanted);
+        needed.then_some(Stage {
+            layout,
+            round: None,
+        })
+    }
+
+    fn padder<'a>(&self, from: &'a Stage, to: &'a Stage) -> Padder<'a> {
+        Padder {
+            layouts: [&from.layout, &to.layout],
+            digits: self.shape.digits.len() + 1,
+            value_bytes: self.request.value_bytes,
+            budget: self.limits.shared_bytes / self.request.value_bytes,
+        }
+    }
+
+    fn mirror(&self, bins: &[Form], from: &Stage, to: &Stage) -> Mirror {
+        let axis_group = |bin: &Form| {
+            let mut digits: Vec<_> = bin.iter().copied().enumerate().collect();
+            digits.retain(|&(_, weight)| weight > 0);
+            let radix = |&(digit, _): &(usize, usize)| self.shape.digits[digit - 1].radix;
+            let extent = digits.iter().map(radix).product();
+            Group { digits, extent }
+        };
+        let mut groups: Vec<Group> = bins.iter().map(axis_group).collect();
+        groups.push(Group {
+            digits: vec![(COLUMN, 1)],
+            extent: self.shape.columns,
+        });
+        let exchange = self.padder(from, to).exchange(&groups);
+        let stride = |bin: &Form| {
+            let lowest = bin.iter().position(|&weight| weight == 1);
+            lowest.map_or(0, |digit| exchange.addresses[digit])
+        };
+        Mirror {
+            column_stride: exchange.addresses[COLUMN],
+            axis_strides: bins.iter().map(stride).collect(),
+            exchange,
+        }
+    }
+}
+
+impl fmt::Display for Tile {
+    /// For example `io 16 16 | 8 columns, 128 units`, where `io` is a stage with no round.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for stage in &self.stages {
+            match &stage.round {
+                Some(round) => write!(f, "{} ", round.radix)?,
+                None => write!(f, "io ")?,
+            }
+        }
+        write!(f, "| {} columns, {} units", self.columns, self.units)
+    }
+}

@@ -1,0 +1,80 @@
+//! Handing values from one layout to the next through shared memory.
+
+use cubecl::prelude::*;
+
+use super::{
+    Algebra, Blocks,
+    index::{evaluate, has_block},
+};
+use crate::plan::{Exchange, Layout, Tile};
+
+/// A cube's shared memory.
+#[derive(CubeType)]
+pub struct Staging<A: Algebra> {
+    words: Shared<[A::Word]>,
+    /// Whether other units may still be reading what it holds.
+    #[cube(comptime)]
+    in_use: bool,
+}
+
+#[cube]
+impl<A: Algebra> Staging<A> {
+    pub fn new(#[comptime] tile: &Tile) -> Staging<A> {
+        Staging::<A> {
+            words: Shared::new_slice(tile.shared_len()),
+            in_use: false,
+        }
+    }
+
+    /// Leaves every unit's blocks where all units can read them.
+    pub fn publish(
+        &mut self,
+        blocks: &Blocks<A::Value>,
+        #[comptime] layout: &Layout,
+        #[comptime] exchange: &Exchange,
+    ) {
+        if comptime![std::mem::replace(&mut self.in_use, true)] {
+            sync_cube();
+        }
+        let step = comptime![layout.step(&exchange.addresses)];
+        #[unroll]
+        for turn in 0..layout.turns() {
+            let block = blocks.index(turn);
+            let first = evaluate(layout, &exchange.addresses, turn);
+            if has_block(layout, turn) {
+                #[unroll]
+                for slot in 0..block.len() {
+                    let address = first + comptime![(slot * step) as u32];
+                    self.words[address as usize] = A::pack(block.index(slot));
+                }
+            }
+        }
+        sync_cube();
+    }
+
+    /// Reads this unit's blocks of `len` values each.
+    pub fn collect(
+        &self,
+        #[comptime] layout: &Layout,
+        #[comptime] exchange: &Exchange,
+        #[comptime] len: usize,
+    ) -> Blocks<A::Value> {
+        let step = comptime![layout.step(&exchange.addresses)];
+        let mut blocks = Sequence::new();
+        #[unroll]
+        for turn in 0..layout.turns() {
+            let first = evaluate(layout, &exchange.addresses, turn);
+            let mut block = Sequence::new();
+            #[unroll]
+            for slot in 0..len {
+                block.push(self.read(first + comptime![(slot * step) as u32]));
+            }
+            blocks.push(block);
+        }
+        blocks
+    }
+
+    pub fn read(&self, address: u32) -> A::Value {
+        A::unpack(self.words[address as usize])
+    }
+}

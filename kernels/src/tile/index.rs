@@ -1,0 +1,50 @@
+//! Evaluating a layout's forms in a unit.
+
+use cubecl::prelude::*;
+
+use crate::plan::{Form, Layout};
+
+/// `form` at the first value of this unit's block. A unit with no block at this turn repeats the
+/// last one, so that its reads stay in bounds.
+#[cube]
+pub fn evaluate(
+    #[comptime] layout: &Layout,
+    #[comptime] form: &Form,
+    #[comptime] turn: usize,
+) -> u32 {
+    let first = comptime![turn * layout.units];
+    if comptime![layout.is_separable(form, turn)] {
+        sum_terms(UNIT_POS_X, layout, form) + comptime![layout.evaluate(form, first) as u32]
+    } else if comptime![layout.is_ragged(turn)] {
+        let block = min(
+            UNIT_POS_X + first as u32,
+            comptime![layout.blocks() as u32 - 1],
+        );
+        sum_terms(block, layout, form)
+    } else {
+        sum_terms(UNIT_POS_X + first as u32, layout, form)
+    }
+}
+
+/// Whether this unit has a block at this turn.
+#[cube]
+pub fn has_block(#[comptime] layout: &Layout, #[comptime] turn: usize) -> bool {
+    if comptime![layout.is_ragged(turn)] {
+        UNIT_POS_X < comptime![(layout.blocks() - turn * layout.units) as u32]
+    } else {
+        true.runtime()
+    }
+}
+
+#[cube]
+fn sum_terms(block: u32, #[comptime] layout: &Layout, #[comptime] form: &Form) -> u32 {
+    let terms = comptime![layout.terms(form)];
+    let mut sum = ComptimeCell::<u32>::new(0u32);
+    #[unroll]
+    for index in 0..terms.len() {
+        let term = comptime![terms[index]];
+        let digits = block / term.divisor as u32 % term.extent as u32;
+        sum.store(sum.read() + digits * term.weight as u32);
+    }
+    sum.read()
+}

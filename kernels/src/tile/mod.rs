@@ -1,0 +1,16 @@
+//! The device side of a [`Tile`](crate::plan::Tile): loads, rounds, exchanges and stores.
+//!
+//! Nothing here knows an algebra, and no algebra knows where its values sit.
+
+mod exchange;
+mod index;
+mod registers;
+mod rounds;
+mod site;
+mod transfer;
+
+pub use exchange::Staging;
+pub use registers::{Blocks, Value, extend, with_first};
+pub use rounds::{Algebra, AlgebraExpand, backward, forward};
+pub use site::{Batch, BatchLaunch, Site};
+pub use transfer::{End, Load, LoadExpand, Store, StoreExpand, load, store};

@@ -1,0 +1,147 @@
+//! Running a tile's stages, in either direction.
+
+use cubecl::prelude::*;
+
+use super::{Batch, Blocks, Staging, Value, index::evaluate};
+use crate::plan::{FactorIndex, Layout, Pass, Round, Stage};
+
+/// The arithmetic of one kind of transform, on one block in registers.
+///
+/// `entries` has, for each of the round's factors, the block's entry in the factor's first row.
+#[cube]
+pub trait Algebra: CubeType {
+    type Value: Value;
+    /// A value as shared memory holds it.
+    type Word: CubePrimitive;
+
+    fn pack(value: &Self::Value) -> Self::Word;
+    fn unpack(word: Self::Word) -> Self::Value;
+
+    /// From `round.radix` values of the signal to `round.kept` of the spectrum.
+    fn forward(
+        &self,
+        block: &Sequence<Self::Value>,
+        entries: &Sequence<u32>,
+        #[comptime] round: &Round,
+    ) -> Sequence<Self::Value>;
+
+    /// Undoes [`forward`](Self::forward), but for a factor of `round.radix`.
+    fn backward(
+        &self,
+        block: &Sequence<Self::Value>,
+        entries: &Sequence<u32>,
+        #[comptime] round: &Round,
+    ) -> Sequence<Self::Value>;
+}
+
+/// Takes blocks as the first stage holds them through stage `last`.
+#[cube]
+pub fn forward<A: Algebra>(
+    algebra: &A,
+    staging: &mut Staging<A>,
+    signal: Blocks<A::Value>,
+    batch: &Batch,
+    #[comptime] pass: &Pass,
+    #[comptime] last: usize,
+) -> Blocks<A::Value> {
+    let stage = comptime![&pass.tile.stages[last]];
+    let blocks = if comptime![last > 0] {
+        let exchange = comptime![&pass.tile.exchanges[last - 1]];
+        let earlier = forward::<A>(algebra, staging, signal, batch, pass, last - 1);
+        staging.publish(
+            &earlier,
+            comptime![&pass.tile.stages[last - 1].layout],
+            exchange,
+        );
+        staging.collect(&stage.layout, exchange, stage.signal_len())
+    } else {
+        signal
+    };
+    run_round::<A>(algebra, blocks, batch, pass, stage, true)
+}
+
+/// Takes blocks as the last stage holds them back through the first.
+#[cube]
+pub fn backward<A: Algebra>(
+    algebra: &A,
+    staging: &mut Staging<A>,
+    spectrum: Blocks<A::Value>,
+    batch: &Batch,
+    #[comptime] pass: &Pass,
+) -> Blocks<A::Value> {
+    backward_to::<A>(algebra, staging, spectrum, batch, pass, 0usize)
+}
+
+#[cube]
+fn backward_to<A: Algebra>(
+    algebra: &A,
+    staging: &mut Staging<A>,
+    spectrum: Blocks<A::Value>,
+    batch: &Batch,
+    #[comptime] pass: &Pass,
+    #[comptime] first: usize,
+) -> Blocks<A::Value> {
+    let stage = comptime![&pass.tile.stages[first]];
+    let blocks = if comptime![first < pass.tile.last()] {
+        let exchange = comptime![&pass.tile.exchanges[first]];
+        let later = backward_to::<A>(algebra, staging, spectrum, batch, pass, first + 1);
+        staging.publish(
+            &later,
+            comptime![&pass.tile.stages[first + 1].layout],
+            exchange,
+        );
+        staging.collect(&stage.layout, exchange, stage.spectrum_len())
+    } else {
+        spectrum
+    };
+    run_round::<A>(algebra, blocks, batch, pass, stage, false)
+}
+
+#[cube]
+fn run_round<A: Algebra>(
+    algebra: &A,
+    blocks: Blocks<A::Value>,
+    batch: &Batch,
+    #[comptime] pass: &Pass,
+    #[comptime] stage: &Stage,
+    #[comptime] is_forward: bool,
+) -> Blocks<A::Value> {
+    if comptime![stage.round.is_some()] {
+        let round = comptime![stage.round.as_ref().unwrap()];
+        let mut results = Sequence::new();
+        #[unroll]
+        for turn in 0..stage.layout.turns() {
+            let entries = entries(batch, pass, &stage.layout, round, turn);
+            if is_forward {
+                results.push(algebra.forward(blocks.index(turn), &entries, round));
+            } else {
+                results.push(algebra.backward(blocks.index(turn), &entries, round));
+            }
+        }
+        results
+    } else {
+        blocks
+    }
+}
+
+#[cube]
+fn entries(
+    batch: &Batch,
+    #[comptime] pass: &Pass,
+    #[comptime] layout: &Layout,
+    #[comptime] round: &Round,
+    #[comptime] turn: usize,
+) -> Sequence<u32> {
+    let line = batch.line(pass, layout, turn);
+    let mut entries = Sequence::new();
+    #[unroll]
+    for index in 0..round.factors.len() {
+        let factor = comptime![&round.factors[index]];
+        let value = match comptime![&factor.index] {
+            FactorIndex::Outer(digit) => *line.outer.index(comptime![*digit]),
+            FactorIndex::Tile(form) => evaluate(layout, comptime![form], turn),
+        };
+        entries.push(value + factor.offset as u32);
+    }
+    entries
+}

@@ -1,0 +1,110 @@
+//! Where a value belongs in the batch.
+
+use cubecl::prelude::*;
+
+use super::{index::evaluate, with_first};
+use crate::plan::{Layout, Pass};
+
+/// The rows that a launch transforms.
+#[derive(CubeType, CubeLaunch)]
+pub struct Batch {
+    /// Rows times the lines in each.
+    pub lines: u32,
+    /// The extent of each batch axis but the slowest, the fastest first.
+    pub extents: Sequence<u32>,
+}
+
+/// The line that a block belongs to.
+#[derive(CubeType)]
+pub struct Line {
+    pub column: u32,
+    /// The coordinate along each batch axis.
+    pub row: Sequence<u32>,
+    /// The value of each outer digit.
+    pub outer: Sequence<u32>,
+    /// False past the end of the batch, where the other fields describe the last line.
+    pub present: bool,
+}
+
+/// The place of one value.
+#[derive(CubeType)]
+pub struct Site {
+    /// Which of the cube's lines it is in.
+    pub column: u32,
+    /// The coordinate along each batch axis.
+    pub row: Sequence<u32>,
+    /// Where its line starts along the main axis.
+    pub origin: u32,
+    /// Its index in the tile along each axis.
+    pub local: Sequence<u32>,
+    /// `local[0]` for the first value of its block.
+    pub block_start: u32,
+    /// How far `local[0]` lies beyond `block_start`.
+    #[cube(comptime)]
+    pub block_offset: usize,
+    /// How far apart the line's values lie along the main axis.
+    #[cube(comptime)]
+    pub spacing: usize,
+}
+
+#[cube]
+impl Batch {
+    /// The line of this unit's block at this turn.
+    pub fn line(
+        &self,
+        #[comptime] pass: &Pass,
+        #[comptime] layout: &Layout,
+        #[comptime] turn: usize,
+    ) -> Line {
+        let column = evaluate(layout, &pass.column(), turn);
+        let cube = CUBE_POS_Y * CUBE_COUNT_X + CUBE_POS_X;
+        let number = cube * pass.tile.columns as u32 + column;
+        let mut rest = ComptimeCell::<u32>::new(min(number, self.lines - 1));
+
+        let mut row = Sequence::new();
+        let mut outer = Sequence::new();
+        let before_outer = comptime![usize::from(pass.rows_first)];
+        #[unroll]
+        for axis in 0..before_outer {
+            row.push(take_digit(&mut rest, *self.extents.index(axis)));
+        }
+        #[unroll]
+        for digit in 0..pass.outer.len() {
+            outer.push(take_digit(&mut rest, comptime![pass.outer[digit] as u32]));
+        }
+        #[unroll]
+        for axis in before_outer..self.extents.len() {
+            row.push(take_digit(&mut rest, *self.extents.index(axis)));
+        }
+        row.push(rest.read());
+        Line {
+            column,
+            row,
+            outer,
+            present: number < self.lines,
+        }
+    }
+}
+
+#[cube]
+fn take_digit(number: &mut ComptimeCell<u32>, extent: u32) -> u32 {
+    let whole = number.read();
+    number.store(whole / extent);
+    whole % extent
+}
+
+#[cube]
+impl Site {
+    /// The position along each axis.
+    pub fn position(&self) -> Sequence<u32> {
+        self.position_at(*self.local.index(0usize))
+    }
+
+    /// The position along each axis of the line's value number `index` along the main axis.
+    pub fn position_at(&self, index: u32) -> Sequence<u32> {
+        with_first::<u32>(
+            &self.local,
+            self.origin + index * comptime![self.spacing as u32],
+        )
+    }
+}
