@@ -1,3 +1,54 @@
-//! Butterfly transforms for Burn.
+//! Fourier, Walsh-Hadamard and number-theoretic transforms for [Burn](https://burn.dev).
+//!
+//! | Module | What it holds |
+//! |---|---|
+//! | [`fft`] | Complex and real Fourier transforms, with the meaning of `torch.fft` |
+//! | [`hadamard`] | The Walsh-Hadamard transform |
+//! | [`ntt`] | Exact transforms and polynomial products modulo a prime |
+//! | [`cpu`] | The same transforms on `ndarray` views, with no Burn tensor |
+//!
+//! # Example
+//!
+//! ```
+//! use burn::tensor::{Device, Tensor};
+//! use burn_butterfly::{Norm, fft};
+//!
+//! let device = Device::flex().autodiff();
+//! let signal = Tensor::<1>::from_floats([1.0, 2.0, 3.0, 4.0], &device).require_grad();
+//!
+//! let spectrum = fft::rfft(signal.clone(), -1, None, Norm::Backward);
+//! assert_eq!(spectrum.dims(), [3]);
+//!
+//! let gradients = spectrum.abs().sum().backward();
+//! assert_eq!(signal.grad(&gradients).unwrap().dims(), [4]);
+//! ```
+//!
+//! # Rules for every operation
+//!
+//! - The tensor's device picks the path: CubeCL kernels on a GPU, and [`cpu`] on Flex and NdArray.
+//!   Turn on this crate's feature for the backend: `flex` (the default), `ndarray`, `cuda`, `wgpu`,
+//!   `vulkan`, `metal` or `rocm`.
+//! - `dim` is any axis, and counts from the last if it is negative. Any strides are accepted.
+//! - A result has the dtype of its input. f16 and bf16 are storage: their arithmetic is f32.
+//! - Every float operation is differentiable.
+//! - A wrong call to a tensor function panics at the call, naming the argument and what is
+//!   accepted. [`ntt::NttConfig::init`], whose parameters may come from a file, returns an
+//!   [`Error`].
 
+mod backends;
+mod check;
+mod complex;
+pub mod cpu;
+mod error;
+pub mod fft;
+pub mod hadamard;
 mod map;
+mod norm;
+pub mod ntt;
+mod operand;
+mod ops;
+mod precision;
+
+pub use complex::ComplexTensor;
+pub use error::Error;
+pub use norm::Norm;

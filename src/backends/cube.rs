@@ -1,0 +1,1 @@
+//! The adapter for the CubeCL backend, which every GPU runtime shares.

@@ -1,0 +1,87 @@
+//! The adapter for Flex: the CPU path on views of its storage.
+
+use burn::backend::Flex;
+use burn::backend::flex::FlexTensor;
+use burn::tensor::{DType, Element, TensorData};
+use bytemuck::Pod;
+use half::{bf16, f16};
+use ndarray::{ArrayD, ArrayViewD, Axis, IxDyn, ShapeBuilder};
+
+use crate::cpu;
+use crate::map::{ExactMap, LinearMap};
+use crate::ops::Execute;
+
+impl Execute for Flex {
+    fn linear(map: &LinearMap, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        match inputs[0].dtype() {
+            DType::F32 => tensors(cpu::linear::<f32>(map, &views(&inputs))),
+            DType::F64 => tensors(cpu::linear::<f64>(map, &views(&inputs))),
+            DType::F16 => linear_in_f32(map, &inputs, f16::from_f32),
+            DType::BF16 => linear_in_f32(map, &inputs, bf16::from_f32),
+            dtype => unreachable!("the call refuses {dtype:?}"),
+        }
+    }
+
+    fn exact(map: &ExactMap, inputs: Vec<FlexTensor>) -> FlexTensor {
+        match inputs[0].dtype() {
+            DType::I32 => tensor(cpu::exact::<i32>(map, &views(&inputs))),
+            DType::U32 => tensor(cpu::exact::<u32>(map, &views(&inputs))),
+            DType::I64 => tensor(cpu::exact::<i64>(map, &views(&inputs))),
+            DType::U64 => tensor(cpu::exact::<u64>(map, &views(&inputs))),
+            dtype => unreachable!("the call refuses {dtype:?}"),
+        }
+    }
+}
+
+/// Half precision is storage only: a result is rounded to it once, at the end.
+fn linear_in_f32<Half: Element + Pod + Into<f32>>(
+    map: &LinearMap,
+    inputs: &[FlexTensor],
+    round: impl Fn(f32) -> Half,
+) -> Vec<FlexTensor> {
+    let widen = |input| view::<Half>(input).mapv(Into::into);
+    let wide: Vec<ArrayD<f32>> = inputs.iter().map(widen).collect();
+    let wide: Vec<_> = wide.iter().map(|part| part.view()).collect();
+    let outputs = cpu::linear::<f32>(map, &wide).into_iter();
+    outputs.map(|output| tensor(output.mapv(&round))).collect()
+}
+
+fn views<E: Element + Pod>(tensors: &[FlexTensor]) -> Vec<ArrayViewD<'_, E>> {
+    tensors.iter().map(view).collect()
+}
+
+/// `ndarray` builds a view from its lowest address and strides that are not negative, so a
+/// flipped axis is described forwards and then turned round.
+fn view<E: Element + Pod>(tensor: &FlexTensor) -> ArrayViewD<'_, E> {
+    let layout = tensor.layout();
+    let shape = IxDyn(layout.shape());
+    if layout.num_elements() == 0 {
+        return ArrayViewD::from_shape(shape, &[]).expect("an empty shape needs no storage");
+    }
+    let mut strides = IxDyn::zeros(layout.num_dims());
+    let mut lowest = layout.start_offset();
+    for (dim, &stride) in layout.strides().iter().enumerate() {
+        strides[dim] = stride.unsigned_abs();
+        if stride < 0 {
+            lowest -= (shape[dim] - 1) * strides[dim];
+        }
+    }
+    let mut view = ArrayViewD::from_shape(shape.strides(strides), &tensor.storage()[lowest..])
+        .expect("a Flex layout lies inside its storage");
+    for dim in (0..layout.num_dims()).filter(|&dim| layout.strides()[dim] < 0) {
+        view.invert_axis(Axis(dim));
+    }
+    view
+}
+
+fn tensors<E: Element>(arrays: Vec<ArrayD<E>>) -> Vec<FlexTensor> {
+    arrays.into_iter().map(tensor).collect()
+}
+
+/// Takes over the array's buffer, which the CPU path fills in row-major order.
+fn tensor<E: Element>(array: ArrayD<E>) -> FlexTensor {
+    let shape = array.shape().to_vec();
+    debug_assert!(array.is_standard_layout());
+    let (values, _) = array.into_raw_vec_and_offset();
+    FlexTensor::from_data(TensorData::new(values, shape))
+}

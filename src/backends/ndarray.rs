@@ -1,0 +1,57 @@
+//! The adapter for Burn's NdArray backend, whose tensors are `ndarray` arrays already.
+
+// Burn has deprecated this backend; programs that still use it are served until it leaves.
+#![allow(deprecated)]
+
+use burn::backend::ndarray::{NdArrayTensor, SharedArray};
+use burn::backend::{NdArray, TensorMetadata};
+use burn::tensor::DType;
+use ndarray::ArrayD;
+
+use crate::cpu;
+use crate::map::{ExactMap, LinearMap};
+use crate::ops::Execute;
+
+/// Views of tensors that all have the dtype `$variant`.
+macro_rules! views {
+    ($tensors:expr, $variant:ident) => {
+        Vec::from_iter($tensors.iter().map(|tensor| match tensor {
+            NdArrayTensor::$variant(storage) => storage.view(),
+            _ => unreachable!("the call refuses unlike dtypes"),
+        }))
+    };
+}
+
+impl Execute for NdArray {
+    fn linear(map: &LinearMap, inputs: Vec<NdArrayTensor>) -> Vec<NdArrayTensor> {
+        match inputs[0].dtype() {
+            DType::F32 => tensors(cpu::linear::<f32>(map, &views!(inputs, F32))),
+            DType::F64 => tensors(cpu::linear::<f64>(map, &views!(inputs, F64))),
+            dtype => unreachable!("NdArray stores no {dtype:?}"),
+        }
+    }
+
+    fn exact(map: &ExactMap, inputs: Vec<NdArrayTensor>) -> NdArrayTensor {
+        match inputs[0].dtype() {
+            DType::I32 => tensor(cpu::exact::<i32>(map, &views!(inputs, I32))),
+            DType::U32 => tensor(cpu::exact::<u32>(map, &views!(inputs, U32))),
+            DType::I64 => tensor(cpu::exact::<i64>(map, &views!(inputs, I64))),
+            DType::U64 => tensor(cpu::exact::<u64>(map, &views!(inputs, U64))),
+            dtype => unreachable!("the call refuses {dtype:?}"),
+        }
+    }
+}
+
+fn tensors<E: Clone>(arrays: Vec<ArrayD<E>>) -> Vec<NdArrayTensor>
+where
+    NdArrayTensor: From<SharedArray<E>>,
+{
+    arrays.into_iter().map(tensor).collect()
+}
+
+fn tensor<E: Clone>(array: ArrayD<E>) -> NdArrayTensor
+where
+    NdArrayTensor: From<SharedArray<E>>,
+{
+    array.into_shared().into()
+}

@@ -1,0 +1,43 @@
+//! Checks on what only a Burn tensor has: a dtype and a device. [`crate::check`] sees to shapes.
+
+use burn::tensor::kind::Basic;
+use burn::tensor::{DType, Int, Tensor};
+
+#[track_caller]
+pub fn float<const D: usize>(function: &str, argument: &str, tensor: &Tensor<D>) {
+    let dtype = tensor.dtype();
+    assert!(
+        matches!(dtype, DType::F16 | DType::BF16 | DType::F32 | DType::F64),
+        "{function}: `{argument}` has dtype {dtype:?}; it must be F16, BF16, F32 or F64"
+    );
+}
+
+#[track_caller]
+pub fn word<const D: usize>(function: &str, argument: &str, tensor: &Tensor<D, Int>) {
+    let dtype = tensor.dtype();
+    assert!(
+        matches!(dtype, DType::I32 | DType::U32 | DType::I64 | DType::U64),
+        "{function}: `{argument}` has dtype {dtype:?}; it must be I32, U32, I64 or U64"
+    );
+}
+
+/// Two named arguments must share a dtype and a device.
+#[track_caller]
+pub fn alike<const D: usize, K: Basic>(
+    function: &str,
+    (a_name, a): (&str, &Tensor<D, K>),
+    (b_name, b): (&str, &Tensor<D, K>),
+) {
+    assert!(
+        a.dtype() == b.dtype(),
+        "{function}: `{a_name}` has dtype {:?} and `{b_name}` has dtype {:?}; they must be the same",
+        a.dtype(),
+        b.dtype(),
+    );
+    assert!(
+        a.device() == b.device(),
+        "{function}: `{a_name}` is on {:?} and `{b_name}` is on {:?}; they must be on one device",
+        a.device(),
+        b.device(),
+    );
+}
