@@ -5,6 +5,7 @@
 //! | [`fft`] | Complex and real Fourier transforms, with the meaning of `torch.fft` |
 //! | [`hadamard`] | The Walsh-Hadamard transform |
 //! | [`ntt`] | Exact transforms and polynomial products modulo a prime |
+//! | [`nn`] | Layers built on the three |
 //! | [`cpu`] | The same transforms on `ndarray` views, with no Burn tensor |
 //!
 //! # Example
@@ -43,6 +44,7 @@ mod error;
 pub mod fft;
 pub mod hadamard;
 mod map;
+pub mod nn;
 mod norm;
 pub mod ntt;
 mod operand;

@@ -1,0 +1,115 @@
+//! A learned spectral filter.
+
+use burn::config::Config;
+use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
+use burn::tensor::{Device, Tensor};
+
+use crate::{ComplexTensor, Norm, fft};
+
+/// Configuration to create a [`GlobalFilter1d`] with [`init`](Self::init).
+#[derive(Config, Debug)]
+#[non_exhaustive]
+pub struct GlobalFilter1dConfig {
+    /// The number of channels, each of which has a filter of its own.
+    pub channels: usize,
+    /// The length of the sequences.
+    pub length: usize,
+    /// Draws the real and the imaginary part of every weight. Its fan-in and fan-out are 1, since
+    /// a weight meets one bin.
+    #[config(default = "Initializer::Normal { mean: 0.0, std: 0.02 }")]
+    pub initializer: Initializer,
+}
+
+impl GlobalFilter1dConfig {
+    /// Creates the layer on `device`.
+    ///
+    /// # Panics
+    ///
+    /// If `channels` or `length` is 0.
+    #[track_caller]
+    pub fn init(&self, device: &Device) -> GlobalFilter1d {
+        let (channels, length) = (self.channels, self.length);
+        assert!(
+            channels > 0 && length > 0,
+            "GlobalFilter1dConfig::init: `channels` is {channels} and `length` is {length}; \
+             both must be at least 1"
+        );
+        let shape = [length / 2 + 1, channels];
+        let part = || self.initializer.init_with(shape, Some(1), Some(1), device);
+        GlobalFilter1d {
+            weight_re: part(),
+            weight_im: part(),
+            length,
+        }
+    }
+}
+
+/// The global filter of GFNet: a circular convolution as long as the sequence, learned as its
+/// spectrum.
+///
+/// `y = irfft(rfft(x) · weight)` along the sequence, for each channel.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Tensor};
+/// use burn_butterfly::nn::GlobalFilter1dConfig;
+///
+/// let device = Device::flex();
+/// let filter = GlobalFilter1dConfig::new(8, 64).init(&device);
+/// let tokens = Tensor::<3>::ones([2, 64, 8], &device);
+/// assert_eq!(filter.forward(tokens).dims(), [2, 64, 8]);
+/// ```
+#[derive(Module, Debug)]
+#[module(custom_display)]
+#[non_exhaustive]
+pub struct GlobalFilter1d {
+    /// The real part of the response, of shape `[length / 2 + 1, channels]`.
+    pub weight_re: Param<Tensor<2>>,
+    /// The imaginary part of the response, of the same shape.
+    pub weight_im: Param<Tensor<2>>,
+    length: usize,
+}
+
+impl GlobalFilter1d {
+    /// Filters every channel of every sequence.
+    ///
+    /// # Shapes
+    ///
+    /// - input and output: `[batch, length, channels]`
+    ///
+    /// # Panics
+    ///
+    /// If the input has another length or number of channels than the layer.
+    #[track_caller]
+    pub fn forward(&self, input: Tensor<3>) -> Tensor<3> {
+        let (re, im) = (self.weight_re.val(), self.weight_im.val());
+        let (length, [_, channels]) = (self.length, re.dims());
+        let shape = input.dims();
+        assert!(
+            shape[1..] == [length, channels],
+            "GlobalFilter1d::forward: `input` has shape {shape:?}; \
+             it must be [batch, {length}, {channels}]"
+        );
+        let response = ComplexTensor::from_parts(re.unsqueeze(), im.unsqueeze());
+        // The orthonormal pair keeps a half-precision spectrum in range.
+        let spectrum = fft::rfft(input, 1, None, Norm::Ortho);
+        fft::irfft(spectrum * response, 1, Some(length), Norm::Ortho)
+    }
+}
+
+impl ModuleDisplay for GlobalFilter1d {
+    fn custom_settings(&self) -> Option<DisplaySettings> {
+        DisplaySettings::new()
+            .with_new_line_after_attribute(false)
+            .optional()
+    }
+
+    fn custom_content(&self, content: Content) -> Option<Content> {
+        let [_, channels] = self.weight_re.lazy_shape().dims();
+        content
+            .add("channels", &channels)
+            .add("length", &self.length)
+            .optional()
+    }
+}

@@ -1,0 +1,256 @@
+//! Quantised convolution without rounding error.
+
+use burn::config::Config;
+use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
+use burn::tensor::{DType, Device, FloatDType, Int, IntDType, Tensor, s};
+
+use crate::ntt::{BABY_BEAR, NttConfig};
+use crate::precision::widen;
+use crate::{Norm, fft};
+
+/// Configuration to create an [`NttConv1d`] with [`init`](Self::init).
+#[derive(Config, Debug)]
+#[non_exhaustive]
+pub struct NttConv1dConfig {
+    /// The number of channels, each of which has a kernel of its own.
+    pub channels: usize,
+    /// The number of taps of a kernel.
+    pub kernel_size: usize,
+    /// The width of a quantised input, sign included: 2 to 16.
+    #[config(default = 8)]
+    pub input_bits: u32,
+    /// The width of a quantised weight, sign included: 2 to 16.
+    #[config(default = 8)]
+    pub weight_bits: u32,
+    /// A prime below 2^31. The largest power of two that divides `modulus - 1` bounds
+    /// `length + kernel_size - 1`; the default, [`BABY_BEAR`], allows 2^27.
+    #[config(default = "BABY_BEAR")]
+    pub modulus: u64,
+    /// Draws the weights. Its fan-in and fan-out are `kernel_size`.
+    #[config(
+        default = "Initializer::KaimingUniform { gain: 1.0 / 3f64.sqrt(), fan_out_only: false }"
+    )]
+    pub initializer: Initializer,
+}
+
+impl NttConv1dConfig {
+    /// Creates the layer on `device`.
+    ///
+    /// # Panics
+    ///
+    /// If a field is outside its stated range, or if a sum could wrap the modulus, that is if
+    /// `kernel_size · (2^(input_bits-1) - 1) · (2^(weight_bits-1) - 1) > (modulus - 1) / 2`.
+    #[track_caller]
+    pub fn init(&self, device: &Device) -> NttConv1d {
+        if let Err(cause) = self.check() {
+            panic!("NttConv1dConfig::init: {cause}");
+        }
+        let shape = [self.channels, self.kernel_size];
+        let fan = Some(self.kernel_size);
+        NttConv1d {
+            weight: self.initializer.init_with(shape, fan, fan, device),
+            input_bits: self.input_bits,
+            weight_bits: self.weight_bits,
+            modulus: self.modulus,
+        }
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let Self {
+            channels,
+            kernel_size,
+            input_bits,
+            weight_bits,
+            modulus,
+            ..
+        } = *self;
+        for (name, size) in [("channels", channels), ("kernel_size", kernel_size)] {
+            if size == 0 {
+                return Err(format!("`{name}` is 0; it must be at least 1"));
+            }
+        }
+        for (name, bits) in [("input_bits", input_bits), ("weight_bits", weight_bits)] {
+            if !(2..=16).contains(&bits) {
+                return Err(format!("`{name}` is {bits}; it must be from 2 to 16"));
+            }
+        }
+        if modulus >= 1 << 31 {
+            return Err(format!("`modulus` is {modulus}; it must be below 2^31"));
+        }
+        let largest_product = largest_level(input_bits) * largest_level(weight_bits);
+        let largest_sum = kernel_size as u128 * u128::from(largest_product);
+        let limit = modulus.saturating_sub(1) / 2;
+        if largest_sum > u128::from(limit) {
+            return Err(format!(
+                "a sum of `kernel_size` = {kernel_size} products of {input_bits}-bit inputs and \
+                 {weight_bits}-bit weights can reach {largest_sum} and wrap `modulus` = {modulus}, \
+                 which holds sums up to {limit}; use fewer taps or bits, or a larger modulus"
+            ));
+        }
+        match NttConfig::new(kernel_size.next_power_of_two(), modulus).init() {
+            Ok(_) => Ok(()),
+            Err(error) => Err(error.to_string()),
+        }
+    }
+}
+
+/// A causal, depthwise convolution of quantised inputs and weights, summed exactly by a
+/// number-theoretic transform in O(n log n).
+///
+/// `y[b, c, t] = Σ_j Q(weight)[c, j] · Q(x)[b, c, t - j]`, where x is zero before its start.
+///
+/// Q rounds to evenly spaced levels that are symmetric about zero. Each row, along the last axis,
+/// has its own spacing, which puts its largest magnitude on the last level. So an output depends
+/// on later inputs through that spacing, and on other rows not at all.
+///
+/// The gradient is straight-through: that of the same sum with Q's derivative taken as 1.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Tensor};
+/// use burn_butterfly::nn::NttConv1dConfig;
+///
+/// let device = Device::flex();
+/// let conv = NttConv1dConfig::new(4, 33).with_weight_bits(4).init(&device);
+/// let signal = Tensor::<3>::ones([2, 4, 1000], &device);
+/// assert_eq!(conv.forward(signal).dims(), [2, 4, 1000]);
+/// ```
+#[derive(Module, Debug)]
+#[module(custom_display)]
+#[non_exhaustive]
+pub struct NttConv1d {
+    /// The kernels before quantisation, of shape `[channels, kernel_size]`. Tap j weighs the input
+    /// j steps back.
+    pub weight: Param<Tensor<2>>,
+    input_bits: u32,
+    weight_bits: u32,
+    modulus: u64,
+}
+
+impl NttConv1d {
+    /// Convolves every channel of every sequence with its kernel.
+    ///
+    /// # Shapes
+    ///
+    /// - input and output: `[batch, channels, length]`
+    ///
+    /// # Panics
+    ///
+    /// If the input has another number of channels than the layer, or is too long for the modulus.
+    #[track_caller]
+    pub fn forward(&self, input: Tensor<3>) -> Tensor<3> {
+        let weight = self.weight.val();
+        let ([channels, kernel_size], shape) = (weight.dims(), input.dims());
+        assert!(
+            shape[1] == channels,
+            "NttConv1d::forward: `input` has shape {shape:?}; it must be [batch, {channels}, length]"
+        );
+        if shape.contains(&0) {
+            return input;
+        }
+        // Long enough that no product comes round to the start of the cyclic convolution.
+        let n = (shape[2] + kernel_size - 1).next_power_of_two();
+        let dtype = input.dtype();
+        let input = Quantised::new(widen(input), self.input_bits);
+        let weight = weight.cast(input.original.dtype()).unsqueeze();
+        let weight = Quantised::new(weight, self.weight_bits);
+
+        let mut output = self.convolve_exactly(&input, &weight, n);
+        if input.original.is_tracked() || weight.original.is_tracked() {
+            let rounded = convolve_by_fft(input.straight_through(), weight.straight_through(), n);
+            output = with_gradient_of(output, rounded);
+        }
+        output.cast(dtype)
+    }
+
+    #[track_caller]
+    fn convolve_exactly(&self, input: &Quantised, weight: &Quantised, n: usize) -> Tensor<3> {
+        let [_, _, length] = input.levels.dims();
+        let ntt = match NttConfig::new(n, self.modulus).init() {
+            Ok(ntt) => ntt,
+            Err(error) => {
+                panic!("NttConv1d::forward: `input` of length {length} is too long: {error}")
+            }
+        };
+        let residues = ntt.multiply(input.padded_levels(n), weight.padded_levels(n), 2);
+        let residues = residues.slice(s![.., .., ..length]);
+
+        // No sum reaches half the modulus, so a residue above that stands for a negative sum.
+        let modulus = self.modulus as i32;
+        let negative = residues.clone().greater_scalar(modulus / 2);
+        let sums = residues.clone().mask_where(negative, residues - modulus);
+        let spacing = input.spacing.clone() * weight.spacing.clone();
+        sums.cast(FloatDType::from(spacing.dtype())) * spacing
+    }
+}
+
+/// Rows rounded to `levels · spacing`. Only `original` carries a gradient.
+struct Quantised {
+    original: Tensor<3>,
+    /// Whole numbers, as floats.
+    levels: Tensor<3>,
+    spacing: Tensor<3>,
+}
+
+impl Quantised {
+    fn new(original: Tensor<3>, bits: u32) -> Self {
+        let values = original.clone().without_autodiff();
+        let largest = largest_level(bits);
+        let spacing = values.clone().abs().max_dim(2) / largest;
+        let silent = spacing.clone().equal_scalar(0);
+        let levels = (values / spacing.clone().mask_fill(silent, 1)).round();
+        Self {
+            original,
+            // A subnormal spacing is coarse enough to push a value past the last level.
+            levels: levels.clamp(-f64::from(largest), f64::from(largest)),
+            spacing,
+        }
+    }
+
+    fn padded_levels(&self, n: usize) -> Tensor<3, Int> {
+        let [batch, channels, length] = self.levels.dims();
+        let levels = self.levels.clone().cast(IntDType::I32);
+        Tensor::zeros([batch, channels, n], (&levels.device(), DType::I32))
+            .slice_assign(s![.., .., ..length], levels)
+    }
+
+    fn straight_through(self) -> Tensor<3> {
+        with_gradient_of(self.levels * self.spacing, self.original)
+    }
+}
+
+fn largest_level(bits: u32) -> u32 {
+    (1 << (bits - 1)) - 1
+}
+
+/// Adds an exact zero to `value`, through which its gradient flows to `source`.
+fn with_gradient_of(value: Tensor<3>, source: Tensor<3>) -> Tensor<3> {
+    value + (source.clone() - source.without_autodiff())
+}
+
+fn convolve_by_fft(input: Tensor<3>, weight: Tensor<3>, n: usize) -> Tensor<3> {
+    let [_, _, length] = input.dims();
+    let spectrum = |x| fft::rfft(x, 2, Some(n), Norm::Backward);
+    let product = spectrum(input) * spectrum(weight);
+    fft::irfft(product, 2, Some(n), Norm::Backward).slice(s![.., .., ..length])
+}
+
+impl ModuleDisplay for NttConv1d {
+    fn custom_settings(&self) -> Option<DisplaySettings> {
+        DisplaySettings::new()
+            .with_new_line_after_attribute(false)
+            .optional()
+    }
+
+    fn custom_content(&self, content: Content) -> Option<Content> {
+        let [channels, kernel_size] = self.weight.lazy_shape().dims();
+        content
+            .add("channels", &channels)
+            .add("kernel_size", &kernel_size)
+            .add("input_bits", &self.input_bits)
+            .add("weight_bits", &self.weight_bits)
+            .add("modulus", &self.modulus)
+            .optional()
+    }
+}
