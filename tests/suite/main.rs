@@ -1,1 +1,22 @@
-//! The integration suite.
+//! One suite for every device.
+//!
+//! `BUTTERFLY_DEVICE` names the device: `flex` (the default), `ndarray`, `cuda`, `vulkan` or
+//! `wgpu`. One that is not compiled in, or not present, fails the tests. The ignored tests read
+//! known answers from the folder in `BUTTERFLY_SHARED`.
+//!
+//! A GPU compiles a kernel for each transform, length and layout, which takes seconds on a software
+//! device. So tests reuse a few lengths, and only `lengths` walks through them all.
+
+mod complex;
+mod definitions;
+mod edge_cases;
+mod gradients;
+mod host;
+mod identities;
+mod layers;
+mod layouts;
+mod lengths;
+mod ntt;
+mod support;
+mod vectors;
+mod wrong_calls;

@@ -1,0 +1,41 @@
+//! The device under test.
+
+use std::env::{self, VarError};
+
+use burn::tensor::Device;
+
+/// The device that `BUTTERFLY_DEVICE` names.
+pub fn device() -> Device {
+    match name().as_str() {
+        "flex" => Device::flex(),
+        #[cfg(feature = "ndarray")]
+        #[allow(deprecated)]
+        "ndarray" => Device::ndarray(),
+        #[cfg(feature = "cuda")]
+        "cuda" => Device::cuda(0),
+        #[cfg(feature = "vulkan")]
+        "vulkan" => Device::vulkan(Default::default()),
+        #[cfg(feature = "wgpu")]
+        "wgpu" => Device::wgpu(Default::default()),
+        other => panic!(
+            "BUTTERFLY_DEVICE is `{other}`; it must be flex, ndarray, cuda, vulkan or wgpu, \
+             and the tests must be built with the feature of that name"
+        ),
+    }
+}
+
+/// For what only the CPU path does: the device under test if it is a CPU, and otherwise Flex.
+pub fn host_device() -> Device {
+    match name().as_str() {
+        "ndarray" => device(),
+        _ => Device::flex(),
+    }
+}
+
+fn name() -> String {
+    match env::var("BUTTERFLY_DEVICE") {
+        Ok(name) => name,
+        Err(VarError::NotPresent) => "flex".to_owned(),
+        Err(error) => panic!("BUTTERFLY_DEVICE: {error}"),
+    }
+}

@@ -1,0 +1,185 @@
+//! A wrong call panics at once, naming the function, the argument, its value and what is accepted.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use burn::tensor::{DType, Device, Int, Tensor};
+use burn_butterfly::nn::{GlobalFilter1dConfig, HadamardRotationConfig, NttConv1dConfig};
+use burn_butterfly::ntt::{Ntt, NttConfig};
+use burn_butterfly::{ComplexTensor, Norm, fft, hadamard};
+use rstest::rstest;
+
+use crate::support::{device, host_device};
+
+const NORM: Norm = Norm::Backward;
+
+/// The result is dropped unread, so a check that a lazy backend had deferred would not fire.
+#[track_caller]
+fn assert_refused<T>(call: impl FnOnce() -> T, phrases: &[&str]) {
+    let Err(panic) = catch_unwind(AssertUnwindSafe(call)) else {
+        panic!("the call was accepted");
+    };
+    let message = panic.downcast::<String>().expect("a formatted message");
+    for phrase in phrases {
+        assert!(message.contains(phrase), "no \"{phrase}\" in: {message}");
+    }
+}
+
+fn floats<const D: usize>(shape: [usize; D]) -> Tensor<D> {
+    Tensor::zeros(shape, &device())
+}
+
+fn ints(shape: [usize; 2]) -> Tensor<2, Int> {
+    Tensor::zeros(shape, &device())
+}
+
+fn ntt() -> Ntt {
+    NttConfig::new(8, 17).init().unwrap()
+}
+
+#[rstest]
+fn an_axis_that_does_not_exist(#[values(2, -3)] dim: isize) {
+    let value = format!("`dim` = {dim}");
+    let phrases = |function| [function, value.as_str(), "[3, 8]", "-2..2"];
+    let (x, i) = (|| floats([3, 8]), || ints([3, 8]));
+    assert_refused(|| fft::fft(x(), dim, None, NORM), &phrases("fft:"));
+    assert_refused(|| fft::ifft(x(), dim, None, NORM), &phrases("ifft:"));
+    assert_refused(|| fft::rfft(x(), dim, None, NORM), &phrases("rfft:"));
+    assert_refused(
+        || fft::irfft(x().into(), dim, None, NORM),
+        &phrases("irfft:"),
+    );
+    assert_refused(|| hadamard::fwht(x(), dim, NORM), &phrases("fwht:"));
+    assert_refused(|| hadamard::ifwht(x(), dim, NORM), &phrases("ifwht:"));
+    assert_refused(|| ntt().forward(i(), dim), &phrases("Ntt::forward:"));
+    assert_refused(|| ntt().inverse(i(), dim), &phrases("Ntt::inverse:"));
+    assert_refused(
+        || ntt().pointwise(i(), i(), dim),
+        &phrases("Ntt::pointwise:"),
+    );
+    assert_refused(|| ntt().multiply(i(), i(), dim), &phrases("Ntt::multiply:"));
+}
+
+#[rstest]
+fn a_fourier_length_out_of_range(#[values(0, usize::MAX)] n: usize) {
+    let phrases = ["rfft:", &format!("`n` = {n}"), "from 1 to"];
+    assert_refused(|| fft::rfft(floats([8]), 0, Some(n), NORM), &phrases);
+}
+
+#[test]
+fn a_default_length_of_zero() {
+    let one_bin = || fft::irfft(floats([3, 1]).into(), 1, None, NORM);
+    assert_refused(one_bin, &["irfft:", "`n` = 0", "default", "[3, 1]"]);
+}
+
+#[test]
+fn a_hadamard_length_that_is_no_power_of_two() {
+    let phrases = ["fwht:", "`x`", "length 12", "power of two"];
+    assert_refused(|| hadamard::fwht(floats([3, 12]), 1, NORM), &phrases);
+}
+
+#[test]
+fn parts_and_factors_that_do_not_fit_together() {
+    let parts = || ComplexTensor::from_parts(floats([3, 8]), floats([1, 8]));
+    assert_refused(
+        parts,
+        &[
+            "from_parts:",
+            "`re` has shape [3, 8]",
+            "`im` has shape [1, 8]",
+        ],
+    );
+    let product = || ComplexTensor::from(floats([3, 8])) * floats([2, 8]);
+    assert_refused(product, &["mul:", "[3, 8]", "[2, 8]", "broadcast"]);
+
+    let zeros = |dtype| Tensor::<1>::zeros([8], (&host_device(), dtype));
+    let parts = || ComplexTensor::from_parts(zeros(DType::F32), zeros(DType::F64));
+    assert_refused(
+        parts,
+        &["from_parts:", "`re` has dtype F32", "`im` has dtype F64"],
+    );
+    let product =
+        || ComplexTensor::from(zeros(DType::F32)) * ComplexTensor::from(zeros(DType::F64));
+    assert_refused(
+        product,
+        &["mul:", "`self` has dtype F32", "`rhs` has dtype F64"],
+    );
+}
+
+#[cfg(feature = "ndarray")]
+#[test]
+#[allow(deprecated)]
+fn parts_on_two_devices() {
+    let [re, im] = [Device::flex(), Device::ndarray()].map(|on| Tensor::<1>::zeros([8], &on));
+    assert_refused(
+        || ComplexTensor::from_parts(re, im),
+        &["Flex", "NdArray", "one device"],
+    );
+}
+
+#[test]
+fn ntt_operands_of_the_wrong_shape() {
+    let phrases = ["Ntt::forward:", "`x`", "length 4", "n = 8"];
+    assert_refused(|| ntt().forward(ints([3, 4]), 1), &phrases);
+    let phrases = ["Ntt::multiply:", "`b`", "length 1", "n = 8"];
+    assert_refused(|| ntt().multiply(ints([3, 8]), ints([3, 1]), 1), &phrases);
+    let phrases = ["Ntt::pointwise:", "[3, 8]", "[2, 8]", "broadcast"];
+    assert_refused(|| ntt().pointwise(ints([3, 8]), ints([2, 8]), 1), &phrases);
+}
+
+#[test]
+fn ntt_operands_of_the_wrong_dtype() {
+    let zeros = |dtype| Tensor::<1, Int>::zeros([8], (&Device::flex(), dtype));
+    let phrases = ["Ntt::inverse:", "`x` has dtype I16", "I32, U32, I64 or U64"];
+    assert_refused(|| ntt().inverse(zeros(DType::I16), 0), &phrases);
+    let phrases = ["Ntt::multiply:", "`a` has dtype I32", "`b` has dtype U64"];
+    assert_refused(
+        || ntt().multiply(zeros(DType::I32), zeros(DType::U64), 0),
+        &phrases,
+    );
+}
+
+#[rstest]
+#[case::no_taps(NttConv1dConfig::new(2, 0), "`kernel_size` is 0")]
+#[case::one_bit(NttConv1dConfig::new(2, 3).with_input_bits(1), "`input_bits` is 1")]
+#[case::many_bits(NttConv1dConfig::new(2, 3).with_weight_bits(64), "`weight_bits` is 64")]
+#[case::composite(NttConv1dConfig::new(2, 3).with_modulus(1 << 30 | 1), "not an odd prime")]
+#[case::wide(NttConv1dConfig::new(2, 3).with_modulus(0xc000_0001), "below 2^31")]
+#[case::one_tap_too_many(NttConv1dConfig::new(2, 3).with_modulus(65_537), "wrap `modulus`")]
+#[case::two_wide_operands(
+    NttConv1dConfig::new(2, 1).with_input_bits(16).with_weight_bits(16),
+    "wrap `modulus`"
+)]
+fn an_unusable_ntt_conv(#[case] config: NttConv1dConfig, #[case] cause: &str) {
+    assert_refused(
+        || config.init(&device()),
+        &["NttConv1dConfig::init:", cause],
+    );
+}
+
+#[test]
+fn other_unusable_layers() {
+    let rotation = || HadamardRotationConfig::new(12).init(&device());
+    assert_refused(rotation, &["`d_model` is 12", "power of two"]);
+    let filter = || GlobalFilter1dConfig::new(3, 0).init(&device());
+    assert_refused(filter, &["`length` is 0", "at least 1"]);
+}
+
+#[test]
+fn layer_inputs_of_the_wrong_shape() {
+    let filter = GlobalFilter1dConfig::new(3, 8).init(&device());
+    let phrases = ["GlobalFilter1d::forward:", "[2, 9, 3]", "[batch, 8, 3]"];
+    assert_refused(|| filter.forward(floats([2, 9, 3])), &phrases);
+
+    let rotation = HadamardRotationConfig::new(8).init(&device());
+    let phrases = ["HadamardRotation::inverse:", "[2, 1]", "[..., 8]"];
+    assert_refused(|| rotation.inverse(floats([2, 1])), &phrases);
+
+    let config = NttConv1dConfig::new(3, 2)
+        .with_input_bits(2)
+        .with_weight_bits(2);
+    let conv = config.with_modulus(17).init(&device());
+    let phrases = ["NttConv1d::forward:", "[2, 1, 8]", "[batch, 3, length]"];
+    assert_refused(|| conv.forward(floats([2, 1, 8])), &phrases);
+    let phrases = ["NttConv1d::forward:", "length 16 is too long", "modulus 17"];
+    assert_refused(|| conv.forward(floats([2, 3, 16])), &phrases);
+}
