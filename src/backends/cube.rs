@@ -1,1 +1,135 @@
-//! The adapter for the CubeCL backend, which every GPU runtime shares.
+//! Every GPU backend: allocates the outputs and calls the CubeCL kernels.
+
+use burn::backend::{TensorMetadata, cubecl::dtype_to_storage_type};
+use burn_cubecl::{
+    CubeBackend,
+    cubecl::std::tensor::TensorHandle,
+    kernel::untile,
+    ops::numeric::{empty_device_contiguous_dtype, zeros_client},
+    tensor::CubeTensor,
+};
+use cubecl_butterfly::plugin::{
+    self as kernels, FourierAxis, FourierKind, FourierTransform, NttOperation, NttTransform,
+};
+
+use crate::map::{Direction, ExactMap, ExactOp, LinearMap, Transform};
+use crate::ops::Execute;
+
+impl Execute for CubeBackend {
+    fn linear(map: &LinearMap, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
+        let like = inputs[0].clone();
+        let shape = map.output_shape(&like.shape());
+        let mut written = shape.clone();
+        for (index, axis) in map.axes.iter().enumerate() {
+            let halved = matches!(map.transform, Transform::RealToComplex { .. })
+                && index + 1 == map.axes.len();
+            let len = if halved { axis.len / 2 + 1 } else { axis.len };
+            written[axis.dim] = len.min(axis.output_len);
+        }
+
+        // The kernels leave an output's padding alone, and have nothing to read in an empty input.
+        let is_trivial = like.shape().contains(&0) || shape.contains(&0);
+        let allocate = match is_trivial || written != shape {
+            true => zeros_client,
+            false => empty_device_contiguous_dtype,
+        };
+        let outputs: Vec<_> = (0..map.output_parts())
+            .map(|_| {
+                allocate(
+                    like.client.clone(),
+                    like.device.clone(),
+                    shape.clone().into(),
+                    like.dtype,
+                )
+            })
+            .collect();
+        if is_trivial {
+            return outputs;
+        }
+
+        let element = dtype_to_storage_type(like.dtype);
+        let written_part = |output: &CubeTensor| {
+            let strides = output.meta.strides().clone();
+            TensorHandle::new(output.handle.clone(), written.clone(), strides, element)
+        };
+        let sinks: Vec<_> = outputs.iter().map(written_part).collect();
+        let sources = handles(inputs);
+        match fourier_transform(map) {
+            Some(transform) => kernels::fourier(&like.client, &transform, &sources, &sinks),
+            None => kernels::hadamard(
+                &like.client,
+                map.axes[0].dim,
+                map.scale,
+                &sources[0],
+                &sinks[0],
+            ),
+        }
+        .unwrap_or_else(|error| panic!("burn-butterfly: {error}"));
+        outputs
+    }
+
+    fn exact(map: &ExactMap, inputs: Vec<CubeTensor>) -> CubeTensor {
+        let like = &inputs[0];
+        let output = empty_device_contiguous_dtype(
+            like.client.clone(),
+            like.device.clone(),
+            like.shape(),
+            like.dtype,
+        );
+        let transform = NttTransform {
+            dim: map.dim,
+            modulus: map.ntt.modulus,
+            root: map.ntt.root,
+            shift: map.ntt.shift,
+            bit_reversed: map.ntt.bit_reversed,
+        };
+        let operation = match map.op {
+            ExactOp::Forward => NttOperation::Forward,
+            ExactOp::Inverse => NttOperation::Inverse,
+            ExactOp::Pointwise => NttOperation::Pointwise,
+            ExactOp::Multiply => NttOperation::Multiply,
+        };
+        kernels::ntt(
+            &output.client,
+            &transform,
+            operation,
+            &handles(inputs),
+            &output.clone().into(),
+        )
+        .unwrap_or_else(|error| panic!("burn-butterfly: {error}"));
+        output
+    }
+}
+
+fn handles(tensors: Vec<CubeTensor>) -> Vec<TensorHandle> {
+    tensors.into_iter().map(untile).map(Into::into).collect()
+}
+
+/// `None` for the one map that is no Fourier transform.
+fn fourier_transform(map: &LinearMap) -> Option<FourierTransform> {
+    let (kind, direction) = match map.transform {
+        Transform::Complex(direction) => (FourierKind::Complex, direction),
+        Transform::RealToComplex {
+            direction,
+            interior_weight,
+        } => (FourierKind::RealToComplex { interior_weight }, direction),
+        Transform::ComplexToReal {
+            direction,
+            interior_weight,
+        } => (FourierKind::ComplexToReal { interior_weight }, direction),
+        Transform::Hadamard => return None,
+    };
+    let axes = map.axes.iter().map(|axis| FourierAxis {
+        dim: axis.dim,
+        len: axis.len,
+    });
+    Some(FourierTransform {
+        kind,
+        direction: match direction {
+            Direction::Forward => kernels::Direction::Forward,
+            Direction::Inverse => kernels::Direction::Inverse,
+        },
+        axes: axes.collect(),
+        scale: map.scale,
+    })
+}

@@ -33,28 +33,39 @@ pub enum Direction {
 /// and multiply those with 0 < k < n/2 by `interior_weight`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FourierKind {
+    /// Two parts in, two out.
     Complex,
+    /// One part in, two out.
     RealToComplex {
+        /// The factor on interior bins.
         interior_weight: f64,
     },
     /// The real part of the sum over the kept bins, so a weight of 2 inverts `RealToComplex`.
     ComplexToReal {
+        /// The factor on interior bins.
         interior_weight: f64,
     },
 }
 
+/// One transformed axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FourierAxis {
+    /// Which axis of the arrays it is.
     pub dim: usize,
     /// The transform's length. The input is cut or padded to it, and the output may be shorter.
     pub len: usize,
 }
 
+/// A Fourier transform along some axes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FourierTransform {
+    /// Which side is real.
     pub kind: FourierKind,
+    /// The sign of the exponent.
     pub direction: Direction,
+    /// The transformed axes.
     pub axes: Vec<FourierAxis>,
+    /// The factor on every result.
     pub scale: f64,
 }
 

@@ -29,14 +29,19 @@ use crate::{
 /// The caller vouches that the modulus is prime and that the root's order is the axis's length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NttTransform {
+    /// The transformed axis.
     pub dim: usize,
+    /// An odd prime below 2^31.
     pub modulus: u64,
+    /// The root of unity.
     pub root: u64,
+    /// 1 for a cyclic transform, and a square root of `root` for a negacyclic one.
     pub shift: u64,
     /// Whether X\[k\] is stored at the bit reversal of k.
     pub bit_reversed: bool,
 }
 
+/// What to compute with an [`NttTransform`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NttOperation {
     /// Coefficients to spectrum.

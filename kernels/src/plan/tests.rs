@@ -1,1 +1,236 @@
 //! Plans, checked with no device.
+
+use rstest::rstest;
+
+use super::{DeviceLimits, Form, Layout, Pass, Plan, Request, Side, Spectrum, exchange::Padder};
+
+const H100: DeviceLimits = DeviceLimits {
+    shared_bytes: 227 << 10,
+    max_units: 1024,
+    plane_size: 32,
+};
+const LAVAPIPE: DeviceLimits = DeviceLimits {
+    shared_bytes: 32 << 10,
+    max_units: 1024,
+    plane_size: 8,
+};
+/// The least that WebGPU guarantees, with the widest planes in use.
+const WEBGPU: DeviceLimits = DeviceLimits {
+    shared_bytes: 16 << 10,
+    max_units: 256,
+    plane_size: 64,
+};
+const TINY: DeviceLimits = DeviceLimits {
+    shared_bytes: 1 << 10,
+    max_units: 16,
+    plane_size: 4,
+};
+
+fn complex(len: usize) -> Request {
+    Request {
+        lens: vec![len],
+        real: false,
+        spectrum: Spectrum::Natural,
+        value_bytes: 8,
+        element_bytes: 4,
+        signal_neighbours: 1,
+        spectrum_neighbours: 1,
+    }
+}
+
+fn real(len: usize) -> Request {
+    Request {
+        real: true,
+        ..complex(len)
+    }
+}
+
+fn words(len: usize, spectrum: Spectrum) -> Request {
+    Request {
+        spectrum,
+        value_bytes: 4,
+        ..complex(len)
+    }
+}
+
+fn strided(request: Request, neighbours: usize) -> Request {
+    Request {
+        signal_neighbours: neighbours,
+        spectrum_neighbours: neighbours,
+        ..request
+    }
+}
+
+/// Every kind of request that a power of two can be.
+fn requests(len: usize) -> impl Iterator<Item = Request> {
+    let wide = Request {
+        value_bytes: 16,
+        element_bytes: 8,
+        ..complex(len)
+    };
+    let orders = [
+        Spectrum::Natural,
+        Spectrum::InPlace,
+        Spectrum::InPlaceCommuting,
+        Spectrum::Unstored,
+    ];
+    [complex(len), real(len), wide]
+        .into_iter()
+        .chain(orders.map(|spectrum| words(len, spectrum)))
+        .flat_map(|request| [1, 2, 64].map(|neighbours| strided(request.clone(), neighbours)))
+}
+
+/// `form` at every value of a layout whose blocks have `block_len` values, in rising order.
+fn sorted_values(layout: &Layout, block_len: usize, form: &Form) -> Vec<usize> {
+    let block = |block| {
+        let first = layout.evaluate(form, block);
+        (0..block_len).map(move |slot| first + slot * layout.step(form))
+    };
+    let mut values: Vec<usize> = (0..layout.blocks()).flat_map(block).collect();
+    values.sort_unstable();
+    values
+}
+
+fn assert_fits(plan: &Plan, request: &Request, limits: &DeviceLimits) {
+    for pass in &plan.passes {
+        let context = format!("{request:?}\n{plan}");
+        assert!(pass.tile.units <= limits.max_units, "{context}");
+        assert!(
+            pass.tile.shared_len() * request.value_bytes <= limits.shared_bytes,
+            "{context}"
+        );
+    }
+    let points: usize = plan
+        .passes
+        .iter()
+        .flat_map(|pass| pass.tile.rounds())
+        .map(|round| round.radix)
+        .product();
+    let pairs = 1 + usize::from(request.packs_pairs());
+    assert_eq!(
+        points * pairs,
+        request.lens.iter().product(),
+        "{request:?}\n{plan}"
+    );
+}
+
+/// Each exchange gives every value an address of its own, and hands on the same addresses.
+fn assert_exchanges_lose_nothing(pass: &Pass) {
+    for (stages, exchange) in pass.tile.stages.windows(2).zip(&pass.tile.exchanges) {
+        let written = sorted_values(
+            &stages[0].layout,
+            stages[0].spectrum_len(),
+            &exchange.addresses,
+        );
+        let read = sorted_values(
+            &stages[1].layout,
+            stages[1].signal_len(),
+            &exchange.addresses,
+        );
+        assert!(written.is_sorted_by(|a, b| a < b), "{}", pass.tile);
+        assert!(written[written.len() - 1] < exchange.len, "{}", pass.tile);
+        assert_eq!(written, read, "{}", pass.tile);
+    }
+}
+
+/// The positions that a pass touches in one row, in rising order.
+fn positions(pass: &Pass, side: &Side, layout: &Layout, block_len: usize) -> Vec<usize> {
+    let mut locals = sorted_values(layout, block_len, &side.local[0]);
+    locals.dedup();
+    let mut positions: Vec<usize> = locals.iter().map(|local| local * side.spacing).collect();
+    for (&extent, &weight) in pass.outer.iter().zip(&side.origin) {
+        let shifted = |digit| {
+            positions
+                .iter()
+                .map(move |position| position + digit * weight)
+        };
+        positions = (0..extent).flat_map(shifted).collect();
+    }
+    positions.sort_unstable();
+    positions
+}
+
+#[rstest]
+fn every_power_of_two_has_a_plan_that_fits(
+    #[values(H100, LAVAPIPE, WEBGPU, TINY)] limits: DeviceLimits,
+) {
+    for request in (0..=31).flat_map(|bits| requests(1 << bits)) {
+        let plan =
+            Plan::new(&request, &limits).unwrap_or_else(|| panic!("no plan for {request:?}"));
+        assert_fits(&plan, &request, &limits);
+        plan.passes
+            .iter()
+            .for_each(|pass| assert_exchanges_lose_nothing(pass));
+    }
+}
+
+#[rstest]
+fn each_pass_reads_and_writes_every_position_once(
+    #[values(LAVAPIPE, TINY)] limits: DeviceLimits,
+    #[values(1, 8, 60, 1024, 4096, 44100, 1 << 16)] len: usize,
+) {
+    let plan = Plan::new(&complex(len), &limits).unwrap();
+    let all: Vec<usize> = (0..len).collect();
+    for pass in &plan.passes {
+        let (first, last) = (&pass.tile.stages[0], &pass.tile.stages[pass.tile.last()]);
+        assert_eq!(
+            positions(pass, &pass.signal, &first.layout, first.signal_len()),
+            all
+        );
+        assert_eq!(
+            positions(pass, &pass.spectrum, &last.layout, last.spectrum_len()),
+            all
+        );
+    }
+}
+
+#[rstest]
+#[case(complex(1 << 14), 1)]
+#[case(complex(1 << 15), 2)]
+#[case(complex(1 << 22), 2)]
+#[case(complex(1 << 24), 3)]
+#[case(real(1 << 15), 1)]
+#[case(real(1 << 23), 2)]
+#[case(words(1 << 15, Spectrum::InPlace), 1)]
+#[case(words(1 << 24, Spectrum::InPlaceCommuting), 2)]
+#[case(strided(complex(1 << 12), 64), 1)]
+fn an_h100_takes_the_fewest_passes(#[case] request: Request, #[case] passes: usize) {
+    let plan = Plan::new(&request, &H100).unwrap();
+    assert_eq!(plan.passes.len(), passes, "{plan}");
+}
+
+#[test]
+fn long_rows_of_a_power_of_two_meet_no_bank_conflict() {
+    let kinds = |len| {
+        [
+            complex(len),
+            real(2 * len),
+            words(len, Spectrum::InPlace),
+            words(len, Spectrum::InPlaceCommuting),
+        ]
+    };
+    for request in (8..=24).flat_map(|bits| kinds(1 << bits)) {
+        let plan = Plan::new(&request, &H100).unwrap();
+        for tile in plan.passes.iter().map(|pass| &pass.tile) {
+            for (stages, exchange) in tile.stages.windows(2).zip(&tile.exchanges) {
+                let padder = Padder {
+                    layouts: [&stages[0].layout, &stages[1].layout],
+                    digits: exchange.addresses.len(),
+                    value_bytes: request.value_bytes,
+                    budget: usize::MAX,
+                };
+                assert_eq!(
+                    padder.conflicts(&exchange.addresses),
+                    0,
+                    "{request:?}\n{plan}{exchange:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_large_prime_factor_has_no_plan() {
+    assert!(Plan::new(&complex(37), &H100).is_none());
+    assert!(Plan::new(&complex(37 << 20), &H100).is_none());
+}
