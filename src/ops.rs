@@ -4,7 +4,7 @@
 #![cfg_attr(feature = "ndarray", allow(deprecated))]
 
 use burn::backend::tensor::{FloatTensor, IntTensor};
-use burn::backend::{Backend, Dispatch, backend_extension};
+use burn::backend::{Backend, Dispatch, TensorMetadata, backend_extension};
 use burn::tensor::{Int, Tensor};
 
 use crate::map::{ExactMap, LinearMap};
@@ -54,16 +54,16 @@ trait ButterflyOps: Backend {
 
 impl<B: Execute> ButterflyOps for B {
     fn real_to_real(map: &LinearMap, x: FloatTensor<B>) -> FloatTensor<B> {
-        let [output] = parts(<B as Execute>::linear(map, vec![x]));
+        let [output] = apply::<B, _>(map, vec![x]);
         output
     }
 
     fn real_to_complex(map: &LinearMap, x: FloatTensor<B>) -> (FloatTensor<B>, FloatTensor<B>) {
-        parts(<B as Execute>::linear(map, vec![x])).into()
+        apply::<B, _>(map, vec![x]).into()
     }
 
     fn complex_to_real(map: &LinearMap, re: FloatTensor<B>, im: FloatTensor<B>) -> FloatTensor<B> {
-        let [output] = parts(<B as Execute>::linear(map, vec![re, im]));
+        let [output] = apply::<B, _>(map, vec![re, im]);
         output
     }
 
@@ -72,7 +72,7 @@ impl<B: Execute> ButterflyOps for B {
         re: FloatTensor<B>,
         im: FloatTensor<B>,
     ) -> (FloatTensor<B>, FloatTensor<B>) {
-        parts(<B as Execute>::linear(map, vec![re, im])).into()
+        apply::<B, _>(map, vec![re, im]).into()
     }
 
     fn exact_unary(map: &ExactMap, x: IntTensor<B>) -> IntTensor<B> {
@@ -82,6 +82,19 @@ impl<B: Execute> ButterflyOps for B {
     fn exact_binary(map: &ExactMap, a: IntTensor<B>, b: IntTensor<B>) -> IntTensor<B> {
         B::exact(map, vec![a, b])
     }
+}
+
+fn apply<B: Execute, const N: usize>(
+    map: &LinearMap,
+    inputs: Vec<FloatTensor<B>>,
+) -> [FloatTensor<B>; N] {
+    // Burn's fusion trusts declared shapes, so test builds hold every adapter to the map's.
+    let shape = cfg!(debug_assertions).then(|| map.output_shape(&inputs[0].shape()));
+    let outputs = <B as Execute>::linear(map, inputs);
+    if let Some(shape) = shape {
+        assert!(outputs.iter().all(|output| output.shape()[..] == shape[..]));
+    }
+    parts(outputs)
 }
 
 /// The tensors of a list whose length the map fixes.

@@ -39,7 +39,7 @@ fn track<B: Execute, C: CheckpointStrategy, const N: usize>(
     parents: [NodeGuard; N],
     outputs: Vec<FloatTensor<B>>,
 ) -> Vec<FloatTensor<Autodiff<B, C>>> {
-    let slots = (outputs.len() == 2).then(Slots::<B>::default);
+    let slots = (map.output_parts() == 2).then(Slots::<B>::default);
     let state = || (map.adjoint(), slots.clone());
     let node = add_node::<B, C, _, N>(Adjoint, parents, state, outputs[0].clone());
     let Some(slots) = slots else {
