@@ -3,7 +3,7 @@
 use burn::backend::{TensorMetadata, cubecl::dtype_to_storage_type};
 use burn_cubecl::{
     CubeBackend,
-    cubecl::std::tensor::TensorHandle,
+    cubecl::{std::tensor::TensorHandle, zspace::metadata::Metadata},
     kernel::untile,
     ops::numeric::{empty_device_contiguous_dtype, zeros_client},
     tensor::CubeTensor,
@@ -14,6 +14,8 @@ use cubecl_butterfly::plugin::{
 
 use crate::map::{Direction, ExactMap, ExactOp, LinearMap, Transform};
 use crate::ops::Execute;
+
+const CACHE_LINE_BYTES: usize = 128;
 
 impl Execute for CubeBackend {
     fn linear(map: &LinearMap, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
@@ -29,19 +31,9 @@ impl Execute for CubeBackend {
 
         // The kernels leave an output's padding alone, and have nothing to read in an empty input.
         let is_trivial = like.shape().contains(&0) || shape.contains(&0);
-        let allocate = match is_trivial || written != shape {
-            true => zeros_client,
-            false => empty_device_contiguous_dtype,
-        };
+        let zeroed = is_trivial || written != shape;
         let outputs: Vec<_> = (0..map.output_parts())
-            .map(|_| {
-                allocate(
-                    like.client.clone(),
-                    like.device.clone(),
-                    shape.clone().into(),
-                    like.dtype,
-                )
-            })
+            .map(|_| allocate(&like, &shape, zeroed))
             .collect();
         if is_trivial {
             return outputs;
@@ -70,12 +62,7 @@ impl Execute for CubeBackend {
 
     fn exact(map: &ExactMap, inputs: Vec<CubeTensor>) -> CubeTensor {
         let like = &inputs[0];
-        let output = empty_device_contiguous_dtype(
-            like.client.clone(),
-            like.device.clone(),
-            like.shape(),
-            like.dtype,
-        );
+        let output = allocate(like, &like.shape(), false);
         let transform = NttTransform {
             dim: map.dim,
             modulus: map.ntt.modulus,
@@ -99,6 +86,26 @@ impl Execute for CubeBackend {
         .unwrap_or_else(|error| panic!("burn-butterfly: {error}"));
         output
     }
+}
+
+/// A new tensor of `shape`, with the dtype and the device of `like`.
+fn allocate(like: &CubeTensor, shape: &[usize], zeroed: bool) -> CubeTensor {
+    let (client, device) = (like.client.clone(), like.device.clone());
+    if zeroed {
+        return zeros_client(client, device, shape.to_vec().into(), like.dtype);
+    }
+    // Long rows of n/2 + 1 bins are written a tenth slower unless each starts a cache line.
+    // Burn's own padding goes much further: it doubles a row of 129.
+    let alignment = CACHE_LINE_BYTES / like.dtype.size();
+    let mut padded = shape.to_vec();
+    if let [_, .., len] = &mut padded[..]
+        && *len >= 32 * alignment
+    {
+        *len = len.next_multiple_of(alignment);
+    }
+    let mut tensor = empty_device_contiguous_dtype(client, device, padded.into(), like.dtype);
+    *tensor.meta = Metadata::new(shape.to_vec(), tensor.meta.strides().clone());
+    tensor
 }
 
 fn handles(tensors: Vec<CubeTensor>) -> Vec<TensorHandle> {

@@ -48,6 +48,18 @@ impl<F: Float> Complex<F> {
         pair
     }
 
+    pub fn select(condition: bool, then: Complex<F>, otherwise: Complex<F>) -> Complex<F> {
+        Complex::<F>::new(
+            select(condition, then.re, otherwise.re),
+            select(condition, then.im, otherwise.im),
+        )
+    }
+
+    /// Selects rather than multiplies, so that not even a NaN survives in the imaginary part.
+    pub fn real_if(self, is_real: bool) -> Complex<F> {
+        Complex::<F>::new(self.re, select(is_real, F::new(0.0f32), self.im))
+    }
+
     pub fn plus(self, other: Complex<F>) -> Complex<F> {
         Complex::<F>::new(self.re + other.re, self.im + other.im)
     }

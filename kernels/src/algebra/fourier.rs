@@ -4,7 +4,7 @@ use cubecl::prelude::*;
 
 use super::{Complex, Pair, dft::dft};
 use crate::{
-    plan::{Round, knob},
+    plan::Round,
     tile::{Algebra, AlgebraExpand, extend},
 };
 
@@ -71,10 +71,7 @@ impl<F: Float> Fourier<F> {
         let mut values = Sequence::new();
         extend::<Complex<F>>(&mut values, block);
         if comptime![round.factors.iter().any(|factor| factor.extent > 1)] {
-            let stride = comptime![knob(
-                "K_STRIDE",
-                round.radix.isqrt().next_power_of_two().min(4)
-            )];
+            let stride = comptime![round.radix.isqrt().next_power_of_two().min(4)];
             let mut powers = Sequence::<Complex<F>>::new();
             #[unroll]
             for q in 1..round.radix {

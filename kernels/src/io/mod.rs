@@ -1,13 +1,15 @@
 //! Loads and stores: strides, padding, casts, scaling and the packing of real data.
 
-mod bins;
+mod packed;
 mod plane;
 mod reals;
 mod residues;
 mod signal;
+mod spectrum;
 
-pub use bins::{Bins, BinsReader, BinsWriter, GainLaunch, Spectrum, SpectrumLaunch};
+pub use packed::{EdgePacker, Packer, Unpacker};
 pub use plane::{AxisLaunch, Parts, Plane, PlaneLaunch};
 pub use reals::{RealWriter, RealWriterLaunch};
 pub use residues::{ResidueReader, ResidueReaderLaunch, ResidueWriter, ResidueWriterLaunch, Words};
 pub use signal::{Samples, Signal, SignalLaunch};
+pub use spectrum::{Folding, GainLaunch, Spectrum, SpectrumLaunch};

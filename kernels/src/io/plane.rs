@@ -26,7 +26,7 @@ pub struct Plane<E: Numeric, N: Size> {
     pub axes: Sequence<Axis>,
 }
 
-/// The real part of an array, and its imaginary part if it has one.
+/// A real array as one plane, or a complex one: as a plane for each part, or as one plane of pairs.
 pub type Parts<E, N> = Sequence<Plane<E, N>>;
 
 #[cube]
@@ -105,10 +105,19 @@ pub fn read_complex<F: Float, E: Numeric, N: Size>(
     row: &Sequence<u32>,
     position: &Sequence<u32>,
 ) -> Complex<F> {
-    Complex::<F>::new(
-        parts.index(0usize).read::<F>(row, position),
-        parts.index(1usize).read::<F>(row, position),
-    )
+    let planes = parts.len().comptime();
+    if comptime![planes == 1] {
+        let pair = parts.index(0usize).read_vector(row, position);
+        Complex::<F>::new(
+            F::cast_from(pair.extract(0usize)),
+            F::cast_from(pair.extract(1usize)),
+        )
+    } else {
+        Complex::<F>::new(
+            parts.index(0usize).read::<F>(row, position),
+            parts.index(1usize).read::<F>(row, position),
+        )
+    }
 }
 
 #[cube]
@@ -118,6 +127,13 @@ pub fn write_complex<F: Float, E: Numeric, N: Size>(
     position: &Sequence<u32>,
     value: Complex<F>,
 ) {
-    parts.index_mut(0usize).write::<F>(row, position, value.re);
-    parts.index_mut(1usize).write::<F>(row, position, value.im);
+    let planes = parts.len().comptime();
+    if comptime![planes == 1] {
+        let mut pair = Vector::<E, N>::new(E::cast_from(value.re));
+        pair.insert(1usize, E::cast_from(value.im));
+        parts.index_mut(0usize).write_vector(row, position, pair);
+    } else {
+        parts.index_mut(0usize).write::<F>(row, position, value.re);
+        parts.index_mut(1usize).write::<F>(row, position, value.im);
+    }
 }

@@ -11,14 +11,12 @@ use crate::{
 /// How a signal's samples make complex values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Samples {
-    /// Two planes, one for each part.
+    /// As they are. Real samples in adjacent, aligned pairs are read this way too.
     Complex,
     /// Each real sample is a value with no imaginary part.
     Real,
     /// Real samples 2j and 2j + 1 are the parts of value j.
     Pairs,
-    /// As `Pairs`, where they are adjacent and aligned: the plane holds vectors of two.
-    PairVectors,
 }
 
 #[derive(CubeType, CubeLaunch)]
@@ -46,13 +44,6 @@ impl<F: Float, E: Numeric, N: Size> Load<Complex<F>> for Signal<E, N> {
                     plane.read::<F>(&site.row, &site.position_at(even + 1)),
                 )
             }
-            Samples::PairVectors => {
-                let pair = plane.read_vector(&site.row, &site.position());
-                Complex::<F>::new(
-                    F::cast_from(pair.extract(0usize)),
-                    F::cast_from(pair.extract(1usize)),
-                )
-            }
         }
     }
 }
@@ -74,13 +65,6 @@ impl<F: Float, E: Numeric, N: Size> Store<Complex<F>> for Signal<E, N> {
                 let plane = self.parts.index_mut(0usize);
                 plane.write::<F>(&site.row, &site.position_at(even), value.re);
                 plane.write::<F>(&site.row, &site.position_at(even + 1), value.im);
-            }
-            Samples::PairVectors => {
-                let mut pair = Vector::<E, N>::new(E::cast_from(value.re));
-                pair.insert(1usize, E::cast_from(value.im));
-                self.parts
-                    .index_mut(0usize)
-                    .write_vector(&site.row, &site.position(), pair);
             }
         }
     }

@@ -78,9 +78,7 @@ fn limits(client: &Client) -> DeviceLimits {
 impl Prepared {
     fn new(client: &Client, request: &Request, tables: Tables) -> Option<Self> {
         let plan = Plan::new(request, &limits(client))?;
-        if crate::plan::knob("K_SHOW", 0) == 1 {
-            eprint!("{plan}");
-        }
+
         // A binding may not be empty, even if the kernel reads none of it.
         let upload = |bytes: &[u8]| {
             client.create_from_slice(if bytes.is_empty() { &[0; 16] } else { bytes })

@@ -1,6 +1,6 @@
 //! Fourier transforms, complex and real.
 
-use std::sync::Arc;
+use std::{slice, sync::Arc};
 
 use cubecl::{prelude::*, server::Handle, std::tensor::TensorHandle};
 
@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Error,
     algebra::FourierLaunch,
-    io::{Bins, GainLaunch, Parts, Samples, SignalLaunch, SpectrumLaunch},
+    io::{Folding, GainLaunch, Parts, Samples, SignalLaunch, SpectrumLaunch},
     plan::{Pass, Request, Spectrum},
 };
 
@@ -139,9 +139,8 @@ pub fn fourier(
     let grid = Grid::new(client, &rows, plan, signal.iter().chain(&spectrum))?;
 
     let last = plan.passes.len() - 1;
-    let scratch: Vec<View> = (0..2 * last.min(1))
-        .map(|_| rows.scratch(client, plan.scratch_len(), compute))
-        .collect();
+    let scratch =
+        Vec::from_iter((last > 0).then(|| rows.scratch(client, plan.scratch_len(), compute, 2)));
     for step in 0..=last {
         let index = if flow == Direction::Forward {
             step
@@ -153,19 +152,15 @@ pub fn fourier(
             (0, true, false) => Samples::Real,
             _ => Samples::Complex,
         };
-        let bins = match samples {
-            Samples::Pairs => Bins::Split,
-            _ if real && index == last => Bins::Folded {
-                len,
-                period: plan.mirror_period,
-            },
-            _ => Bins::Whole,
-        };
+        let folding = (real && index == last && samples != Samples::Pairs).then_some(Folding {
+            len,
+            period: plan.mirror_period,
+        });
         let sign = if flow == direction { 1.0 } else { -1.0 };
         Launch {
             pass: &plan.passes[index],
             samples,
-            bins,
+            folding,
             flow,
             signal: if index == 0 { &signal } else { &scratch },
             spectrum: if index == last { &spectrum } else { &scratch },
@@ -186,7 +181,7 @@ pub fn fourier(
 struct Launch<'a> {
     pass: &'a Arc<Pass>,
     samples: Samples,
-    bins: Bins,
+    folding: Option<Folding>,
     flow: Direction,
     signal: &'a [View],
     spectrum: &'a [View],
@@ -197,83 +192,78 @@ struct Launch<'a> {
 }
 
 impl Launch<'_> {
-    fn run(mut self, client: &Client, grid: &Grid) {
+    fn run(self, client: &Client, grid: &Grid) {
         let pass = self.pass;
-        let in_place = std::ptr::eq(self.signal, self.spectrum);
-        let reach = |main: usize| [&[main], &pass.lens[1..]].concat();
-
         let adjacent = self.samples == Samples::Pairs && pass.signal.spacing == 1;
         let pairs = adjacent
             .then(|| self.signal[0].in_pairs(pass.signal.extent))
             .flatten();
-        let (signal, width) = match &pairs {
-            Some(pairs) => {
-                self.samples = Samples::PairVectors;
-                (std::slice::from_ref(pairs), 2)
-            }
-            None => (self.signal, 1),
+        let (signal, samples, reach) = match &pairs {
+            Some(pairs) => (slice::from_ref(pairs), Samples::Complex, pass.lens[0]),
+            None => (self.signal, self.samples, pass.signal.extent),
         };
-        let (signal_reach, spectrum_reach) = (
-            reach(pass.signal.extent / width),
-            reach(pass.spectrum.extent),
-        );
-        let [edge, interior, sign] = self.gain.map(|gain| InputScalar::new(gain, self.compute));
-        let gain = GainLaunch::new(edge, interior, sign);
+        let in_place = std::ptr::eq(self.signal, self.spectrum);
         let types = [self.compute, signal[0].element, self.spectrum[0].element];
-        let (count, dim) = (grid.cube_count(pass), grid.cube_dim(pass));
-        let table = table_arg(self.table, self.compute);
 
-        // SAFETY: `Rows` checked that each view lies inside its buffer, a plane guards the
-        // positions of a pass against its view's length, and the table was made for this pass.
-        unsafe {
-            match self.flow {
-                Direction::Forward => fourier_forward::launch_unchecked(
-                    client,
-                    count,
-                    dim,
-                    grid.address_type,
-                    width,
-                    SignalLaunch::new(parts(signal, &signal_reach, width, false), self.samples),
-                    SpectrumLaunch::new(
-                        parts(self.spectrum, &spectrum_reach, 1, in_place),
-                        gain,
-                        self.bins,
-                    ),
-                    FourierLaunch::new(table),
-                    grid.batch(pass),
-                    pass.clone(),
-                    types,
-                ),
-                Direction::Inverse => fourier_backward::launch_unchecked(
-                    client,
-                    count,
-                    dim,
-                    grid.address_type,
-                    width,
-                    SpectrumLaunch::new(
-                        parts(self.spectrum, &spectrum_reach, 1, false),
-                        gain,
-                        self.bins,
-                    ),
-                    SignalLaunch::new(parts(signal, &signal_reach, width, in_place), self.samples),
-                    FourierLaunch::new(table),
-                    grid.batch(pass),
-                    pass.clone(),
-                    types,
-                ),
-            }
+        // The two kernels differ only in which of the two arrays comes first.
+        macro_rules! launch {
+            ($kernel:ident, $source:expr, $sink:expr) => {
+                // SAFETY: `Rows` checked that each view lies inside its buffer, a plane guards
+                // a pass's positions against its view's length, and the table is this pass's.
+                unsafe {
+                    $kernel::launch_unchecked(
+                        client,
+                        grid.cube_count(pass),
+                        grid.cube_dim(pass),
+                        grid.address_type,
+                        signal[0].width,
+                        self.spectrum[0].width,
+                        $source,
+                        $sink,
+                        FourierLaunch::new(table_arg(self.table, self.compute)),
+                        grid.batch(pass),
+                        pass.clone(),
+                        types,
+                    )
+                }
+            };
         }
+        match self.flow {
+            Direction::Forward => launch!(
+                fourier_forward,
+                SignalLaunch::new(parts(signal, reach, pass, false), samples),
+                self.spectrum_arg(in_place)
+            ),
+            Direction::Inverse => launch!(
+                fourier_backward,
+                self.spectrum_arg(false),
+                SignalLaunch::new(parts(signal, reach, pass, in_place), samples)
+            ),
+        }
+    }
+
+    fn spectrum_arg<E: Numeric, N: Size>(&self, in_place: bool) -> SpectrumLaunch<E, N> {
+        let [edge, interior, sign] = self.gain.map(|gain| InputScalar::new(gain, self.compute));
+        let parts = parts(
+            self.spectrum,
+            self.pass.spectrum.extent,
+            self.pass,
+            in_place,
+        );
+        SpectrumLaunch::new(parts, GainLaunch::new(edge, interior, sign), self.folding)
     }
 }
 
-/// With `in_place`, the kernel's first buffers again.
+/// For a pass that reaches `reach` along the main axis. `in_place` names the kernel's first
+/// buffers again.
 fn parts<E: Numeric, N: Size>(
     views: &[View],
-    reach: &[usize],
-    width: usize,
+    reach: usize,
+    pass: &Pass,
     in_place: bool,
 ) -> RuntimeArg<Parts<E, N>> {
+    let reach = [&[reach], &pass.lens[1..]].concat();
     let plane =
-        |(index, view): (usize, &View)| view.plane(reach, width, Binding::same_if(in_place, index));
+        |(index, view): (usize, &View)| view.plane(&reach, Binding::same_if(in_place, index));
     views.iter().enumerate().map(plane).collect()
 }

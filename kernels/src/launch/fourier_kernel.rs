@@ -6,85 +6,100 @@ use cubecl::prelude::*;
 
 use crate::{
     algebra::{Complex, Fourier},
-    io::{Bins, BinsReader, BinsWriter, Signal, Spectrum},
+    io::{EdgePacker, Packer, Signal, Spectrum, Unpacker},
     plan::Pass,
     tile::{self, Batch, End, Staging},
 };
 
 /// From signal to spectrum.
 #[cube(launch_unchecked, address_type = "dynamic")]
-pub fn fourier_forward<F: Float, S: Numeric, N: Size, B: Numeric>(
-    signal: &Signal<S, N>,
-    spectrum: &mut Spectrum<B>,
+pub fn fourier_forward<F: Float, S: Numeric, M: Size, B: Numeric, N: Size>(
+    signal: &Signal<S, M>,
+    spectrum: &mut Spectrum<B, N>,
     algebra: &Fourier<F>,
     batch: &Batch,
-    #[comptime] pass: Arc<Pass>,
+    #[comptime] shared_pass: Arc<Pass>,
     #[define(F, S, B)] _types: [ElemType; 3],
 ) {
+    let pass = comptime![&*shared_pass];
     let tile = comptime![&pass.tile];
+    let end = comptime![End::spectrum(pass)];
     let mut staging = Staging::<Fourier<F>>::new(tile);
     let samples =
-        tile::load::<Complex<F>, Signal<S, N>>(signal, batch, comptime![End::signal(&pass)]);
+        tile::load::<Complex<F>, Signal<S, M>>(signal, batch, comptime![End::signal(pass)]);
 
-    let bins = if comptime![spectrum.bins == Bins::Split] {
-        // The exchange that shows each unit its mirror images also lines the bins up with memory.
+    if comptime![tile.mirror.is_some()] {
+        // The exchange that shows each unit its images also lines the bins up with memory.
         let exchange = comptime![&tile.mirror.as_ref().unwrap().exchange];
-        let bins = tile::forward::<Fourier<F>>(
+        let packed = tile::forward::<Fourier<F>>(
             algebra,
             &mut staging,
             samples,
             batch,
-            pass.as_ref(),
+            pass,
             tile.last_round(),
         );
         staging.publish(
-            &bins,
+            &packed,
             comptime![&tile.stages[tile.last_round()].layout],
             exchange,
         );
-        if comptime![tile.last_round() < tile.last()] {
+        let lined_up = if comptime![tile.last_round() < tile.last()] {
             staging.collect(
                 comptime![&tile.stages[tile.last()].layout],
                 exchange,
                 1usize,
             )
         } else {
-            bins
-        }
+            packed
+        };
+        let mut unpacker =
+            Unpacker::<F, B, N>::new(spectrum, algebra, &staging, shared_pass.clone());
+        tile::store::<Complex<F>, Unpacker<F, B, N>>(&mut unpacker, &lined_up, batch, end);
     } else {
-        tile::forward::<Fourier<F>>(
-            algebra,
-            &mut staging,
-            samples,
-            batch,
-            pass.as_ref(),
-            tile.last(),
-        )
-    };
-
-    let mut writer = BinsWriter::<F, B>::new(spectrum, algebra, &staging, pass.clone());
-    tile::store::<Complex<F>, BinsWriter<F, B>>(
-        &mut writer,
-        &bins,
-        batch,
-        comptime![End::spectrum(&pass)],
-    );
+        let bins =
+            tile::forward::<Fourier<F>>(algebra, &mut staging, samples, batch, pass, tile.last());
+        tile::store::<Complex<F>, Spectrum<B, N>>(spectrum, &bins, batch, end);
+    }
 }
 
 /// From spectrum to signal, with the opposite sign.
 #[cube(launch_unchecked, address_type = "dynamic")]
-pub fn fourier_backward<F: Float, S: Numeric, N: Size, B: Numeric>(
-    spectrum: &Spectrum<B>,
-    signal: &mut Signal<S, N>,
+pub fn fourier_backward<F: Float, S: Numeric, M: Size, B: Numeric, N: Size>(
+    spectrum: &Spectrum<B, N>,
+    signal: &mut Signal<S, M>,
     algebra: &Fourier<F>,
     batch: &Batch,
-    #[comptime] pass: Arc<Pass>,
+    #[comptime] shared_pass: Arc<Pass>,
     #[define(F, S, B)] _types: [ElemType; 3],
 ) {
-    let mut staging = Staging::<Fourier<F>>::new(&pass.tile);
-    let reader = BinsReader::<F, B>::new(spectrum, algebra, pass.clone());
-    let bins =
-        tile::load::<Complex<F>, BinsReader<F, B>>(&reader, batch, comptime![End::spectrum(&pass)]);
-    let samples = tile::backward::<Fourier<F>>(algebra, &mut staging, bins, batch, pass.as_ref());
-    tile::store::<Complex<F>, Signal<S, N>>(signal, &samples, batch, comptime![End::signal(&pass)]);
+    let pass = comptime![&*shared_pass];
+    let tile = comptime![&pass.tile];
+    let end = comptime![End::spectrum(pass)];
+    let mut staging = Staging::<Fourier<F>>::new(tile);
+
+    let samples = if comptime![tile.mirror.is_some()] {
+        let exchange = comptime![&tile.mirror.as_ref().unwrap().exchange];
+        let reader = EdgePacker::<B, N>::new(spectrum, shared_pass.clone());
+        let bins = tile::load::<Complex<F>, EdgePacker<B, N>>(&reader, batch, end);
+        staging.publish(&bins, comptime![&tile.stages[tile.last()].layout], exchange);
+        let packer = Packer::<F>::new(algebra, &staging, shared_pass.clone());
+        let packed = tile::load::<Complex<F>, Packer<F>>(
+            &packer,
+            batch,
+            comptime![End::after(pass, tile.last_round())],
+        );
+        tile::backward::<Fourier<F>>(
+            algebra,
+            &mut staging,
+            packed,
+            batch,
+            pass,
+            tile.last_round(),
+        )
+    } else {
+        let bins = tile::load::<Complex<F>, Spectrum<B, N>>(spectrum, batch, end);
+        tile::backward::<Fourier<F>>(algebra, &mut staging, bins, batch, pass, tile.last())
+    };
+    tile::store::<Complex<F>, Signal<S, M>>(signal, &samples, batch, comptime![End::signal(pass)]);
 }

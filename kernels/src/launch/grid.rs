@@ -5,7 +5,7 @@ use cubecl::prelude::*;
 use super::{rows::Rows, view::View};
 use crate::{
     Error,
-    plan::{Pass, Plan, knob},
+    plan::{Pass, Plan},
     tile::BatchLaunch,
 };
 
@@ -39,16 +39,15 @@ impl<'a> Grid<'a> {
 
         // With 64-bit offsets the compiler knows that adding a constant cannot wrap, and folds it
         // into the access.
-        let address_type =
-            if knob("K_WIDE", 1) == 1 && client.properties().supports_address(AddressType::U64) {
-                AddressType::U64
-            } else if u32::try_from(longest).is_ok() {
-                AddressType::U32
-            } else {
-                return Err(Error::TooLarge(
-                    "this device addresses at most 2^32 elements",
-                ));
-            };
+        let address_type = if client.properties().supports_address(AddressType::U64) {
+            AddressType::U64
+        } else if u32::try_from(longest).is_ok() {
+            AddressType::U32
+        } else {
+            return Err(Error::TooLarge(
+                "this device addresses at most 2^32 elements",
+            ));
+        };
         Ok(Self {
             client,
             rows,

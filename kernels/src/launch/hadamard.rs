@@ -53,7 +53,7 @@ pub fn hadamard(
 
     // Partial sums wait in the output, unless its type would round them.
     let own_scratch = passes.len() > 1 && output.element != compute;
-    let scratch = own_scratch.then(|| rows.scratch(client, len, compute));
+    let scratch = own_scratch.then(|| rows.scratch(client, len, compute, 1));
     let between = scratch.as_ref().unwrap_or(output);
     for (index, pass) in passes.iter().enumerate() {
         let is_last = index + 1 == passes.len();
@@ -67,9 +67,9 @@ pub fn hadamard(
                 grid.cube_count(pass),
                 grid.cube_dim(pass),
                 grid.address_type,
-                source.plane(&[len], 1, Binding::Own),
+                source.plane(&[len], Binding::Own),
                 RealWriterLaunch::new(
-                    sink.plane(&[len], 1, Binding::same_if(std::ptr::eq(source, sink), 0)),
+                    sink.plane(&[len], Binding::same_if(std::ptr::eq(source, sink), 0)),
                     InputScalar::new(if is_last { scale } else { 1.0 }, compute),
                 ),
                 grid.batch(pass),

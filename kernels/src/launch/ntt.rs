@@ -124,7 +124,7 @@ pub fn ntt(
 
     let last = prepared.plan.passes.len() - 1;
     let own_scratch = last > 0 && spectrum != Spectrum::InPlace;
-    let scratch = own_scratch.then(|| rows.scratch(client, len, output.element));
+    let scratch = own_scratch.then(|| rows.scratch(client, len, output.element, 1));
     let between = scratch.as_ref().unwrap_or(output);
     match operation {
         NttOperation::Forward => {
@@ -215,14 +215,10 @@ impl Run<'_> {
         let reader = |&view: &&View| {
             let is_input = self.inputs.iter().any(|input| std::ptr::eq(input, view));
             let words = if is_input { self.words } else { Words::Reduced };
-            ResidueReaderLaunch::new(view.plane(&reach, 1, Binding::Own), self.modulus(), words)
+            ResidueReaderLaunch::new(view.plane(&reach, Binding::Own), self.modulus(), words)
         };
         let writer = ResidueWriterLaunch::new(
-            sink.plane(
-                &reach,
-                1,
-                Binding::same_if(std::ptr::eq(sources[0], sink), 0),
-            ),
+            sink.plane(&reach, Binding::same_if(std::ptr::eq(sources[0], sink), 0)),
             self.modulus(),
             self.multiplier(self.scale),
             index == 0 && flow != Flow::Forward,

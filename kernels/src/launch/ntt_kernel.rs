@@ -57,7 +57,8 @@ pub fn ntt_pass<E: Int>(
             comptime![End::spectrum(pass)],
         );
     } else {
-        let signal = tile::backward::<Ntt>(back, &mut staging, spectrum, batch, pass);
+        let signal =
+            tile::backward::<Ntt>(back, &mut staging, spectrum, batch, pass, pass.tile.last());
         tile::store::<u32, ResidueWriter<E>>(output, &signal, batch, comptime![End::signal(pass)]);
     }
 }

@@ -128,6 +128,7 @@ impl Rows {
             View {
                 handle: array.handle.clone(),
                 element: array.dtype,
+                width: 1,
                 row_strides: self.axes.iter().map(row_stride).collect(),
                 axes,
             }
@@ -135,8 +136,8 @@ impl Rows {
         arrays.iter().map(view).collect()
     }
 
-    /// New memory for rows of `len` values along one axis, interleaved if either end is.
-    pub fn scratch(&self, client: &Client, len: usize, element: ElemType) -> View {
+    /// New memory for rows of `len` values of `width` numbers along one axis, interleaved if either end is.
+    pub fn scratch(&self, client: &Client, len: usize, element: ElemType, width: usize) -> View {
         let interleaved = usize::from(self.input_neighbours.max(self.output_neighbours) > 1);
         let mut extents: Vec<usize> = self.extents().collect();
         extents.insert(interleaved, len);
@@ -149,8 +150,9 @@ impl Rows {
         let mut row_strides: Vec<usize> = extents.iter().map(next_stride).collect();
         let stride = row_strides.remove(interleaved);
         View {
-            handle: client.empty(size * element.size()),
+            handle: client.empty(size * width * element.size()),
             element,
+            width,
             row_strides,
             axes: vec![ViewAxis { stride, len }],
         }

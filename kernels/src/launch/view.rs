@@ -10,6 +10,8 @@ use crate::io::{AxisLaunch, PlaneLaunch};
 pub struct View {
     pub handle: Handle,
     pub element: ElemType,
+    /// The numbers that one access moves. Strides and lengths count accesses.
+    pub width: usize,
     pub row_strides: Vec<usize>,
     pub axes: Vec<ViewAxis>,
 }
@@ -49,7 +51,10 @@ impl View {
     /// This view counted in aligned pairs along its main axis, of which a transform reaches `len`
     /// numbers, if its memory allows that.
     pub fn in_pairs(&self, len: usize) -> Option<Self> {
-        let mut pairs = self.clone();
+        let mut pairs = Self {
+            width: 2,
+            ..self.clone()
+        };
         let (main, across) = pairs.axes.split_first_mut()?;
         let start = self.handle.offset_start.unwrap_or(0) as usize;
         let mut aligned = main.stride == 1
@@ -64,15 +69,13 @@ impl View {
         aligned.then_some(pairs)
     }
 
-    /// The argument of a kernel whose positions along each axis stay below `reach`, and which
-    /// moves `width` numbers at a time.
+    /// The argument of a kernel whose positions along each axis stay below `reach`.
     pub fn plane<E: Numeric, N: Size>(
         &self,
         reach: &[usize],
-        width: usize,
         binding: Binding,
     ) -> PlaneLaunch<E, N> {
-        let len = self.buffer_len() / width;
+        let len = self.buffer_len() / self.width;
         let buffer = match binding {
             // SAFETY: `len` vectors fit the handle, whose size it was derived from.
             Binding::Own => unsafe { BufferArg::from_raw_parts(self.handle.clone(), len) },

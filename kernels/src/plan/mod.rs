@@ -26,11 +26,7 @@ pub use layout::{Form, Layout};
 pub use limits::DeviceLimits;
 pub use pass::{Pass, Side};
 pub use request::{Request, Spectrum};
-pub use tile::{COLUMN, Factor, FactorIndex, Mirror, Round, Stage, Tile};
-
-pub(crate) fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
+pub use tile::{COLUMN, Factor, FactorIndex, Round, Stage, Tile};
 
 /// The passes of one transform, from signal to spectrum.
 #[derive(Debug)]

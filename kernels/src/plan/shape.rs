@@ -1,15 +1,22 @@
 //! The size of a tile: its radices, its columns and its units.
 
-use super::{DeviceLimits, Request, knob, radices::radices};
+use super::{DeviceLimits, Request, radices::radices};
 
 /// The most bytes of values that a unit holds: 64 of its 32-bit registers.
 const UNIT_BYTES: usize = 256;
 /// The largest block that a unit transforms at once. Larger ones compile too slowly.
 const MAX_RADIX: usize = 32;
+/// The same for a tile of columns. Its narrow runs each take a whole line of the L1 cache, which
+/// shares its memory with the tiles, so it pays to have fewer tiles with more units each.
+const COLUMNS_RADIX: usize = 16;
 /// Fewer values than this in each unit leave too few loads in flight to fill the memory bus.
 const UNIT_VALUES: usize = 16;
 /// Short rows are packed until a cube has about this many units.
 const CUBE_UNITS: usize = 128;
+/// A tile of columns takes as many as fill a cache line, if its values stay under this size.
+const COLUMNS_TILE_BYTES: usize = 64 << 10;
+/// The size of a line of the L1 cache.
+pub(super) const LINE_BYTES: usize = 128;
 /// Global memory moves in sectors of this size.
 pub(super) const SECTOR_BYTES: usize = 32;
 
@@ -42,7 +49,7 @@ pub(super) struct Shape {
 }
 
 pub(super) fn max_radix(request: &Request) -> usize {
-    knob("K_RADIX", MAX_RADIX).min(UNIT_BYTES / request.value_bytes)
+    MAX_RADIX.min(UNIT_BYTES / request.value_bytes)
 }
 
 impl Shape {
@@ -73,22 +80,27 @@ impl Shape {
                 radix,
                 kept: radix,
             };
-            digits.extend(radices(len, max_radix(request))?.into_iter().map(digit));
+            let narrow =
+                matches!(columns, Columns::Adjacent { .. }).then(|| radices(len, COLUMNS_RADIX));
+            let radices = narrow
+                .flatten()
+                .or_else(|| radices(len, max_radix(request)))?;
+            digits.extend(radices.into_iter().map(digit));
         }
         if is_first && request.halves_first_digit() && len > 1 {
             digits[0].kept = digits[0].radix.div_ceil(2);
         }
 
         let largest = digits.iter().map(|digit| digit.radix).max().unwrap_or(1);
-        let values = largest.max(knob("K_VALUES", UNIT_VALUES).min(max_radix(request)));
+        let values = largest.max(UNIT_VALUES.min(max_radix(request)));
         let units_for = |columns, values| units(&digits, columns, values);
-        let filling = (knob("K_UNITS", CUBE_UNITS) * 1024 / units_for(1024, values)).max(1);
+        let filling = (CUBE_UNITS * 1024 / units_for(1024, values)).max(1);
         let columns = match columns {
             Columns::Apart => filling.min(capacity / line),
             Columns::Adjacent { least, available } => {
-                let wide = (knob("K_TILE", 32 << 10) / request.value_bytes / line)
-                    .min(knob("K_RUN", 128) / request.element_bytes)
-                    .max(knob("K_SECTORS", 1) * SECTOR_BYTES / request.element_bytes)
+                let wide = (COLUMNS_TILE_BYTES / request.value_bytes / line)
+                    .min(LINE_BYTES / request.element_bytes)
+                    .max(2 * SECTOR_BYTES / request.element_bytes)
                     .min(available.next_power_of_two());
                 let columns = 1 << wide.max(filling).min(capacity / line).ilog2();
                 (columns >= least).then_some(columns)?
@@ -98,7 +110,7 @@ impl Shape {
         let units = (values..=UNIT_BYTES / request.value_bytes).find_map(|values| {
             let units = units_for(columns, values).next_multiple_of(limits.plane_size);
             let held = units * values <= limits.register_capacity(request.value_bytes);
-            (held && units <= limits.max_units.min(knob("K_MAXUNITS", 1024))).then_some(units)
+            (held && units <= limits.max_units).then_some(units)
         })?;
         Some(Self {
             len,

@@ -5,15 +5,11 @@ use std::fmt;
 use super::{
     DeviceLimits, Exchange, Form, Layout, Request, Spectrum,
     exchange::{Group, Padder},
-    knob,
-    shape::Shape,
+    shape::{LINE_BYTES, Shape},
 };
 
 /// The digit that tells a cube's lines apart. The transformed digits follow it.
 pub const COLUMN: usize = 0;
-
-/// Units that touch shorter runs of global memory than this pass through shared memory first.
-const MIN_RUN_BYTES: usize = 64;
 
 /// What a cube does between reading a signal and writing its spectrum.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -210,10 +206,12 @@ impl Blueprint<'_> {
         }
     }
 
-    /// A stage in memory order, unless `beside` already touches memory in long enough runs.
+    /// A stage in memory order, unless `beside` already touches whole cache lines.
     fn transit(&self, beside: Option<&Stage>, extents: &[usize], strides: &Form) -> Option<Stage> {
         let layout = self.layout(None, extents, strides);
-        let wanted = knob("K_MINRUN", MIN_RUN_BYTES) / self.request.element_bytes;
+        // Packed pairs are twice as wide as signal, and cost more than they gain to line up as bins.
+        let packing = 1 + usize::from(self.mirrored_bins.is_some());
+        let wanted = LINE_BYTES / (packing * self.request.element_bytes);
         let wanted = wanted.min(layout.run(strides));
         let needed = beside.is_none_or(|stage| stage.layout.run(strides) < wanted);
         needed.then_some(Stage {

@@ -60,7 +60,7 @@ pub fn forward<A: Algebra>(
     run_round::<A>(algebra, blocks, batch, pass, stage, true)
 }
 
-/// Takes blocks as the last stage holds them back through the first.
+/// Takes blocks as stage `last` holds them back through the first.
 #[cube]
 pub fn backward<A: Algebra>(
     algebra: &A,
@@ -68,8 +68,9 @@ pub fn backward<A: Algebra>(
     spectrum: Blocks<A::Value>,
     batch: &Batch,
     #[comptime] pass: &Pass,
+    #[comptime] last: usize,
 ) -> Blocks<A::Value> {
-    backward_to::<A>(algebra, staging, spectrum, batch, pass, 0usize)
+    backward_to::<A>(algebra, staging, spectrum, batch, pass, last, 0usize)
 }
 
 #[cube]
@@ -79,12 +80,13 @@ fn backward_to<A: Algebra>(
     spectrum: Blocks<A::Value>,
     batch: &Batch,
     #[comptime] pass: &Pass,
+    #[comptime] last: usize,
     #[comptime] first: usize,
 ) -> Blocks<A::Value> {
     let stage = comptime![&pass.tile.stages[first]];
-    let blocks = if comptime![first < pass.tile.last()] {
+    let blocks = if comptime![first < last] {
         let exchange = comptime![&pass.tile.exchanges[first]];
-        let later = backward_to::<A>(algebra, staging, spectrum, batch, pass, first + 1);
+        let later = backward_to::<A>(algebra, staging, spectrum, batch, pass, last, first + 1);
         staging.publish(
             &later,
             comptime![&pass.tile.stages[first + 1].layout],

@@ -44,7 +44,12 @@ impl<'a> End<'a> {
     }
 
     pub fn spectrum(pass: &'a Pass) -> Self {
-        let stage = &pass.tile.stages[pass.tile.last()];
+        Self::after(pass, pass.tile.last())
+    }
+
+    /// The spectrum as stage number `stage` holds it, which must not precede the last round.
+    pub fn after(pass: &'a Pass, stage: usize) -> Self {
+        let stage = &pass.tile.stages[stage];
         Self {
             pass,
             side: &pass.spectrum,

@@ -82,13 +82,21 @@ macro_rules! with_widest_lanes {
         if let Some(lanes) = super::avx2::Avx2::try_new($modulus)
             && $row.len() >= $min_vectors * MAX_LANES
         {
-            return lanes.simd.vectorize(
+            return lanes.simd.vectorize(once(
                 #[inline(always)]
                 move || $function(lanes, $row $(, $argument)*),
-            );
+            ));
         }
         $function($modulus, $row $(, $argument)*)
     }};
+}
+
+/// Makes a closure `FnOnce` by birth. Any other is called through a shim that incremental builds do
+/// not inline, which leaves every AVX2 intrinsic a function call.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn once<F: FnOnce()>(work: F) -> F {
+    work
 }
 
 /// From coefficients to the bit-reversed spectrum.

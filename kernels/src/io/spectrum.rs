@@ -1,0 +1,124 @@
+//! The spectrum side of a Fourier pass.
+
+use cubecl::prelude::*;
+
+use super::plane::{Parts, read_complex, write_complex};
+use crate::{
+    algebra::Complex,
+    tile::{Load, LoadExpand, Site, Store, StoreExpand, with_first},
+};
+
+/// A real signal's length, for a tile that works on bins from the whole of its spectrum. Those
+/// above `len / 2` stand for the conjugates of the bins below, which are all that memory holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Folding {
+    pub len: usize,
+    /// Only multiples of this come together with their mirror image.
+    pub period: usize,
+}
+
+/// What bins are multiplied by on their way to or from memory.
+#[derive(CubeType, CubeLaunch)]
+pub struct Gain {
+    /// For every bin of a complex signal, and a real signal's bins 0 and n/2.
+    pub edge: InputScalar,
+    /// For a real signal's other bins.
+    pub interior: InputScalar,
+    /// -1 to conjugate a real signal's bins, and otherwise 1.
+    pub sign: InputScalar,
+}
+
+#[cube]
+impl Gain {
+    /// `factor` times a real signal's bin, with its gain.
+    pub fn apply<F: Float>(
+        &self,
+        bin: Complex<F>,
+        is_edge: bool,
+        #[comptime] factor: f32,
+    ) -> Complex<F> {
+        let gain = select(is_edge, self.edge.get::<F>(), self.interior.get::<F>()) * F::new(factor);
+        Complex::<F>::new(bin.re * gain, bin.im * (gain * self.sign.get::<F>()))
+    }
+}
+
+/// A spectrum in memory.
+#[derive(CubeType, CubeLaunch)]
+pub struct Spectrum<E: Numeric, N: Size> {
+    pub parts: Parts<E, N>,
+    pub gain: Gain,
+    #[cube(comptime)]
+    pub folding: Option<Folding>,
+}
+
+#[cube]
+impl<E: Numeric, N: Size> Spectrum<E, N> {
+    pub fn read<F: Float>(&self, site: &Site, position: &Sequence<u32>) -> Complex<F> {
+        read_complex::<F, E, N>(&self.parts, &site.row, position)
+    }
+
+    pub fn write<F: Float>(&mut self, site: &Site, position: &Sequence<u32>, bin: Complex<F>) {
+        write_complex::<F, E, N>(&mut self.parts, &site.row, position, bin);
+    }
+}
+
+#[cube]
+impl<F: Float, E: Numeric, N: Size> Load<Complex<F>> for Spectrum<E, N> {
+    fn load(&self, site: &Site) -> Complex<F> {
+        if comptime![self.folding.is_some()] {
+            let fold = Fold::new(site, comptime![self.folding.unwrap().len]);
+            let bin = fold.mirror::<F>(self.read::<F>(site, &fold.position));
+            self.gain
+                .apply::<F>(bin.real_if(fold.is_edge), fold.is_edge, 1.0f32)
+        } else {
+            self.read::<F>(site, &site.position())
+                .scaled(self.gain.edge.get::<F>())
+        }
+    }
+}
+
+#[cube]
+impl<F: Float, E: Numeric, N: Size> Store<Complex<F>> for Spectrum<E, N> {
+    fn store(&mut self, site: &Site, value: &Complex<F>) {
+        if comptime![self.folding.is_some()] {
+            let folding = comptime![self.folding.unwrap()];
+            let fold = Fold::new(site, folding.len);
+            let bin = self
+                .gain
+                .apply::<F>(fold.mirror::<F>(*value), fold.is_edge, 1.0f32);
+            let comes_twice = fold.position[0usize].is_multiple_of(folding.period as u32);
+            if !(fold.is_mirrored && comes_twice) {
+                self.write::<F>(site, &fold.position, bin.real_if(fold.is_edge));
+            }
+        } else {
+            let bin = value.scaled(self.gain.edge.get::<F>());
+            self.write::<F>(site, &site.position(), bin);
+        }
+    }
+}
+
+/// A bin of a real signal, folded into the half that memory holds.
+#[derive(CubeType)]
+struct Fold {
+    position: Sequence<u32>,
+    is_mirrored: bool,
+    is_edge: bool,
+}
+
+#[cube]
+impl Fold {
+    fn new(site: &Site, #[comptime] len: usize) -> Fold {
+        let position = site.position();
+        let bin = position[0usize];
+        let is_mirrored = bin > comptime![len as u32 / 2];
+        Fold {
+            position: with_first::<u32>(&position, select(is_mirrored, len as u32 - bin, bin)),
+            is_mirrored,
+            is_edge: bin == 0 || bin * 2 == len as u32,
+        }
+    }
+
+    fn mirror<F: Float>(&self, value: Complex<F>) -> Complex<F> {
+        Complex::<F>::new(value.re, select(self.is_mirrored, -value.im, value.im))
+    }
+}
