@@ -54,3 +54,8 @@ mod precision;
 pub use complex::ComplexTensor;
 pub use error::Error;
 pub use norm::Norm;
+
+/// Runs the README's example as a doctest.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
