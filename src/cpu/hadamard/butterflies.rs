@@ -70,7 +70,9 @@ fn transform<F: Real, L: Lanes<F>>(lanes: L, input: &[F], output: &mut [F], scal
     let tile_len = len.min(TILE_BYTES / size_of::<L::Vector>());
     let first_radix = len.min(1 << ROUND_STAGES);
 
-    for start in (0..len).step_by(tile_len) {
+    // Shifts stand for divisions throughout: one division costs as much as a short row.
+    for tile in 0..len >> tile_len.trailing_zeros() {
+        let start = tile * tile_len;
         let end = start + tile_len;
         let (from, to) = (&input[start..end], &mut output[start..end]);
         match first_radix {
@@ -82,7 +84,7 @@ fn transform<F: Real, L: Lanes<F>>(lanes: L, input: &[F], output: &mut [F], scal
         // Depth first: a round runs as soon as this tile completes one of its spans.
         let mut stride = first_radix;
         while stride < len {
-            let radix = (len / stride).min(1 << ROUND_STAGES);
+            let radix = (len >> stride.trailing_zeros()).min(1 << ROUND_STAGES);
             let span = stride * radix;
             if end & (span - 1) != 0 {
                 break;
@@ -119,7 +121,9 @@ fn first_round<F: Real, L: Lanes<F>, const RADIX: usize>(
 /// The stages among each `RADIX` vectors that lie `stride` apart.
 #[inline(always)]
 fn round<F, L: Lanes<F>, const RADIX: usize>(lanes: L, vectors: &mut [L::Vector], stride: usize) {
-    for span in vectors.chunks_exact_mut(stride * RADIX) {
+    let mut rest = vectors;
+    while let Some((span, later)) = rest.split_at_mut_checked(stride * RADIX) {
+        rest = later;
         for first in 0..stride {
             let mut group = [L::Vector::zeroed(); RADIX];
             for (digit, vector) in group.iter_mut().enumerate() {
