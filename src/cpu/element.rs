@@ -11,6 +11,9 @@ mod sealed {
         #[doc(hidden)]
         fn rounded(value: f64) -> Self;
 
+        #[doc(hidden)]
+        fn widened(self) -> f64;
+
         /// The vector code differs by type, so it is reached through the type.
         #[doc(hidden)]
         fn hadamard_row(input: &[Self], output: &mut [Self], scale: Self);
@@ -37,6 +40,11 @@ macro_rules! reals {
             #[inline(always)]
             fn rounded(value: f64) -> Self {
                 value as Self
+            }
+
+            #[inline(always)]
+            fn widened(self) -> f64 {
+                self.into()
             }
 
             fn hadamard_row(input: &[Self], output: &mut [Self], scale: Self) {

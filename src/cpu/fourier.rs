@@ -23,6 +23,9 @@ pub(super) fn complex<F: Real, S: Storage<F>>(
     scale: f64,
 ) -> Vec<ArrayD<S>> {
     let len = axis.len;
+    if needs_f64::<F>(len) {
+        return in_f64::<F, S, S>(inputs, |x| complex::<f64, _>(x, axis, direction, scale));
+    }
     let (unit, gain) = (Gain::new(1.0, false), Gain::new(scale, false));
     map_rows(inputs, Pass::new(axis, len, len, S::PARTS), &|| {
         let plan = plan::<F, _>(Key::ComplexFft(len, direction), len, || {
@@ -50,6 +53,9 @@ pub(super) fn from_real<F: Real, S: Storage<F>>(
     scale: f64,
 ) -> Vec<ArrayD<S>> {
     let len = axis.len;
+    if needs_f64::<F>(len) {
+        return in_f64::<F, F, S>(inputs, |x| from_real(x, axis, transform, scale));
+    }
     let (interior, edge) = real_gains::<F>(transform, scale);
     map_rows(inputs, Pass::new(axis, len, len / 2 + 1, S::PARTS), &|| {
         let plan = plan::<F, _>(Key::RealFft(len), len, || {
@@ -81,6 +87,9 @@ pub(super) fn to_real<F: Real, S: Storage<F>>(
     scale: f64,
 ) -> Vec<ArrayD<F>> {
     let len = axis.len;
+    if needs_f64::<F>(len) {
+        return in_f64::<F, S, F>(inputs, |x| to_real(x, axis, transform, scale));
+    }
     let (interior, edge) = real_gains::<F>(transform, scale);
     map_rows(inputs, Pass::new(axis, len / 2 + 1, len, 1), &|| {
         let plan = plan::<F, _>(Key::RealFft(len), len, || {
@@ -102,6 +111,22 @@ pub(super) fn to_real<F: Real, S: Storage<F>>(
             }
         })
     })
+}
+
+/// Whether `F` is too coarse for a relative error of 5e-7. A large prime factor takes RustFFT through
+/// a convolution, whose error in f32 grows to that bound by n = 12,582,917.
+fn needs_f64<F>(len: usize) -> bool {
+    size_of::<F>() < size_of::<f64>() && len > 1 << 20 && !is_smooth(len)
+}
+
+fn in_f64<F: Real, A: Storage<F>, B: Storage<F>>(
+    inputs: &[ArrayViewD<A>],
+    transform: impl FnOnce(&[ArrayViewD<A::Wide>]) -> Vec<ArrayD<B::Wide>>,
+) -> Vec<ArrayD<B>> {
+    let wide: Vec<_> = inputs.iter().map(|part| part.mapv(A::widen)).collect();
+    let views: Vec<_> = wide.iter().map(|part| part.view()).collect();
+    let outputs = transform(&views).into_iter();
+    outputs.map(|part| part.mapv(B::narrow)).collect()
 }
 
 /// The factors on interior bins and on the [`real_bins`] that turn RealFFT's transform into ours.

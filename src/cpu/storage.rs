@@ -31,6 +31,13 @@ pub(super) trait Storage<F: Real>: Value {
     /// How many arrays hold one complex array.
     const PARTS: usize;
 
+    /// The same storage in f64.
+    type Wide: Storage<f64>;
+
+    fn widen(self) -> Self::Wide;
+
+    fn narrow(wide: Self::Wide) -> Self;
+
     /// Fills `buffer` from the row, padding it with zeros.
     fn load(row: Inputs<Self>, gain: Gain<F>, buffer: &mut [Complex<F>]);
 
@@ -46,6 +53,16 @@ pub(super) trait Storage<F: Real>: Value {
 
 impl<F: Real> Storage<F> for F {
     const PARTS: usize = 2;
+
+    type Wide = f64;
+
+    fn widen(self) -> f64 {
+        self.widened()
+    }
+
+    fn narrow(wide: f64) -> F {
+        F::rounded(wide)
+    }
 
     fn load([re, im]: Inputs<F>, gain: Gain<F>, buffer: &mut [Complex<F>]) {
         let (values, padding) = buffer.split_at_mut(re.len());
@@ -84,6 +101,16 @@ impl<F: Real> Storage<F> for F {
 
 impl<F: Real> Storage<F> for Complex<F> {
     const PARTS: usize = 1;
+
+    type Wide = Complex<f64>;
+
+    fn widen(self) -> Complex<f64> {
+        Complex::new(self.re.widened(), self.im.widened())
+    }
+
+    fn narrow(wide: Complex<f64>) -> Self {
+        Complex::new(F::rounded(wide.re), F::rounded(wide.im))
+    }
 
     fn load([row, _]: Inputs<Self>, gain: Gain<F>, buffer: &mut [Self]) {
         copy_with_gain(row, gain, buffer);

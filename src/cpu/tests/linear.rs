@@ -217,3 +217,22 @@ fn a_long_hadamard_row_is_the_transform_of_its_two_digits() {
     assert_close(&long, &run::<f32>(&long, &inputs), &expected, 5e-7);
     assert_close(&long, &run::<f64>(&long, &inputs), &expected, 1e-15);
 }
+
+#[test]
+fn long_lengths_with_a_large_prime_factor_are_rounded_from_f64() {
+    let n = 2 * 1021 * 521;
+    for transform in [
+        Transform::Complex(Inverse),
+        from_real(Inverse, 2.0),
+        to_real(Forward, 1.0),
+    ] {
+        let map = map(transform, &[5], &[(0, n, 1000)]);
+        let inputs = random_inputs(&map, &[5]);
+        assert_close(
+            &map,
+            &run::<f32>(&map, &inputs),
+            &definition(&map, &inputs),
+            5e-8,
+        );
+    }
+}
