@@ -2,7 +2,7 @@
 
 use cubecl::prelude::ElemType;
 
-/// Why a transform cannot run. Nothing has been launched when it is returned.
+/// Why a transform cannot run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

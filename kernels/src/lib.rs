@@ -11,14 +11,15 @@ mod plan;
 mod tables;
 mod tile;
 
-pub use error::Error;
+use error::Error;
 
 /// What `burn-butterfly` calls. It is no part of this crate's API and changes without notice; the
 /// plugin depends on this exact version.
 #[doc(hidden)]
 pub mod plugin {
+    pub use crate::error::Error;
     pub use crate::launch::{
-        Direction, FourierAxis, FourierKind, FourierTransform, NttOperation, NttTransform, fourier,
-        hadamard, ntt,
+        Direction, FourierAxis, FourierKind, FourierTransform, NttOperation, NttTransform,
+        cache_bytes, clear_cache, fourier, hadamard, ntt,
     };
 }

@@ -5,15 +5,15 @@ use cubecl::prelude::*;
 use super::plane::{Parts, read_complex, write_complex};
 use crate::{
     algebra::Complex,
-    tile::{Load, LoadExpand, Site, Store, StoreExpand, with_first},
+    tile::{Load, LoadExpand, Site, Store, StoreExpand},
 };
 
-/// A real signal's length, for a tile that works on bins from the whole of its spectrum. Those
-/// above `len / 2` stand for the conjugates of the bins below, which are all that memory holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A real signal's lengths, for a tile that works on bins from the whole of its spectrum. Those
+/// past the middle of the main axis stand for the conjugates of the bins at the negated index.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Folding {
-    pub len: usize,
-    /// Only multiples of this come together with their mirror image.
+    pub lens: Vec<usize>,
+    /// Only multiples of this, along the main axis, come together with their mirror image.
     pub period: usize,
 }
 
@@ -66,10 +66,10 @@ impl<E: Numeric, N: Size> Spectrum<E, N> {
 impl<F: Float, E: Numeric, N: Size> Load<Complex<F>> for Spectrum<E, N> {
     fn load(&self, site: &Site) -> Complex<F> {
         if comptime![self.folding.is_some()] {
-            let fold = Fold::new(site, comptime![self.folding.unwrap().len]);
+            let fold = Fold::new(site, comptime![self.folding.as_ref().unwrap()]);
             let bin = fold.mirror::<F>(self.read::<F>(site, &fold.position));
             self.gain
-                .apply::<F>(bin.real_if(fold.is_edge), fold.is_edge, 1.0f32)
+                .apply::<F>(bin.real_if(fold.is_real), fold.is_edge, 1.0f32)
         } else {
             self.read::<F>(site, &site.position())
                 .scaled(self.gain.edge.get::<F>())
@@ -81,14 +81,14 @@ impl<F: Float, E: Numeric, N: Size> Load<Complex<F>> for Spectrum<E, N> {
 impl<F: Float, E: Numeric, N: Size> Store<Complex<F>> for Spectrum<E, N> {
     fn store(&mut self, site: &Site, value: &Complex<F>) {
         if comptime![self.folding.is_some()] {
-            let folding = comptime![self.folding.unwrap()];
-            let fold = Fold::new(site, folding.len);
+            let folding = comptime![self.folding.clone().unwrap()];
+            let fold = Fold::new(site, &folding);
             let bin = self
                 .gain
                 .apply::<F>(fold.mirror::<F>(*value), fold.is_edge, 1.0f32);
             let comes_twice = fold.position[0usize].is_multiple_of(folding.period as u32);
             if !(fold.is_mirrored && comes_twice) {
-                self.write::<F>(site, &fold.position, bin.real_if(fold.is_edge));
+                self.write::<F>(site, &fold.position, bin.real_if(fold.is_real));
             }
         } else {
             let bin = value.scaled(self.gain.edge.get::<F>());
@@ -103,18 +103,33 @@ struct Fold {
     position: Sequence<u32>,
     is_mirrored: bool,
     is_edge: bool,
+    /// With several axes an edge bin is real only in the sum, which the transform takes.
+    is_real: bool,
 }
 
 #[cube]
 impl Fold {
-    fn new(site: &Site, #[comptime] len: usize) -> Fold {
-        let position = site.position();
-        let bin = position[0usize];
-        let is_mirrored = bin > comptime![len as u32 / 2];
+    fn new(site: &Site, #[comptime] folding: &Folding) -> Fold {
+        let unfolded = site.position();
+        let bin = unfolded[0usize];
+        let is_mirrored = bin > comptime![folding.lens[0] as u32 / 2];
+        let mut position = Sequence::new();
+        #[unroll]
+        for axis in 0..folding.lens.len() {
+            let index = unfolded[axis];
+            let negated = comptime![folding.lens[axis] as u32] - index;
+            position.push(select(is_mirrored && index != 0, negated, index));
+        }
+        let is_edge = bin == 0 || bin * 2 == comptime![folding.lens[0] as u32];
         Fold {
-            position: with_first::<u32>(&position, select(is_mirrored, len as u32 - bin, bin)),
+            position,
             is_mirrored,
-            is_edge: bin == 0 || bin * 2 == len as u32,
+            is_edge,
+            is_real: if comptime![folding.lens.len() == 1] {
+                is_edge
+            } else {
+                false.runtime()
+            },
         }
     }
 

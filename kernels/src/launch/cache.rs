@@ -8,14 +8,16 @@ use std::{
 use cubecl::{ir::FloatKind, prelude::*, server::Handle};
 
 use cubecl_common::device::ServiceId;
+use num_complex::Complex64;
 
 use crate::{
-    plan::{DeviceLimits, Pass, Plan, Request, Spectrum},
-    tables::{Roots, fourier_table, ntt_table},
+    plan::{Bluestein, DeviceLimits, Pass, Plan, Request, Spectrum},
+    tables::{Roots, chirp, chirp_response, fourier_table, ntt_table},
 };
 
-/// The most that one device's entries weigh. The least recently used make room for a new one.
-const DEVICE_BUDGET: u64 = 128 << 20;
+/// The most that one device's entries weigh. The least recently used make room for a new one,
+/// and one that alone weighs more is built again at every call.
+const DEVICE_BUDGET: u64 = 256 << 20;
 /// What an entry weighs besides its tables, so that plans without any are bounded too.
 const PLAN_BYTES: u64 = 16 << 10;
 
@@ -25,6 +27,8 @@ pub enum Tables {
     None,
     /// One for each pass, in this float type.
     Fourier(ElemType),
+    /// As `Fourier`, and the chirp with its response.
+    Bluestein(ElemType, Bluestein),
     /// Two for each pass: forward, then backward.
     Ntt(Roots),
 }
@@ -34,14 +38,18 @@ pub struct Prepared {
     pub plan: Plan,
     /// For each pass, what [`Tables`] says.
     pub tables: Vec<Vec<Handle>>,
+    /// For Bluestein: the chirp, then its response.
+    pub chirp: Vec<Handle>,
 }
 
 type Key = (Request, Tables);
+/// That there is no plan is worth remembering too.
+type Entry = Option<Arc<Prepared>>;
 
 #[derive(Default)]
 struct DeviceCache {
     /// Each with the tick of its last use.
-    entries: HashMap<Key, (Arc<Prepared>, u64)>,
+    entries: HashMap<Key, (Entry, u64)>,
     tick: u64,
     bytes: u64,
 }
@@ -55,15 +63,27 @@ fn caches() -> MutexGuard<'static, HashMap<ServiceId, DeviceCache>> {
 pub fn prepare(client: &Client, request: Request, tables: Tables) -> Option<Arc<Prepared>> {
     let (device, key) = (client.service_id(), (request, tables));
     if let Some(prepared) = caches().entry(device).or_default().get(&key) {
-        return Some(prepared);
+        return prepared;
     }
     // Built outside the lock: two threads may both build it, but neither holds up the others.
-    let prepared = Arc::new(Prepared::new(client, &key.0, tables)?);
+    let prepared = Prepared::new(client, &key.0, tables).map(Arc::new);
     caches()
         .entry(device)
         .or_default()
         .insert(key, prepared.clone());
-    Some(prepared)
+    prepared
+}
+
+/// What the plans and tables kept for this device weigh, in bytes.
+pub fn cache_bytes(client: &Client) -> u64 {
+    caches()
+        .get(&client.service_id())
+        .map_or(0, |cache| cache.bytes)
+}
+
+/// Forgets this device's plans and tables. Launches that still use one keep it until they end.
+pub fn clear_cache(client: &Client) {
+    caches().remove(&client.service_id());
 }
 
 fn limits(client: &Client) -> DeviceLimits {
@@ -79,56 +99,71 @@ impl Prepared {
     fn new(client: &Client, request: &Request, tables: Tables) -> Option<Self> {
         let plan = Plan::new(request, &limits(client))?;
 
-        // A binding may not be empty, even if the kernel reads none of it.
-        let upload = |bytes: &[u8]| {
-            client.create_from_slice(if bytes.is_empty() { &[0; 16] } else { bytes })
-        };
         let tables_of = |pass: &Arc<Pass>| match tables {
             Tables::None => Vec::new(),
-            Tables::Fourier(element) => {
-                let parts = fourier_table(pass)
-                    .into_iter()
-                    .flat_map(|root| [root.re, root.im]);
-                vec![match element {
-                    ElemType::Float(FloatKind::F64) => {
-                        upload(bytemuck::cast_slice(&parts.collect::<Vec<_>>()))
-                    }
-                    _ => upload(bytemuck::cast_slice(
-                        &parts.map(|part| part as f32).collect::<Vec<_>>(),
-                    )),
-                }]
+            Tables::Fourier(element) | Tables::Bluestein(element, _) => {
+                vec![upload_complex(client, &fourier_table(pass), element)]
             }
             Tables::Ntt(roots) => [roots, roots.inverse()]
                 .map(|roots| ntt_table(pass, roots, request.spectrum == Spectrum::InPlace))
-                .map(|table| upload(bytemuck::cast_slice(&table)))
+                .map(|table| upload(client, &table))
                 .into(),
         };
-        let tables = plan.passes.iter().map(tables_of).collect();
-        Some(Self { plan, tables })
-    }
-
-    fn bytes(&self) -> u64 {
-        PLAN_BYTES
-            + self
-                .tables
-                .iter()
-                .flatten()
-                .map(Handle::size_in_used)
-                .sum::<u64>()
+        let chirp = match tables {
+            Tables::Bluestein(element, bluestein) => {
+                let chirp = chirp(bluestein.len);
+                let response = chirp_response(bluestein, &chirp, &plan);
+                [chirp, response]
+                    .map(|table| upload_complex(client, &table, element))
+                    .into()
+            }
+            _ => Vec::new(),
+        };
+        Some(Self {
+            tables: plan.passes.iter().map(tables_of).collect(),
+            plan,
+            chirp,
+        })
     }
 }
 
+fn upload_complex(client: &Client, table: &[Complex64], element: ElemType) -> Handle {
+    let parts = table.iter().flat_map(|entry| [entry.re, entry.im]);
+    match element {
+        ElemType::Float(FloatKind::F64) => upload(client, &Vec::from_iter(parts)),
+        _ => upload(client, &Vec::from_iter(parts.map(|part| part as f32))),
+    }
+}
+
+fn upload<T: bytemuck::Pod>(client: &Client, table: &[T]) -> Handle {
+    // A binding may not be empty, even if the kernel reads none of it.
+    client.create_from_slice(match table {
+        [] => &[0; 16],
+        _ => bytemuck::cast_slice(table),
+    })
+}
+
+fn weight(entry: &Entry) -> u64 {
+    let handles = entry
+        .iter()
+        .flat_map(|prepared| prepared.tables.iter().flatten().chain(&prepared.chirp));
+    PLAN_BYTES + handles.map(Handle::size_in_used).sum::<u64>()
+}
+
 impl DeviceCache {
-    fn get(&mut self, key: &Key) -> Option<Arc<Prepared>> {
+    fn get(&mut self, key: &Key) -> Option<Entry> {
         let (prepared, used) = self.entries.get_mut(key)?;
         self.tick += 1;
         *used = self.tick;
         Some(prepared.clone())
     }
 
-    fn insert(&mut self, key: Key, prepared: Arc<Prepared>) {
+    fn insert(&mut self, key: Key, prepared: Entry) {
+        if weight(&prepared) > DEVICE_BUDGET {
+            return;
+        }
         self.remove(&key);
-        self.bytes += prepared.bytes();
+        self.bytes += weight(&prepared);
         self.tick += 1;
         self.entries.insert(key, (prepared, self.tick));
         while self.bytes > DEVICE_BUDGET
@@ -140,7 +175,7 @@ impl DeviceCache {
 
     fn remove(&mut self, key: &Key) {
         if let Some((prepared, _)) = self.entries.remove(key) {
-            self.bytes -= prepared.bytes();
+            self.bytes -= weight(&prepared);
         }
     }
 }

@@ -2,14 +2,15 @@
 
 mod cache;
 mod fourier;
-mod fourier_kernel;
+
 mod grid;
 mod hadamard;
 mod ntt;
-mod ntt_kernel;
+
 mod rows;
 mod view;
 
+pub use cache::{cache_bytes, clear_cache};
 pub use fourier::{Direction, FourierAxis, FourierKind, FourierTransform, fourier};
 pub use hadamard::hadamard;
 pub use ntt::{NttOperation, NttTransform, ntt};
@@ -18,8 +19,8 @@ use cubecl::{ir::FloatKind, prelude::*};
 
 use crate::Error;
 
-/// Positions along an axis are 32-bit numbers, and some kernels double them.
-const MAX_LEN: usize = 1 << 30;
+/// Positions along an axis are 32-bit numbers, and kernels pad them to twice the length and double that.
+const MAX_LEN: usize = 1 << 28;
 
 /// The type that arithmetic, shared memory and scratch use for floats stored as `storage`.
 fn compute_type(client: &Client, storage: ElemType) -> Result<ElemType, Error> {
@@ -38,7 +39,7 @@ fn check_power_of_two(len: usize) -> Result<(), Error> {
         true => Ok(()),
         false => Err(Error::Length {
             len,
-            accepted: "it must be a power of two, at most 2^30",
+            accepted: "it must be a power of two, at most 2^28",
         }),
     }
 }

@@ -6,6 +6,7 @@
 //!
 //! Every plan is written from signal to spectrum. The inverse runs the same plan backwards.
 
+mod bluestein;
 mod exchange;
 mod layout;
 mod limits;
@@ -21,6 +22,7 @@ mod tests;
 
 use std::{fmt, sync::Arc};
 
+pub use bluestein::Bluestein;
 pub use exchange::Exchange;
 pub use layout::{Form, Layout};
 pub use limits::DeviceLimits;

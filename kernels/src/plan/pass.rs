@@ -94,7 +94,7 @@ impl Pass {
             tile,
             lens,
             outer: outer.iter().map(|digit| digit.extent).collect(),
-            rows_first: request.neighbours() > 1,
+            rows_first: request.neighbours() > 1 && !outer.is_empty(),
             signal,
             spectrum,
             table_len,

@@ -1,8 +1,14 @@
 //! Plans, checked with no device.
 
+use std::collections::HashSet;
+
+use rand::{RngExt, SeedableRng, rngs::StdRng};
 use rstest::rstest;
 
-use super::{DeviceLimits, Form, Layout, Pass, Plan, Request, Side, Spectrum, exchange::Padder};
+use super::{
+    Bluestein, DeviceLimits, Form, Layout, Pass, Plan, Request, Side, Spectrum, exchange::Padder,
+    radices::is_smooth,
+};
 
 const H100: DeviceLimits = DeviceLimits {
     shared_bytes: 227 << 10,
@@ -109,7 +115,7 @@ fn assert_fits(plan: &Plan, request: &Request, limits: &DeviceLimits) {
     let pairs = 1 + usize::from(request.packs_pairs());
     assert_eq!(
         points * pairs,
-        request.lens.iter().product(),
+        request.lens.iter().product::<usize>(),
         "{request:?}\n{plan}"
     );
 }
@@ -227,6 +233,99 @@ fn long_rows_of_a_power_of_two_meet_no_bank_conflict() {
             }
         }
     }
+}
+
+/// The plan that a Fourier transform runs: a direct one, or else Bluestein's convolution.
+fn assert_some_plan_fits(request: &Request, limits: &DeviceLimits) -> Plan {
+    let len = request.lens[0];
+    let outputs = if request.real { len / 2 + 1 } else { len };
+    let convolution = Bluestein {
+        len,
+        inputs: len,
+        outputs,
+    }
+    .request(request);
+    let planned = |request: &Request| {
+        Plan::new(request, limits).inspect(|plan| assert_fits(plan, request, limits))
+    };
+    let plan = planned(request).or_else(|| planned(&convolution));
+    plan.unwrap_or_else(|| panic!("no plan for {request:?}"))
+}
+
+#[rstest]
+fn every_length_to_2_16_has_a_plan_that_fits(
+    #[values(H100, LAVAPIPE, WEBGPU)] limits: DeviceLimits,
+    #[values(complex, real)] kind: fn(usize) -> Request,
+) {
+    let mut convolutions = HashSet::new();
+    for request in (1..=1 << 16).map(kind) {
+        let (len, outputs) = (
+            request.lens[0],
+            request.lens[0] / (1 + usize::from(request.real)) + usize::from(request.real),
+        );
+        let bluestein = Bluestein {
+            len,
+            inputs: len,
+            outputs,
+        };
+        assert!(bluestein.padded_len() + 2 >= len + outputs);
+        match Plan::new(&request, &limits) {
+            Some(plan) => assert_fits(&plan, &request, &limits),
+            None => {
+                assert!(!is_smooth(len, 13), "{len} has no direct plan");
+                convolutions.insert(bluestein.request(&request));
+            }
+        }
+    }
+    for request in convolutions {
+        assert_fits(&Plan::new(&request, &limits).unwrap(), &request, &limits);
+    }
+}
+
+#[rstest]
+fn sampled_lengths_to_2_31_have_plans_that_fit(
+    #[values(H100, LAVAPIPE, WEBGPU)] limits: DeviceLimits,
+) {
+    let mut random = StdRng::seed_from_u64(7);
+    for _ in 0..40 {
+        let bound: usize = 1 << random.random_range(2..=31);
+        let mut smooth = 1;
+        while let longer = smooth * [2, 2, 3, 3, 5, 7, 11, 13][random.random_range(0..8)]
+            && longer <= bound
+        {
+            smooth = longer;
+        }
+        for len in [smooth, random.random_range(1..=bound)] {
+            let wide = Request {
+                value_bytes: 16,
+                element_bytes: 8,
+                ..complex(len)
+            };
+            for request in [complex(len), strided(real(len), 64), wide] {
+                let plan = assert_some_plan_fits(&request, &limits);
+                plan.passes
+                    .iter()
+                    .for_each(|pass| assert_exchanges_lose_nothing(pass));
+            }
+        }
+    }
+}
+
+#[rstest]
+#[case(complex(128), 128, true)]
+#[case(real(256), 128, true)]
+#[case(strided(real(7), 64), 7, true)]
+#[case(complex(256), 128, false)]
+fn an_image_that_fits_a_tile_takes_one_pass(
+    #[case] mut request: Request,
+    #[case] height: usize,
+    #[case] fits: bool,
+) {
+    request.lens.push(height);
+    assert_eq!(
+        Plan::new(&request, &H100).map(|plan| plan.passes.len()),
+        fits.then_some(1)
+    );
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Number-theoretic transforms and products.
 
+mod kernel;
+
 use std::slice;
 
 use cubecl::{
@@ -8,11 +10,11 @@ use cubecl::{
     std::tensor::TensorHandle,
 };
 
+use self::kernel::{Flow, ntt_pass};
 use super::{
     cache::{Prepared, Tables, prepare},
     check_power_of_two,
     grid::Grid,
-    ntt_kernel::{Flow, ntt_pass},
     rows::Rows,
     view::{Binding, View, table_arg},
 };

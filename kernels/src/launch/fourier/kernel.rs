@@ -6,7 +6,7 @@ use cubecl::prelude::*;
 
 use crate::{
     algebra::{Complex, Fourier},
-    io::{EdgePacker, Packer, Signal, Spectrum, Unpacker},
+    io::{EdgePacker, Packer, Response, Signal, Spectrum, Unpacker},
     plan::Pass,
     tile::{self, Batch, End, Staging},
 };
@@ -14,7 +14,7 @@ use crate::{
 /// From signal to spectrum.
 #[cube(launch_unchecked, address_type = "dynamic")]
 pub fn fourier_forward<F: Float, S: Numeric, M: Size, B: Numeric, N: Size>(
-    signal: &Signal<S, M>,
+    signal: &Signal<F, S, M>,
     spectrum: &mut Spectrum<B, N>,
     algebra: &Fourier<F>,
     batch: &Batch,
@@ -26,7 +26,7 @@ pub fn fourier_forward<F: Float, S: Numeric, M: Size, B: Numeric, N: Size>(
     let end = comptime![End::spectrum(pass)];
     let mut staging = Staging::<Fourier<F>>::new(tile);
     let samples =
-        tile::load::<Complex<F>, Signal<S, M>>(signal, batch, comptime![End::signal(pass)]);
+        tile::load::<Complex<F>, Signal<F, S, M>>(signal, batch, comptime![End::signal(pass)]);
 
     if comptime![tile.mirror.is_some()] {
         // The exchange that shows each unit its images also lines the bins up with memory.
@@ -67,7 +67,7 @@ pub fn fourier_forward<F: Float, S: Numeric, M: Size, B: Numeric, N: Size>(
 #[cube(launch_unchecked, address_type = "dynamic")]
 pub fn fourier_backward<F: Float, S: Numeric, M: Size, B: Numeric, N: Size>(
     spectrum: &Spectrum<B, N>,
-    signal: &mut Signal<S, M>,
+    signal: &mut Signal<F, S, M>,
     algebra: &Fourier<F>,
     batch: &Batch,
     #[comptime] shared_pass: Arc<Pass>,
@@ -101,5 +101,54 @@ pub fn fourier_backward<F: Float, S: Numeric, M: Size, B: Numeric, N: Size>(
         let bins = tile::load::<Complex<F>, Spectrum<B, N>>(spectrum, batch, end);
         tile::backward::<Fourier<F>>(algebra, &mut staging, bins, batch, pass, tile.last())
     };
-    tile::store::<Complex<F>, Signal<S, M>>(signal, &samples, batch, comptime![End::signal(pass)]);
+    tile::store::<Complex<F>, Signal<F, S, M>>(
+        signal,
+        &samples,
+        batch,
+        comptime![End::signal(pass)],
+    );
+}
+
+/// From signal to spectrum, times `response`, and back.
+///
+/// `there` and `back` hold the same twiddles. Were they one binding, the compiler would keep
+/// every twiddle in a register for the way back, and spill.
+#[cube(launch_unchecked, address_type = "dynamic")]
+#[allow(
+    clippy::too_many_arguments,
+    reason = "a kernel's arguments are its bindings"
+)]
+pub fn fourier_convolve<F: Float, I: Numeric, M: Size, O: Numeric, N: Size>(
+    input: &Signal<F, I, M>,
+    output: &mut Signal<F, O, N>,
+    response: &Response<F>,
+    there: &Fourier<F>,
+    back: &Fourier<F>,
+    batch: &Batch,
+    #[comptime] pass: Arc<Pass>,
+    #[define(F, I, O)] _types: [ElemType; 3],
+) {
+    let pass = comptime![&*pass];
+    let end = comptime![End::signal(pass)];
+    let mut staging = Staging::<Fourier<F>>::new(&pass.tile);
+    let samples = tile::load::<Complex<F>, Signal<F, I, M>>(input, batch, end);
+    let bins =
+        tile::forward::<Fourier<F>>(there, &mut staging, samples, batch, pass, pass.tile.last());
+
+    let gains =
+        tile::load::<Complex<F>, Response<F>>(response, batch, comptime![End::spectrum(pass)]);
+    let mut products = Sequence::new();
+    #[unroll]
+    for turn in 0..bins.len() {
+        let mut block = Sequence::new();
+        #[unroll]
+        for slot in 0..bins.index(turn).len() {
+            block.push(bins[turn][slot].times(gains[turn][slot]));
+        }
+        products.push(block);
+    }
+
+    let samples =
+        tile::backward::<Fourier<F>>(back, &mut staging, products, batch, pass, pass.tile.last());
+    tile::store::<Complex<F>, Signal<F, O, N>>(output, &samples, batch, end);
 }

@@ -1,0 +1,77 @@
+//! A transform of several axes, as a chain of stages. No stage transposes: each reads its axes
+//! where they lie.
+
+use cubecl::{prelude::*, std::tensor::TensorHandle};
+
+use super::{FourierKind, stage::Stage};
+use crate::{Error, plan::Request};
+
+/// Runs `whole`, whose arrays are already cut to what it reads and writes.
+pub fn run(
+    client: &Client,
+    whole: Stage,
+    input: Vec<TensorHandle>,
+    output: &[TensorHandle],
+) -> Result<(), Error> {
+    let stages = stages(client, whole, &output[0]);
+    let (last, earlier) = stages.split_last().expect("a transform has an axis");
+    let output_holds_partial_results = output.len() == 2 && output[0].dtype == whole.compute;
+
+    // Until the first stage has run, `current` is the caller's input and must stay as it is.
+    let mut current = input;
+    let mut is_output = false;
+    for (index, stage) in earlier.iter().enumerate() {
+        let mut shape = current[0].shape().clone();
+        for axis in stage.axes {
+            shape[axis.dim] = output[0].shape()[axis.dim];
+        }
+        if index > 0 && shape == *current[0].shape() {
+            stage.run(client, &current, &current)?;
+            continue;
+        }
+        is_output = output_holds_partial_results && shape == *output[0].shape();
+        let new_part = |_| {
+            let memory = client.empty(shape.iter().product::<usize>() * whole.compute.size());
+            TensorHandle::new_contiguous(shape.clone(), memory, whole.compute)
+        };
+        let next: Vec<_> = if is_output {
+            output.to_vec()
+        } else {
+            (0..2).map(new_part).collect()
+        };
+        stage.run(client, &current, &next)?;
+        current = next;
+    }
+    last.run(client, if is_output { output } else { &current }, output)
+}
+
+/// Deals the axes of `whole` to as few stages as the device's tiles allow, in running order.
+fn stages<'a>(client: &Client, whole: Stage<'a>, output: &TensorHandle) -> Vec<Stage<'a>> {
+    let mut stages = Vec::new();
+    let mut rest = whole;
+    while let Some(main) = rest.axes.first() {
+        let nearer = |dim: usize| output.strides()[dim] < output.strides()[main.dim];
+        let interleaved = (0..output.shape().len()).filter(|&dim| nearer(dim));
+        let neighbours: usize = interleaved.map(|dim| output.shape()[dim]).product();
+        let first = |count: usize| Stage {
+            axes: &rest.axes[..count],
+            neighbours: (count > 1)
+                .then(|| neighbours.min(Request::MAX_NEIGHBOURS).next_power_of_two()),
+            ..rest
+        };
+        let joins =
+            |&count: &usize| !nearer(rest.axes[count - 1].dim) && first(count).fits_a_tile(client);
+        let count = (2..=rest.axes.len()).take_while(joins).last().unwrap_or(1);
+        stages.push(first(count));
+        rest = Stage {
+            kind: FourierKind::Complex,
+            axes: &rest.axes[count..],
+            scale: 1.0,
+            ..rest
+        };
+    }
+    if matches!(whole.kind, FourierKind::ComplexToReal { .. }) {
+        stages.reverse();
+    }
+    stages
+}
