@@ -5,7 +5,7 @@ use super::{Form, Layout};
 /// The bytes that shared memory serves at once, from 32 banks.
 const WAVE_BYTES: usize = 128;
 /// Conflicts are counted over this many waves of units, which shows their pattern.
-const SAMPLED_WAVES: usize = 4;
+pub(super) const SAMPLED_WAVES: usize = 4;
 
 /// Where each value of a tile waits in shared memory between two layouts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -84,12 +84,7 @@ impl Padder<'_> {
         let mut extra = 0;
         for layout in self.layouts {
             let terms = layout.terms(addresses);
-            let address = |block: usize| -> usize {
-                let shares = terms
-                    .iter()
-                    .map(|t| block / t.divisor % t.extent * t.weight);
-                shares.sum()
-            };
+            let address = |block: usize| -> usize { terms.iter().map(|term| term.at(block)).sum() };
             let sampled = layout.blocks().min(SAMPLED_WAVES * banks);
             for first in (0..sampled).step_by(banks) {
                 let mut wave: Vec<usize> =

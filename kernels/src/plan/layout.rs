@@ -15,7 +15,10 @@ pub struct Layout {
     pub held: Option<usize>,
     /// Each other digit with its extent, the fastest first.
     pub spread: Vec<(usize, usize)>,
+    /// The units that hold blocks.
     pub units: usize,
+    /// Whether the cube has more units than that.
+    pub has_idle_units: bool,
 }
 
 /// `block / divisor % extent * weight`: one or several spread digits' share of a [`Form`].
@@ -26,7 +29,45 @@ pub struct Term {
     pub weight: usize,
 }
 
+impl Term {
+    pub fn at(&self, block: usize) -> usize {
+        block / self.divisor % self.extent * self.weight
+    }
+}
+
 impl Layout {
+    /// Deals blocks to a cube of `cube_units`. A few units stay idle if the others then step
+    /// through whole digits from turn to turn, which spares each turn its divisions.
+    pub(super) fn new(held: Option<usize>, spread: Vec<(usize, usize)>, cube_units: usize) -> Self {
+        let blocks: usize = spread.iter().map(|&(_, extent)| extent).product();
+        let (mut aligned, mut below) = (1, 1);
+        for &(_, extent) in &spread {
+            let is_slowest = below * extent == blocks;
+            let whole = |&count: &usize| is_slowest || extent.is_multiple_of(count);
+            let count = (1..=extent.min(cube_units / below)).rev().find(whole);
+            aligned = count.map_or(aligned, |count| count * below);
+            below *= extent;
+        }
+        // A further turn costs registers: one value in transit, but a whole block in a round.
+        let turns = blocks.div_ceil(cube_units);
+        let allowed = if held.is_some() {
+            turns
+        } else {
+            turns + turns / 4
+        };
+        let units = if blocks.div_ceil(aligned) <= allowed {
+            aligned
+        } else {
+            cube_units
+        };
+        Self {
+            held,
+            spread,
+            units,
+            has_idle_units: units < cube_units,
+        }
+    }
+
     /// The blocks in the tile.
     pub fn blocks(&self) -> usize {
         self.spread.iter().map(|&(_, extent)| extent).product()
@@ -37,7 +78,7 @@ impl Layout {
         self.blocks().div_ceil(self.units)
     }
 
-    /// Whether some units have no block at this turn.
+    /// Whether the blocks run out during this turn.
     pub fn is_ragged(&self, turn: usize) -> bool {
         (turn + 1) * self.units > self.blocks()
     }
@@ -49,8 +90,7 @@ impl Layout {
 
     /// `form` at the first value of a block.
     pub fn evaluate(&self, form: &Form, block: usize) -> usize {
-        let share = |term: &Term| block / term.divisor % term.extent * term.weight;
-        self.terms(form).iter().map(share).sum()
+        self.terms(form).iter().map(|term| term.at(block)).sum()
     }
 
     /// The terms of `form`, merged where neighbouring digits count on from each other.

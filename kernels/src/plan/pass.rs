@@ -80,6 +80,16 @@ impl Pass {
             _ => request.neighbours(),
         };
         let strides = |side, end| context.strides(side, &lens, neighbours(end));
+        // Scratch holds whole values. Packed pairs are twice as wide as samples, and their bins cost
+        // as much to line up with memory as if they were too.
+        let end_bytes = request.element_bytes * (1 + usize::from(context.is_packed()));
+        let bytes = |is_end| {
+            if is_end {
+                end_bytes
+            } else {
+                request.value_bytes
+            }
+        };
         let tile = Tile::new(&Blueprint {
             request,
             limits,
@@ -87,6 +97,8 @@ impl Pass {
             rounds,
             signal_strides: strides(&signal, request.signal_neighbours),
             spectrum_strides: strides(&spectrum, request.spectrum_neighbours),
+            signal_bytes: bytes(index == 0),
+            spectrum_bytes: bytes(context.is_last()),
             stores_spectrum,
             mirrored_bins: context.is_packed().then_some(&spectrum.local),
         });

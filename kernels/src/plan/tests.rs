@@ -6,7 +6,8 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 use rstest::rstest;
 
 use super::{
-    Bluestein, DeviceLimits, Form, Layout, Pass, Plan, Request, Side, Spectrum, exchange::Padder,
+    Bluestein, DeviceLimits, Form, Layout, Pass, Plan, Request, Side, Spectrum,
+    exchange::{Padder, SAMPLED_WAVES},
     radices::is_smooth,
 };
 
@@ -205,17 +206,18 @@ fn an_h100_takes_the_fewest_passes(#[case] request: Request, #[case] passes: usi
     assert_eq!(plan.passes.len(), passes, "{plan}");
 }
 
-#[test]
-fn long_rows_of_a_power_of_two_meet_no_bank_conflict() {
-    let kinds = |len| {
-        [
-            complex(len),
-            real(2 * len),
-            words(len, Spectrum::InPlace),
-            words(len, Spectrum::InPlaceCommuting),
-        ]
-    };
-    for request in (8..=24).flat_map(|bits| kinds(1 << bits)) {
+/// In place, a low digit of 8 leads the units on one side of an exchange and a digit of 16 on the
+/// other. No padding suits both, so each sampled wave of one side may take a second cycle.
+#[rstest]
+#[case(complex, 0)]
+#[case(|len| real(2 * len), 0)]
+#[case(|len| words(len, Spectrum::InPlace), SAMPLED_WAVES)]
+#[case(|len| words(len, Spectrum::InPlaceCommuting), SAMPLED_WAVES)]
+fn padding_keeps_long_rows_clear_of_bank_conflicts(
+    #[case] kind: fn(usize) -> Request,
+    #[case] allowed: usize,
+) {
+    for request in (8..=24).map(|bits| kind(1 << bits)) {
         let plan = Plan::new(&request, &H100).unwrap();
         for tile in plan.passes.iter().map(|pass| &pass.tile) {
             for (stages, exchange) in tile.stages.windows(2).zip(&tile.exchanges) {
@@ -225,9 +227,8 @@ fn long_rows_of_a_power_of_two_meet_no_bank_conflict() {
                     value_bytes: request.value_bytes,
                     budget: usize::MAX,
                 };
-                assert_eq!(
-                    padder.conflicts(&exchange.addresses),
-                    0,
+                assert!(
+                    padder.conflicts(&exchange.addresses) <= allowed,
                     "{request:?}\n{plan}{exchange:?}"
                 );
             }

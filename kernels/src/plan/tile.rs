@@ -88,6 +88,10 @@ pub(super) struct Blueprint<'a> {
     pub signal_strides: Form,
     /// The same for the spectrum, if it reaches memory.
     pub spectrum_strides: Form,
+    /// The bytes that one access to the signal moves.
+    pub signal_bytes: usize,
+    /// The same for the spectrum.
+    pub spectrum_bytes: usize,
     pub stores_spectrum: bool,
     /// For packed pairs: the bin along each axis.
     pub mirrored_bins: Option<&'a [Form]>,
@@ -185,12 +189,22 @@ impl Blueprint<'_> {
             history.push(extents.clone());
         }
 
-        if let Some(stage) = self.transit(stages.first(), &before, &self.signal_strides) {
+        if let Some(stage) = self.transit(
+            stages.first(),
+            &before,
+            &self.signal_strides,
+            self.signal_bytes,
+        ) {
             stages.insert(0, stage);
             history.insert(0, before);
         }
         if self.stores_spectrum {
-            stages.extend(self.transit(stages.last(), &extents, &self.spectrum_strides));
+            stages.extend(self.transit(
+                stages.last(),
+                &extents,
+                &self.spectrum_strides,
+                self.spectrum_bytes,
+            ));
         }
         (stages, history)
     }
@@ -199,20 +213,19 @@ impl Blueprint<'_> {
         let mut spread: Vec<_> = extents.iter().copied().enumerate().collect();
         spread.retain(|&(digit, _)| Some(digit) != held);
         spread.sort_by_key(|&(digit, _)| strides[digit]);
-        Layout {
-            held,
-            spread,
-            units: self.shape.units,
-        }
+        Layout::new(held, spread, self.shape.units)
     }
 
-    /// A stage in memory order, unless `beside` already touches whole cache lines.
-    fn transit(&self, beside: Option<&Stage>, extents: &[usize], strides: &Form) -> Option<Stage> {
+    /// A stage in memory order, unless `beside` already touches most of a cache line at once.
+    fn transit(
+        &self,
+        beside: Option<&Stage>,
+        extents: &[usize],
+        strides: &Form,
+        bytes: usize,
+    ) -> Option<Stage> {
         let layout = self.layout(None, extents, strides);
-        // Packed pairs are twice as wide as signal, and cost more than they gain to line up as bins.
-        let packing = 1 + usize::from(self.mirrored_bins.is_some());
-        let wanted = LINE_BYTES / (packing * self.request.element_bytes);
-        let wanted = wanted.min(layout.run(strides));
+        let wanted = (LINE_BYTES * 3 / 4 / bytes).min(layout.run(strides));
         let needed = beside.is_none_or(|stage| stage.layout.run(strides) < wanted);
         needed.then_some(Stage {
             layout,

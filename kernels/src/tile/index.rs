@@ -4,8 +4,8 @@ use cubecl::prelude::*;
 
 use crate::plan::{Form, Layout};
 
-/// `form` at the first value of this unit's block. A unit with no block at this turn repeats the
-/// last one, so that its reads stay in bounds.
+/// `form` at the first value of this unit's block. A unit with no block at this turn repeats
+/// another, so that its reads stay in bounds.
 #[cube]
 pub fn evaluate(
     #[comptime] layout: &Layout,
@@ -13,24 +13,24 @@ pub fn evaluate(
     #[comptime] turn: usize,
 ) -> u32 {
     let first = comptime![turn * layout.units];
-    if comptime![layout.is_separable(form, turn)] {
-        sum_terms(UNIT_POS_X, layout, form) + comptime![layout.evaluate(form, first) as u32]
-    } else if comptime![layout.is_ragged(turn)] {
-        let block = min(
-            UNIT_POS_X + first as u32,
-            comptime![layout.blocks() as u32 - 1],
-        );
-        sum_terms(block, layout, form)
+    let unit = if comptime![layout.has_idle_units] {
+        min(UNIT_POS_X, comptime![layout.units as u32 - 1])
     } else {
-        sum_terms(UNIT_POS_X + first as u32, layout, form)
+        UNIT_POS_X
+    };
+    if comptime![layout.is_separable(form, turn)] {
+        sum_terms(unit, layout, form) + comptime![layout.evaluate(form, first) as u32]
+    } else {
+        let block = min(unit + first as u32, comptime![layout.blocks() as u32 - 1]);
+        sum_terms(block, layout, form)
     }
 }
 
 /// Whether this unit has a block at this turn.
 #[cube]
 pub fn has_block(#[comptime] layout: &Layout, #[comptime] turn: usize) -> bool {
-    if comptime![layout.is_ragged(turn)] {
-        UNIT_POS_X < comptime![(layout.blocks() - turn * layout.units) as u32]
+    if comptime![layout.has_idle_units || layout.is_ragged(turn)] {
+        UNIT_POS_X < comptime![layout.units.min(layout.blocks() - turn * layout.units) as u32]
     } else {
         true.runtime()
     }
