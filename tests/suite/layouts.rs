@@ -1,9 +1,12 @@
 //! Any axis, and inputs that are views.
 
+use std::ops::Range;
+
 use burn::tensor::kind::Basic;
 use burn::tensor::{Tensor, s};
+use burn_butterfly::cpu;
 use burn_butterfly::ntt::{Kind, NttConfig};
-use ndarray::Axis;
+use ndarray::{ArrayD, Axis};
 use rstest::rstest;
 
 use crate::support::modular::{self, BABY_BEAR_FIELD, assert_same};
@@ -107,21 +110,36 @@ fn the_two_parts_may_be_laid_out_differently(#[values(Fft, Irfft)] op: Op) {
     );
 }
 
+/// A GPU slices without a copy only at offsets that are multiples of 512 bytes, as in the second
+/// case, whose columns also take more than one pass on any device.
 #[rstest]
-fn the_row_pitch_holds_in_every_pass(#[values(Fft, Fwht)] op: Op) {
-    let call = Call::new(op, 4096).along(0);
-    let wide = upload_parts::<2>(&call.random_input(&[4096, 1028]), &device());
-    let cut: Vec<_> = wide
-        .into_iter()
-        .map(|part| part.slice(s![.., ..1024]))
-        .collect();
+#[case(Fft, [4096, 1028], 0..1024)]
+#[case(Fwht, [4096, 1028], 0..1024)]
+#[case(Fft, [16_384, 384], 128..256)]
+#[case(Rfft, [16_384, 384], 128..256)]
+#[case(Fwht, [16_384, 384], 128..256)]
+fn the_row_pitch_holds_in_every_pass(
+    #[case] op: Op,
+    #[case] shape: [usize; 2],
+    #[case] columns: Range<usize>,
+) {
+    let call = Call::new(op, shape[0]).along(0);
+    let wide = upload_parts::<2>(&call.random_input(&shape), &device());
+    let cut = |part: Tensor<2>| part.slice(s![.., columns.clone()]);
+    let cut: Vec<_> = wide.into_iter().map(cut).collect();
     let expected = call.on_cpu(&download_parts(cut.clone()));
-    assert_close(
-        &download_parts(call.on_tensors(cut)),
-        &expected,
-        TOLERANCE,
-        "pitch",
-    );
+    let actual = download_parts(call.on_tensors(cut));
+    assert_close(&actual, &expected, TOLERANCE, "pitch");
+}
+
+#[test]
+fn the_row_pitch_holds_in_every_pass_of_an_ntt() {
+    let (n, (p, _)) = (16_384, BABY_BEAR_FIELD);
+    let ntt = NttConfig::new(n, p).init().unwrap();
+    let wide = modular::upload::<2>(&modular::residues(&[n, 384], p, 1), &device());
+    let cut = wide.slice(s![.., 128..256]);
+    let expected = cpu::ntt::forward(&ntt, &modular::download(cut.clone()), 0);
+    assert_same(&modular::download(ntt.forward(cut, 0)), &expected, "pitch");
 }
 
 #[rstest]
@@ -159,9 +177,27 @@ fn a_long_ntt_along_a_middle_axis() {
     let ntt = NttConfig::new(n, p).init().unwrap();
     let x = modular::residues(&[2, n, 3], p, 1);
     let spectrum = ntt.forward(modular::upload::<3>(&x, &device()), 1);
-    let expected = burn_butterfly::cpu::ntt::forward(&ntt, &x, 1);
+    let expected = cpu::ntt::forward(&ntt, &x, 1);
     assert_same(&modular::download(spectrum.clone()), &expected, "forward");
     assert_same(&modular::download(ntt.inverse(spectrum, 1)), &x, "inverse");
+}
+
+#[test]
+fn a_long_product_along_a_middle_axis_broadcasts() {
+    let (n, (p, _)) = (1 << 16, BABY_BEAR_FIELD);
+    let ntt = NttConfig::new(n, p).init().unwrap();
+    let (a, b) = (
+        modular::residues(&[2, n, 3], p, 1),
+        modular::residues(&[1, n, 1], p, 2),
+    );
+    let upload = |x| modular::upload::<3>(x, &device());
+    let product = modular::download(ntt.multiply(upload(&a), upload(&b), 1));
+    assert_same(&product, &cpu::ntt::multiply(&ntt, &a, &b, 1), "multiply");
+
+    // On a CPU device the comparison above is of the CPU path with itself.
+    let point = modular::point_of_bin(12_345, n, Kind::Cyclic, BABY_BEAR_FIELD);
+    let values = |x: &ArrayD<u64>| x.map_axis(Axis(1), |row| modular::evaluate(row, point, p));
+    assert_same(&values(&product), &(values(&a) * values(&b) % p), "values");
 }
 
 #[rstest]

@@ -73,14 +73,9 @@ fn ntt_and_its_inverse(
 }
 
 /// At a root of the ring's modulus a product's value is the product of the values, and any one
-/// wrong coefficient changes it.
+/// wrong coefficient changes it. Products compile slowly, so they take fewer lengths.
 #[rstest]
-fn ntt_products(
-    #[values(
-        0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24
-    )]
-    log_n: u32,
-) {
+fn ntt_products(#[values(0, 1, 3, 6, 9, 12, 13, 15, 16, 20, 24)] log_n: u32) {
     let (n, (p, _)) = (1 << log_n, BABY_BEAR_FIELD);
     let kind = [Kind::Negacyclic, Kind::Cyclic][log_n as usize % 2];
     let ntt = NttConfig::new(n, p).with_kind(kind).init().unwrap();

@@ -1,6 +1,7 @@
 //! The number-theoretic transform against schoolbook arithmetic.
 
 use burn::tensor::{DType, Element, Int, Tensor, TensorData};
+use burn_butterfly::cpu;
 use burn_butterfly::ntt::{BABY_BEAR, KOALA_BEAR, Kind, Ntt, NttConfig, Order, Root};
 use ndarray::{Array1, ArrayD, Axis};
 use rstest::rstest;
@@ -123,6 +124,26 @@ fn any_value_of_any_dtype_is_taken_modulo_p<I: Element + Into<i128>>(#[case] ext
         &square,
         "multiply",
     );
+}
+
+#[test]
+fn a_long_transform_of_i64_values_modulo_998244353() {
+    let (n, field @ (p, _)) = (1 << 17, (998_244_353, 3));
+    let ntt = ntt(n, p, Kind::Cyclic, Order::Natural);
+    let x = residues(&[3, n], p, 1);
+    // Negative, and too wide for 32 bits.
+    let values = x.iter().map(|&x| x as i64 - ((p as i64) << 20)).collect();
+    let tensor =
+        Tensor::<2, Int>::from_data(TensorData::new(values, [3, n]), (&device(), DType::I64));
+
+    let on_device = ntt.forward(tensor, 1);
+    assert_eq!(on_device.dtype(), DType::I64);
+    let spectrum = download(on_device.clone());
+    assert_same(&spectrum, &cpu::ntt::forward(&ntt, &x, 1), "forward");
+    let (row, k) = (x.rows().into_iter().next().unwrap(), n / 3);
+    let point = point_of_bin(k, n, Kind::Cyclic, field);
+    assert_eq!(spectrum[[0, k]], evaluate(row, point, p));
+    assert_same(&download(ntt.inverse(on_device, 1)), &x, "inverse");
 }
 
 #[test]
