@@ -15,22 +15,14 @@ pub enum Error {
         n: usize,
     },
 
-    /// The modulus is composite, or below 3.
-    #[error("the modulus {modulus} is not an odd prime")]
+    /// The modulus is not an odd prime, or is one that the arithmetic cannot hold.
+    #[error("the modulus {modulus} {reason}")]
     #[non_exhaustive]
-    ModulusNotOddPrime {
+    UnsupportedModulus {
         /// The modulus that was asked for.
         modulus: u64,
-    },
-
-    /// The modulus is a prime that the arithmetic cannot hold.
-    #[error("the modulus {modulus} is too large: it must be below 2^{max_bits}")]
-    #[non_exhaustive]
-    ModulusTooLarge {
-        /// The modulus that was asked for.
-        modulus: u64,
-        /// The width of the largest modulus that is accepted.
-        max_bits: u32,
+        /// What is wrong with it, in words that may change.
+        reason: &'static str,
     },
 
     /// The field has no root of unity for a transform this long.

@@ -5,7 +5,11 @@ use burn::tensor::{DType, Int, Tensor};
 
 #[track_caller]
 pub fn float<const D: usize>(function: &str, argument: &str, tensor: &Tensor<D>) {
-    let dtype = tensor.dtype();
+    float_dtype(function, argument, tensor.dtype());
+}
+
+#[track_caller]
+pub fn float_dtype(function: &str, argument: &str, dtype: DType) {
     assert!(
         matches!(dtype, DType::F16 | DType::BF16 | DType::F32 | DType::F64),
         "{function}: `{argument}` has dtype {dtype:?}; it must be F16, BF16, F32 or F64"

@@ -1,12 +1,13 @@
-//! Element-wise arithmetic, written in Burn's own operations so that it fuses and differentiates.
+//! Arithmetic, written in Burn's own operations so that it fuses and differentiates.
 
-use std::ops::Mul;
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use burn::tensor::{FloatDType, Tensor};
+use burn::tensor::Tensor;
 
 use super::ComplexTensor;
-use crate::operand;
+use super::polar::magnitude_scale;
 use crate::precision::widen;
+use crate::{check, operand};
 
 impl<const D: usize> ComplexTensor<D> {
     /// The conjugate, `re - i·im`.
@@ -15,89 +16,168 @@ impl<const D: usize> ComplexTensor<D> {
         Self::from_like_parts((self.re, -self.im))
     }
 
-    /// The magnitude, `√(re² + im²)`, with no overflow or underflow in the squares.
+    /// The matrix product over the last two axes: `y[i, k] = Σ self[i, j]·rhs[j, k]`.
     ///
-    /// Its gradient at zero is zero, as in PyTorch, so silence does not turn a loss into NaN.
+    /// # Shapes
     ///
-    /// # Example
+    /// `[..., m, k]` and `[..., k, n]` give `[..., m, n]`. The leading axes broadcast.
     ///
-    /// ```
-    /// use burn::tensor::{Device, Tensor};
-    /// use burn_butterfly::ComplexTensor;
+    /// # Panics
     ///
-    /// let device = Device::flex();
-    /// let re = Tensor::<1>::from_floats([3e30], &device);
-    /// let im = Tensor::<1>::from_floats([-4e30], &device);
-    /// let magnitude: f32 = ComplexTensor::from_parts(re, im).abs().into_scalar();
-    /// assert!((magnitude / 5e30 - 1.0).abs() < 1e-6);
-    /// ```
-    pub fn abs(self) -> Tensor<D> {
+    /// If the shapes are not of that form, or the dtypes or devices differ.
+    #[must_use]
+    #[track_caller]
+    pub fn matmul(self, rhs: Self) -> Self {
+        const FUNCTION: &str = "ComplexTensor::matmul";
+        operand::float(FUNCTION, "self", &self.re);
+        operand::alike(FUNCTION, ("self", &self.re), ("rhs", &rhs.re));
+        let (left, right) = (self.dims(), rhs.dims());
+        let broadcasts = |dim: usize| left[dim] == right[dim] || left[dim] == 1 || right[dim] == 1;
+        assert!(
+            D >= 2 && left[D - 1] == right[D - 2] && (0..D - 2).all(broadcasts),
+            "{FUNCTION}: `self` has shape {left:?} and `rhs` has shape {right:?}; they must be \
+             [..., m, k] and [..., k, n], with leading axes that broadcast"
+        );
+        self.product(rhs, Tensor::matmul)
+    }
+
+    /// Extends a bilinear function of real tensors to complex ones.
+    fn product(self, rhs: Self, times: impl Fn(Tensor<D>, Tensor<D>) -> Tensor<D>) -> Self {
         let dtype = self.dtype();
-        let (re, im) = (widen(self.re), widen(self.im));
-        // |z| is z's projection on its own direction, and that direction is also its gradient. So
-        // the direction is a constant here, and no square root or quotient is differentiated.
-        let (cos, sin) = direction(re.clone().without_autodiff(), im.clone().without_autodiff());
-        (re * cos + im * sin).cast(dtype)
+        let [a, b, c, d] = [self.re, self.im, rhs.re, rhs.im].map(widen);
+        let re = times(a.clone(), c.clone()) - times(b.clone(), d.clone());
+        let im = times(a, d) + times(b, c);
+        Self::from_like_parts((re.cast(dtype), im.cast(dtype)))
+    }
+
+    /// `re + i·im`, where `im` may still have to be broadcast.
+    fn with_broadcast_im(re: Tensor<D>, im: Tensor<D>) -> Self {
+        let im = im.expand(re.shape());
+        Self { re, im }
     }
 }
 
-/// `z / |z|`, or zero where z is zero.
-fn direction<const D: usize>(re: Tensor<D>, im: Tensor<D>) -> (Tensor<D>, Tensor<D>) {
-    // An infinite part would give inf / inf.
-    let largest = FloatDType::from(re.dtype()).finfo().max;
-    let (re, im) = (re.clamp(-largest, largest), im.clamp(-largest, largest));
-    let scale = re.clone().abs().max_pair(im.clone().abs());
-    let scale = scale.clone().mask_fill(scale.equal_scalar(0), 1);
-    let (x, y) = (re / scale.clone(), im / scale);
-    // One of x and y is ±1 unless z is zero, so the floor acts only there.
-    let norm = (x.clone().square() + y.clone().square())
-        .sqrt()
-        .clamp_min(0.5);
-    (x / norm.clone(), y / norm)
+impl<const D: usize> Neg for ComplexTensor<D> {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        self.map_parts(Tensor::neg)
+    }
 }
 
-/// The element-wise product. Axes of length 1 broadcast.
-///
-/// # Panics
-///
-/// If the shapes do not broadcast, or the dtypes or devices differ.
+impl<const D: usize> Add for ComplexTensor<D> {
+    type Output = Self;
+
+    #[track_caller]
+    fn add(self, rhs: Self) -> Self {
+        check_operands("ComplexTensor::add", ("self", &self.re), ("rhs", &rhs.re));
+        Self::from_like_parts((self.re + rhs.re, self.im + rhs.im))
+    }
+}
+
+impl<const D: usize> Add<Tensor<D>> for ComplexTensor<D> {
+    type Output = Self;
+
+    #[track_caller]
+    fn add(self, rhs: Tensor<D>) -> Self {
+        check_operands("ComplexTensor::add", ("self", &self.re), ("rhs", &rhs));
+        Self::with_broadcast_im(self.re + rhs, self.im)
+    }
+}
+
+impl<const D: usize> Sub for ComplexTensor<D> {
+    type Output = Self;
+
+    #[track_caller]
+    fn sub(self, rhs: Self) -> Self {
+        check_operands("ComplexTensor::sub", ("self", &self.re), ("rhs", &rhs.re));
+        Self::from_like_parts((self.re - rhs.re, self.im - rhs.im))
+    }
+}
+
+impl<const D: usize> Sub<Tensor<D>> for ComplexTensor<D> {
+    type Output = Self;
+
+    #[track_caller]
+    fn sub(self, rhs: Tensor<D>) -> Self {
+        check_operands("ComplexTensor::sub", ("self", &self.re), ("rhs", &rhs));
+        Self::with_broadcast_im(self.re - rhs, self.im)
+    }
+}
+
 impl<const D: usize> Mul for ComplexTensor<D> {
     type Output = Self;
 
     #[track_caller]
     fn mul(self, rhs: Self) -> Self {
-        check_factors(&self.re, &rhs.re);
-        let dtype = self.dtype();
-        let [a, b, c, d] = [self.re, self.im, rhs.re, rhs.im].map(widen);
-        let re = a.clone() * c.clone() - b.clone() * d.clone();
-        let im = a * d + b * c;
-        Self::from_like_parts((re.cast(dtype), im.cast(dtype)))
+        check_operands("ComplexTensor::mul", ("self", &self.re), ("rhs", &rhs.re));
+        self.product(rhs, Tensor::mul)
     }
 }
 
-/// Scales both parts by a real tensor. Axes of length 1 broadcast.
-///
-/// # Panics
-///
-/// If the shapes do not broadcast, or the dtypes or devices differ.
 impl<const D: usize> Mul<Tensor<D>> for ComplexTensor<D> {
     type Output = Self;
 
     #[track_caller]
     fn mul(self, rhs: Tensor<D>) -> Self {
-        check_factors(&self.re, &rhs);
-        Self::from_like_parts((self.re * rhs.clone(), self.im * rhs))
+        check_operands("ComplexTensor::mul", ("self", &self.re), ("rhs", &rhs));
+        self.map_parts(|part| part * rhs.clone())
     }
 }
 
+impl<const D: usize> Mul<f64> for ComplexTensor<D> {
+    type Output = Self;
+
+    fn mul(self, rhs: f64) -> Self {
+        self.map_parts(|part| part * rhs)
+    }
+}
+
+/// The divisor is scaled first, so its squared magnitude neither overflows nor underflows.
+impl<const D: usize> Div for ComplexTensor<D> {
+    type Output = Self;
+
+    #[track_caller]
+    fn div(self, rhs: Self) -> Self {
+        check_operands("ComplexTensor::div", ("self", &self.re), ("rhs", &rhs.re));
+        let dtype = self.dtype();
+        let rhs = rhs.map_parts(widen);
+        let scale = magnitude_scale(&rhs.re, &rhs.im);
+        let scaled = rhs.map_parts(|part| part / scale.clone());
+        // 1/w = conj(w)/|w|², with the scale taken out last.
+        let norm_sqr = scaled.clone().norm_sqr();
+        let reciprocal = scaled.conj().map_parts(|part| part / norm_sqr.clone());
+        let quotient = self.map_parts(widen).product(reciprocal, Tensor::mul);
+        quotient.map_parts(|part| (part / scale.clone()).cast(dtype))
+    }
+}
+
+impl<const D: usize> Div<Tensor<D>> for ComplexTensor<D> {
+    type Output = Self;
+
+    #[track_caller]
+    fn div(self, rhs: Tensor<D>) -> Self {
+        check_operands("ComplexTensor::div", ("self", &self.re), ("rhs", &rhs));
+        self.map_parts(|part| part / rhs.clone())
+    }
+}
+
+impl<const D: usize> Div<f64> for ComplexTensor<D> {
+    type Output = Self;
+
+    fn div(self, rhs: f64) -> Self {
+        self.map_parts(|part| part / rhs)
+    }
+}
+
+/// Two named float arguments must share a dtype and a device, and broadcast.
 #[track_caller]
-fn check_factors<const D: usize>(lhs: &Tensor<D>, rhs: &Tensor<D>) {
-    const FUNCTION: &str = "ComplexTensor::mul";
-    operand::alike(FUNCTION, ("self", lhs), ("rhs", rhs));
-    let (lhs, rhs) = (lhs.dims(), rhs.dims());
-    assert!(
-        std::iter::zip(lhs, rhs).all(|(a, b)| a == b || a == 1 || b == 1),
-        "{FUNCTION}: `self` with shape {lhs:?} and `rhs` with shape {rhs:?} do not broadcast; \
-         along each axis their lengths must be equal, or one must be 1"
-    );
+pub(super) fn check_operands<const D: usize>(
+    function: &str,
+    a: (&str, &Tensor<D>),
+    b: (&str, &Tensor<D>),
+) {
+    operand::float(function, a.0, a.1);
+    operand::alike(function, a, b);
+    check::broadcast(function, (a.0, &a.1.dims()), (b.0, &b.1.dims()));
 }

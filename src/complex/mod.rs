@@ -1,6 +1,11 @@
 //! Complex tensors, as pairs of real ones.
 
 mod arithmetic;
+mod convert;
+mod polar;
+mod shape;
+
+use std::fmt::{self, Display, Formatter};
 
 use burn::tensor::{DType, Device, Tensor};
 
@@ -9,7 +14,11 @@ use crate::operand;
 /// A tensor of complex numbers.
 ///
 /// Burn has no complex dtype, so this holds a real and an imaginary tensor. Gradients flow through
-/// both as through any other tensor. `*` multiplies by a complex or a real tensor, and broadcasts.
+/// both as through any other tensor, and they pass to and from `burn::signal` with no copy.
+///
+/// `+`, `-`, `*` and `/` take a complex or a real tensor on the right, and broadcast as Burn's own
+/// do. They panic if the shapes do not broadcast, or the dtypes or devices differ. `*` and `/` also
+/// take an `f64`.
 ///
 /// # Example
 ///
@@ -57,7 +66,15 @@ impl<const D: usize> ComplexTensor<D> {
         Self { re, im }
     }
 
-    /// The real and the imaginary part.
+    /// Applies a function that is linear over the reals, such as a change of layout.
+    pub(crate) fn map_parts<const D2: usize>(
+        self,
+        map: impl Fn(Tensor<D>) -> Tensor<D2>,
+    ) -> ComplexTensor<D2> {
+        ComplexTensor::from_like_parts((map(self.re), map(self.im)))
+    }
+
+    /// The real and the imaginary part. Nothing is copied.
     pub fn into_parts(self) -> (Tensor<D>, Tensor<D>) {
         (self.re, self.im)
     }
@@ -89,16 +106,26 @@ impl<const D: usize> ComplexTensor<D> {
 }
 
 /// The imaginary part is one zero, broadcast.
-///
-/// # Panics
-///
-/// If the tensor is not F16, BF16, F32 or F64.
 impl<const D: usize> From<Tensor<D>> for ComplexTensor<D> {
-    #[track_caller]
     fn from(re: Tensor<D>) -> Self {
-        operand::float("ComplexTensor::from", "re", &re);
-        let zero = Tensor::<D>::zeros([1; D], (&re.device(), re.dtype()));
+        // An unusable dtype is left to the function that gets this tensor, which refuses it under
+        // its own name. Until then it only needs a zero, and there is no quantised one.
+        let zero = match re.dtype() {
+            DType::QFloat(_) => Tensor::<D>::zeros([1; D], &re.device()),
+            dtype => Tensor::<D>::zeros([1; D], (&re.device(), dtype)),
+        };
         let im = zero.expand(re.shape());
         Self { re, im }
+    }
+}
+
+/// Shows each part as Burn shows a tensor, with the formatter's precision.
+impl<const D: usize> Display for ComplexTensor<D> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("ComplexTensor {\nre: ")?;
+        self.re.fmt(f)?;
+        f.write_str(",\nim: ")?;
+        self.im.fmt(f)?;
+        f.write_str(",\n}")
     }
 }

@@ -23,6 +23,16 @@ where
     CACHE.get_or_build(key, bytes, build)
 }
 
+/// Forgets every plan and table. A transform that is running keeps its own until it ends.
+pub(crate) fn clear() {
+    CACHE.clear();
+}
+
+/// About how much memory the plans and tables take.
+pub(crate) fn bytes() -> u64 {
+    CACHE.bytes() as u64
+}
+
 struct Entry {
     key: Key,
     bytes: usize,
@@ -66,6 +76,14 @@ impl Cache {
         value
     }
 
+    fn clear(&self) {
+        self.lock().clear();
+    }
+
+    fn bytes(&self) -> usize {
+        self.lock().iter().map(|entry| entry.bytes).sum()
+    }
+
     fn evict(&self, entries: &mut Vec<Entry>) {
         let mut bytes: usize = entries.iter().map(|entry| entry.bytes).sum();
         while bytes > self.max_bytes || entries.len() > self.max_entries {
@@ -104,6 +122,16 @@ mod tests {
         let cache = Cache::new(2, 100);
         let missed = [1, 2, 1, 3, 1, 2].map(|len| misses(&cache, len, 1));
         assert_eq!(missed, [true, true, false, true, false, true]);
+    }
+
+    #[test]
+    fn clearing_forgets_every_entry() {
+        let cache = Cache::new(10, 100);
+        assert!(misses(&cache, 1, 30) && misses(&cache, 2, 40));
+        assert_eq!(cache.bytes(), 70);
+        cache.clear();
+        assert_eq!(cache.bytes(), 0);
+        assert!(misses(&cache, 1, 30));
     }
 
     #[test]

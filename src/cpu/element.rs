@@ -1,42 +1,79 @@
 //! The element types that the CPU path accepts.
+//!
+//! A bound on a public trait brings all of its supertraits with it. So [`Real`] reaches the generic
+//! code through [`Transforms`], whose methods are private, and not through [`Float`].
+
+use ndarray::{ArrayD, ArrayViewD};
+use num_complex::Complex;
+
+use super::linear;
+use crate::map::LinearMap;
 
 /// A float that the transforms accept: `f32` or `f64`. The trait is sealed.
-pub trait Real: sealed::Real {}
+#[expect(private_bounds, reason = "it seals the trait and hides its methods")]
+pub trait Real: Copy + Send + Sync + 'static + Transforms {}
 
 /// An integer that the NTT accepts: `i32`, `u32`, `i64` or `u64`. The trait is sealed.
-pub trait Word: sealed::Word {}
+#[expect(private_bounds, reason = "it seals the trait and hides its methods")]
+pub trait Word: Copy + Default + Send + Sync + 'static + Bits {}
 
-mod sealed {
-    pub trait Real: rustfft::FftNum + Default + bytemuck::Pod {
-        #[doc(hidden)]
-        fn rounded(value: f64) -> Self;
+/// Runs a map on an array whose complex numbers are interleaved.
+pub(crate) trait Transforms: Sized {
+    fn complex_to_complex(map: &LinearMap, x: ArrayViewD<Complex<Self>>) -> ArrayD<Complex<Self>>;
 
-        #[doc(hidden)]
-        fn widened(self) -> f64;
+    fn real_to_complex(map: &LinearMap, x: ArrayViewD<Self>) -> ArrayD<Complex<Self>>;
 
-        /// The vector code differs by type, so it is reached through the type.
-        #[doc(hidden)]
-        fn hadamard_row(input: &[Self], output: &mut [Self], scale: Self);
-    }
+    fn complex_to_real(map: &LinearMap, x: ArrayViewD<Complex<Self>>) -> ArrayD<Self>;
 
-    pub trait Word: Copy + Default + Send + Sync + 'static {
-        #[doc(hidden)]
-        const IS_SIGNED: bool;
+    fn real_to_real(map: &LinearMap, x: ArrayViewD<Self>) -> ArrayD<Self>;
+}
 
-        /// The value modulo 2^64.
-        #[doc(hidden)]
-        fn wrapped(self) -> u64;
+/// What the transforms need of a float.
+pub(crate) trait Float: rustfft::FftNum + Default + bytemuck::Pod {
+    fn rounded(value: f64) -> Self;
 
-        #[doc(hidden)]
-        fn from_residue(residue: u32) -> Self;
-    }
+    fn widened(self) -> f64;
+
+    /// The vector code differs by type, so it is reached through the type.
+    fn hadamard_row(input: &[Self], output: &mut [Self], scale: Self);
+}
+
+/// What the NTT needs of an integer.
+pub(crate) trait Bits {
+    const IS_SIGNED: bool;
+
+    /// The value modulo 2^64.
+    fn wrapped(self) -> u64;
+
+    fn from_residue(residue: u32) -> Self;
 }
 
 macro_rules! reals {
     ($($float:ty),*) => {$(
         impl Real for $float {}
 
-        impl sealed::Real for $float {
+        impl Transforms for $float {
+            fn complex_to_complex(
+                map: &LinearMap,
+                x: ArrayViewD<Complex<Self>>,
+            ) -> ArrayD<Complex<Self>> {
+                linear::complex::<Self, _>(map, &[x]).remove(0)
+            }
+
+            fn real_to_complex(map: &LinearMap, x: ArrayViewD<Self>) -> ArrayD<Complex<Self>> {
+                linear::from_real(map, &[x]).remove(0)
+            }
+
+            fn complex_to_real(map: &LinearMap, x: ArrayViewD<Complex<Self>>) -> ArrayD<Self> {
+                linear::to_real(map, &[x]).remove(0)
+            }
+
+            fn real_to_real(map: &LinearMap, x: ArrayViewD<Self>) -> ArrayD<Self> {
+                linear(map, &[x]).remove(0)
+            }
+        }
+
+        impl Float for $float {
             #[inline(always)]
             fn rounded(value: f64) -> Self {
                 value as Self
@@ -58,7 +95,7 @@ macro_rules! words {
     ($($integer:ty),*) => {$(
         impl Word for $integer {}
 
-        impl sealed::Word for $integer {
+        impl Bits for $integer {
             const IS_SIGNED: bool = Self::MIN != 0;
 
             #[inline(always)]

@@ -7,7 +7,7 @@ use num_complex::Complex;
 use realfft::RealFftPlanner;
 use rustfft::{FftDirection, FftPlanner};
 
-use super::Real;
+use super::Float;
 use super::cache::{self, Key};
 use super::rows::{Pass, map_rows};
 use super::storage::{Gain, Storage};
@@ -16,7 +16,7 @@ use crate::map::{Direction, MapAxis, Transform};
 const SIZES_MATCH: &str = "the buffers were made for this plan";
 
 /// [`Transform::Complex`] along one axis.
-pub(super) fn complex<F: Real, S: Storage<F>>(
+pub(super) fn complex<F: Float, S: Storage<F>>(
     inputs: &[ArrayViewD<S>],
     axis: MapAxis,
     direction: Direction,
@@ -46,7 +46,7 @@ pub(super) fn complex<F: Real, S: Storage<F>>(
 }
 
 /// [`Transform::RealToComplex`] along one axis.
-pub(super) fn from_real<F: Real, S: Storage<F>>(
+pub(super) fn from_real<F: Float, S: Storage<F>>(
     inputs: &[ArrayViewD<F>],
     axis: MapAxis,
     transform: Transform,
@@ -80,7 +80,7 @@ pub(super) fn from_real<F: Real, S: Storage<F>>(
 }
 
 /// [`Transform::ComplexToReal`] along one axis.
-pub(super) fn to_real<F: Real, S: Storage<F>>(
+pub(super) fn to_real<F: Float, S: Storage<F>>(
     inputs: &[ArrayViewD<S>],
     axis: MapAxis,
     transform: Transform,
@@ -119,7 +119,7 @@ fn needs_f64<F>(len: usize) -> bool {
     size_of::<F>() < size_of::<f64>() && len > 1 << 20 && !is_smooth(len)
 }
 
-fn in_f64<F: Real, A: Storage<F>, B: Storage<F>>(
+fn in_f64<F: Float, A: Storage<F>, B: Storage<F>>(
     inputs: &[ArrayViewD<A>],
     transform: impl FnOnce(&[ArrayViewD<A::Wide>]) -> Vec<ArrayD<B::Wide>>,
 ) -> Vec<ArrayD<B>> {
@@ -130,7 +130,7 @@ fn in_f64<F: Real, A: Storage<F>, B: Storage<F>>(
 }
 
 /// The factors on interior bins and on the [`real_bins`] that turn RealFFT's transform into ours.
-fn real_gains<F: Real>(transform: Transform, scale: f64) -> (Gain<F>, F) {
+fn real_gains<F: Float>(transform: Transform, scale: f64) -> (Gain<F>, F) {
     // RealFFT has one sign for each way, and the other sign is its conjugate. On the way to real
     // values it counts each interior bin twice.
     let (weight, conjugate) = match transform {

@@ -1,49 +1,87 @@
-//! Runs a [`LinearMap`] as one pass for each of its axes.
+//! Runs a [`LinearMap`] as one pass for each of its axes. The first pass applies the scale.
 
 use ndarray::{ArrayD, ArrayViewD};
 
-use super::{Real, fourier, hadamard};
-use crate::map::{LinearMap, MapAxis, Transform};
+use super::storage::Storage;
+use super::{Float, fourier, hadamard};
+use crate::map::{Direction, LinearMap, MapAxis, Transform};
 
 /// Applies `map` to its input parts, which share a shape. The outputs are in standard layout.
-pub(crate) fn linear<F: Real>(map: &LinearMap, inputs: &[ArrayViewD<F>]) -> Vec<ArrayD<F>> {
-    let mut passes = passes(map).into_iter();
-    let (transform, axis) = passes.next().expect("a map has an axis");
-    let first = along_axis(inputs, transform, axis, map.scale);
-    passes.fold(first, |parts, (transform, axis)| {
-        let views: Vec<_> = parts.iter().map(|part| part.view()).collect();
-        along_axis(&views, transform, axis, 1.0)
+pub(crate) fn linear<F: Float>(map: &LinearMap, inputs: &[ArrayViewD<F>]) -> Vec<ArrayD<F>> {
+    match map.transform {
+        Transform::Complex(_) => complex::<F, F>(map, inputs),
+        Transform::RealToComplex { .. } => from_real(map, inputs),
+        Transform::ComplexToReal { .. } => to_real(map, inputs),
+        Transform::Hadamard => along_each(inputs, &map.axes, map.scale, hadamard::along_axis),
+    }
+}
+
+/// A [`Transform::Complex`].
+pub(super) fn complex<F: Float, S: Storage<F>>(
+    map: &LinearMap,
+    inputs: &[ArrayViewD<S>],
+) -> Vec<ArrayD<S>> {
+    complex_along::<F, S>(inputs, &map.axes, direction(map), map.scale)
+}
+
+/// A [`Transform::RealToComplex`]: the halved axis comes first.
+pub(super) fn from_real<F: Float, S: Storage<F>>(
+    map: &LinearMap,
+    inputs: &[ArrayViewD<F>],
+) -> Vec<ArrayD<S>> {
+    let (&halved, others) = map.axes.split_last().expect("a map has an axis");
+    let half = fourier::from_real(inputs, halved, map.transform, map.scale);
+    match others {
+        [] => half,
+        _ => complex_along::<F, S>(&views(&half), others, direction(map), 1.0),
+    }
+}
+
+/// A [`Transform::ComplexToReal`]: the halved axis comes last.
+pub(super) fn to_real<F: Float, S: Storage<F>>(
+    map: &LinearMap,
+    inputs: &[ArrayViewD<S>],
+) -> Vec<ArrayD<F>> {
+    let (&halved, others) = map.axes.split_last().expect("a map has an axis");
+    if others.is_empty() {
+        return fourier::to_real(inputs, halved, map.transform, map.scale);
+    }
+    let half = complex_along::<F, S>(inputs, others, direction(map), map.scale);
+    fourier::to_real(&views(&half), halved, map.transform, 1.0)
+}
+
+fn complex_along<F: Float, S: Storage<F>>(
+    inputs: &[ArrayViewD<S>],
+    axes: &[MapAxis],
+    direction: Direction,
+    scale: f64,
+) -> Vec<ArrayD<S>> {
+    along_each(inputs, axes, scale, |parts, axis, scale| {
+        fourier::complex::<F, S>(parts, axis, direction, scale)
     })
 }
 
-/// The transform of each axis, in the order that they run: a real axis is next to the real data.
-fn passes(map: &LinearMap) -> Vec<(Transform, MapAxis)> {
-    let along_others = match map.transform {
-        Transform::RealToComplex { direction, .. } | Transform::ComplexToReal { direction, .. } => {
-            Transform::Complex(direction)
-        }
-        Transform::Complex(_) | Transform::Hadamard => map.transform,
-    };
-    let mut passes: Vec<_> = map.axes.iter().map(|&axis| (along_others, axis)).collect();
-    if let Some((along_last, _)) = passes.last_mut() {
-        *along_last = map.transform;
-    }
-    if matches!(map.transform, Transform::RealToComplex { .. }) {
-        passes.reverse();
-    }
-    passes
+fn along_each<T>(
+    inputs: &[ArrayViewD<T>],
+    axes: &[MapAxis],
+    scale: f64,
+    pass: impl Fn(&[ArrayViewD<T>], MapAxis, f64) -> Vec<ArrayD<T>>,
+) -> Vec<ArrayD<T>> {
+    let first = pass(inputs, axes[0], scale);
+    axes[1..]
+        .iter()
+        .fold(first, |parts, &axis| pass(&views(&parts), axis, 1.0))
 }
 
-fn along_axis<F: Real>(
-    inputs: &[ArrayViewD<F>],
-    transform: Transform,
-    axis: MapAxis,
-    scale: f64,
-) -> Vec<ArrayD<F>> {
-    match transform {
-        Transform::Complex(direction) => fourier::complex::<F, F>(inputs, axis, direction, scale),
-        Transform::RealToComplex { .. } => fourier::from_real(inputs, axis, transform, scale),
-        Transform::ComplexToReal { .. } => fourier::to_real(inputs, axis, transform, scale),
-        Transform::Hadamard => hadamard::along_axis(inputs, axis, scale),
+fn direction(map: &LinearMap) -> Direction {
+    match map.transform {
+        Transform::Complex(direction)
+        | Transform::RealToComplex { direction, .. }
+        | Transform::ComplexToReal { direction, .. } => direction,
+        Transform::Hadamard => unreachable!("a Hadamard transform has no direction"),
     }
+}
+
+fn views<T>(parts: &[ArrayD<T>]) -> Vec<ArrayViewD<'_, T>> {
+    parts.iter().map(|part| part.view()).collect()
 }

@@ -19,7 +19,7 @@
 //! assert_eq!(cpu::irfft(&spectra, -1, None, Norm::Backward), signals);
 //! ```
 
-mod cache;
+pub(crate) mod cache;
 mod element;
 mod fft;
 mod fourier;
@@ -31,8 +31,11 @@ mod storage;
 #[cfg(test)]
 mod tests;
 
+use element::Float;
 pub use element::{Real, Word};
-pub use fft::{fft, ifft, irfft, rfft};
+pub use fft::{
+    fft, fft2, fftn, hfft, ifft, ifft2, ifftn, ihfft, irfft, irfft2, irfftn, rfft, rfft2, rfftn,
+};
 pub use hadamard::{fwht, ifwht};
 pub(crate) use linear::linear;
 pub(crate) use ntt::exact;
@@ -44,8 +47,7 @@ fn vectorized(work: impl FnOnce()) {
     pulp::Arch::new().dispatch(work);
 }
 
-/// The only output of a map, with the rank that its caller knows.
-fn only_part<T, D: ndarray::Dimension>(mut parts: Vec<ndarray::ArrayD<T>>) -> ndarray::Array<T, D> {
-    let part = parts.pop().expect("a map has an output");
-    part.into_dimensionality().expect("a map keeps the rank")
+/// The output of a map, with the rank that its caller knows.
+fn with_rank<T, D: ndarray::Dimension>(output: ndarray::ArrayD<T>) -> ndarray::Array<T, D> {
+    output.into_dimensionality().expect("a map keeps the rank")
 }

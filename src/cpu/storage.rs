@@ -3,7 +3,7 @@
 use num_complex::Complex;
 
 use super::rows::{Inputs, Outputs, Value};
-use super::{Real, vectorized};
+use super::{Float, vectorized};
 
 /// Multiplies the real and the imaginary part separately, so it can scale and conjugate at once.
 #[derive(Clone, Copy, Debug)]
@@ -12,7 +12,7 @@ pub(super) struct Gain<F> {
     pub im: F,
 }
 
-impl<F: Real> Gain<F> {
+impl<F: Float> Gain<F> {
     pub fn new(scale: f64, conjugate: bool) -> Self {
         Self {
             re: F::rounded(scale),
@@ -27,7 +27,7 @@ impl<F: Real> Gain<F> {
 }
 
 /// The element of an array of complex numbers: `F` for two planes, as tensors have, or `Complex<F>`.
-pub(super) trait Storage<F: Real>: Value {
+pub(super) trait Storage<F: Float>: Value {
     /// How many arrays hold one complex array.
     const PARTS: usize;
 
@@ -51,7 +51,7 @@ pub(super) trait Storage<F: Real>: Value {
     fn set_real(row: &mut Outputs<Self>, index: usize, value: F);
 }
 
-impl<F: Real> Storage<F> for F {
+impl<F: Float> Storage<F> for F {
     const PARTS: usize = 2;
 
     type Wide = f64;
@@ -99,7 +99,7 @@ impl<F: Real> Storage<F> for F {
     }
 }
 
-impl<F: Real> Storage<F> for Complex<F> {
+impl<F: Float> Storage<F> for Complex<F> {
     const PARTS: usize = 1;
 
     type Wide = Complex<f64>;
@@ -132,7 +132,7 @@ impl<F: Real> Storage<F> for Complex<F> {
     }
 }
 
-fn copy_with_gain<F: Real>(from: &[Complex<F>], gain: Gain<F>, to: &mut [Complex<F>]) {
+fn copy_with_gain<F: Float>(from: &[Complex<F>], gain: Gain<F>, to: &mut [Complex<F>]) {
     vectorized(
         #[inline(always)]
         move || {

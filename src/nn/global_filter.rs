@@ -4,7 +4,8 @@ use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
 use burn::tensor::{Device, Tensor};
 
-use crate::{ComplexTensor, Norm, fft};
+use crate::precision::widen;
+use crate::{ComplexTensor, Norm, fft, operand};
 
 /// Configuration to create a [`GlobalFilter1d`] with [`init`](Self::init).
 #[derive(Config, Debug)]
@@ -72,7 +73,8 @@ pub struct GlobalFilter1d {
 }
 
 impl GlobalFilter1d {
-    /// Filters every channel of every sequence.
+    /// Filters every channel of every sequence. The output has the dtype of the input, whatever
+    /// that of the weights.
     ///
     /// # Shapes
     ///
@@ -80,7 +82,8 @@ impl GlobalFilter1d {
     ///
     /// # Panics
     ///
-    /// If the input has another length or number of channels than the layer.
+    /// If the input has another length or number of channels than the layer, or is not F16, BF16,
+    /// F32 or F64.
     #[track_caller]
     pub fn forward(&self, input: Tensor<3>) -> Tensor<3> {
         let (re, im) = (self.weight_re.val(), self.weight_im.val());
@@ -91,10 +94,12 @@ impl GlobalFilter1d {
             "GlobalFilter1d::forward: `input` has shape {shape:?}; \
              it must be [batch, {length}, {channels}]"
         );
-        let response = ComplexTensor::from_parts(re.unsqueeze(), im.unsqueeze());
-        // The orthonormal pair keeps a half-precision spectrum in range.
-        let spectrum = fft::rfft(input, 1, None, Norm::Ortho);
-        fft::irfft(spectrum * response, 1, Some(length), Norm::Ortho)
+        operand::float("GlobalFilter1d::forward", "input", &input);
+        let dtype = input.dtype();
+        let input = widen(input);
+        let [re, im] = [re, im].map(|part| part.cast(input.dtype()).unsqueeze());
+        let spectrum = fft::rfft(input, 1, None, Norm::Ortho) * ComplexTensor::from_parts(re, im);
+        fft::irfft(spectrum, 1, Some(length), Norm::Ortho).cast(dtype)
     }
 }
 

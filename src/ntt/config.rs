@@ -4,9 +4,6 @@ use super::field;
 use crate::Error;
 use crate::map::NttParameters;
 
-/// The sum of two residues must fit in 32 bits.
-const MAX_MODULUS_BITS: u32 = 31;
-
 /// The ring in which [`Ntt`] multiplies polynomials.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -114,11 +111,13 @@ impl NttConfig {
             return Err(Error::LengthNotPowerOfTwo { n });
         }
         if modulus < 3 || !primal_check::miller_rabin(modulus) {
-            return Err(Error::ModulusNotOddPrime { modulus });
+            let reason = "is not an odd prime";
+            return Err(Error::UnsupportedModulus { modulus, reason });
         }
-        if modulus >> MAX_MODULUS_BITS != 0 {
-            let max_bits = MAX_MODULUS_BITS;
-            return Err(Error::ModulusTooLarge { modulus, max_bits });
+        // The sum of two residues must fit in 32 bits.
+        if modulus >= 1 << 31 {
+            let reason = "is too large: it must be below 2^31";
+            return Err(Error::UnsupportedModulus { modulus, reason });
         }
 
         let chosen = self.chosen_root()?;

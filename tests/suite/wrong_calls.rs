@@ -2,13 +2,14 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use burn::tensor::quantization::QuantScheme;
 use burn::tensor::{DType, Device, Int, Tensor};
 use burn_butterfly::nn::{GlobalFilter1dConfig, HadamardRotationConfig, NttConv1dConfig};
 use burn_butterfly::ntt::{Ntt, NttConfig};
 use burn_butterfly::{ComplexTensor, Norm, fft, hadamard};
 use rstest::rstest;
 
-use crate::support::{device, host_device};
+use crate::support::{device, host_device, is_cpu};
 
 const NORM: Norm = Norm::Backward;
 
@@ -63,6 +64,38 @@ fn an_axis_that_does_not_exist(#[values(2, -3)] dim: isize) {
 fn a_fourier_length_out_of_range(#[values(0, usize::MAX)] n: usize) {
     let phrases = ["rfft:", &format!("`n` = {n}"), "from 1 to"];
     assert_refused(|| fft::rfft(floats([8]), 0, Some(n), NORM), &phrases);
+}
+
+/// The tensors are one value, broadcast. NdArray would copy it out, so Flex stands in for it.
+#[test]
+fn more_rows_than_a_launch_takes() {
+    let device = if is_cpu() { Device::flex() } else { device() };
+    let shape = [1 << 16, (1 << 15) + 1, 8];
+    let x = || Tensor::<3>::zeros([1; 3], &device).expand(shape);
+    let i = |shape: [usize; 3]| Tensor::<3, Int>::zeros([1; 3], &device).expand(shape);
+    let phrases = |function| [function, "[65536, 32769, 8]", "rows along axis 2", "2^31"];
+    assert_refused(|| fft::fft(x(), 2, None, NORM), &phrases("fft:"));
+    assert_refused(|| fft::rfft(x(), 2, None, NORM), &phrases("rfft:"));
+    assert_refused(|| hadamard::fwht(x(), 2, NORM), &phrases("fwht:"));
+    assert_refused(|| ntt().forward(i(shape), 2), &phrases("Ntt::forward:"));
+    let product = || ntt().multiply(i([shape[0], 1, 8]), i([1, shape[1], 8]), 2);
+    assert_refused(product, &phrases("Ntt::multiply:"));
+
+    let padded = || fft::fftn(floats([1; 3]), &[0, 1, 2], Some(&shape), NORM);
+    assert_refused(padded, &phrases("fftn:"));
+    let product = || ntt().pointwise(i([1 << 14, 1, 8]), i([1, (1 << 14) + 1, 8]), 2);
+    assert_refused(product, &["Ntt::pointwise:", "too many elements", "2^31"]);
+}
+
+#[test]
+fn a_fourier_input_that_is_quantised() {
+    let scheme = QuantScheme::default();
+    let x = || Tensor::<2>::ones([4, 8], &Device::flex()).quantize_dynamic(&scheme);
+    let phrases = |function| [function, "`x` has dtype QFloat", "F16, BF16, F32 or F64"];
+    assert_refused(|| fft::fft(x(), 1, None, NORM), &phrases("fft:"));
+    assert_refused(|| fft::ifft(x(), 1, None, NORM), &phrases("ifft:"));
+    assert_refused(|| fft::rfft(x(), 1, None, NORM), &phrases("rfft:"));
+    assert_refused(|| fft::irfft2(x().into(), None, NORM), &phrases("irfft2:"));
 }
 
 #[test]

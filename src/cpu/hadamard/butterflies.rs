@@ -4,7 +4,7 @@
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 
-use crate::cpu::Real;
+use crate::cpu::Float;
 
 /// The stages of one round: 8 vectors and their sums fit in 16 registers.
 const ROUND_STAGES: u32 = 3;
@@ -27,7 +27,7 @@ pub(in crate::cpu) trait Lanes<F>: Copy {
 #[derive(Clone, Copy)]
 struct Portable;
 
-impl<F: Real> Lanes<F> for Portable {
+impl<F: Float> Lanes<F> for Portable {
     type Vector = F;
 
     #[inline(always)]
@@ -43,7 +43,7 @@ impl<F: Real> Lanes<F> for Portable {
 
 /// Writes `scale` times the transform of `input` to `output`. Both have the same length 2^k.
 #[cfg(target_arch = "x86_64")]
-pub(in crate::cpu) fn transform_row<F: Real>(input: &[F], output: &mut [F], scale: F)
+pub(in crate::cpu) fn transform_row<F: Float>(input: &[F], output: &mut [F], scale: F)
 where
     pulp::x86::V3: Lanes<F>,
 {
@@ -58,12 +58,12 @@ where
 
 /// Writes `scale` times the transform of `input` to `output`. Both have the same length 2^k.
 #[cfg(not(target_arch = "x86_64"))]
-pub(in crate::cpu) fn transform_row<F: Real>(input: &[F], output: &mut [F], scale: F) {
+pub(in crate::cpu) fn transform_row<F: Float>(input: &[F], output: &mut [F], scale: F) {
     transform(Portable, input, output, scale);
 }
 
 #[inline(always)]
-fn transform<F: Real, L: Lanes<F>>(lanes: L, input: &[F], output: &mut [F], scale: F) {
+fn transform<F: Float, L: Lanes<F>>(lanes: L, input: &[F], output: &mut [F], scale: F) {
     let input: &[L::Vector] = cast_slice(input);
     let output: &mut [L::Vector] = cast_slice_mut(output);
     let len = output.len();
@@ -102,7 +102,7 @@ fn transform<F: Real, L: Lanes<F>>(lanes: L, input: &[F], output: &mut [F], scal
 
 /// Copies and scales, with the stages inside a vector and those among `RADIX` neighbours.
 #[inline(always)]
-fn first_round<F: Real, L: Lanes<F>, const RADIX: usize>(
+fn first_round<F: Float, L: Lanes<F>, const RADIX: usize>(
     lanes: L,
     input: &[L::Vector],
     output: &mut [L::Vector],

@@ -8,7 +8,7 @@ use ndarray::{Array, ArrayD, ArrayViewD, AsArray, Dimension};
 
 pub(super) use self::butterflies::transform_row;
 use super::rows::{Pass, map_rows};
-use super::{Real, only_part};
+use super::{Float, Real, with_rank};
 use crate::Norm;
 use crate::check::hadamard_map;
 use crate::map::{Direction, MapAxis};
@@ -37,7 +37,7 @@ pub fn fwht<'a, F: Real, D: Dimension>(
 ) -> Array<F, D> {
     let x = x.into().into_dyn();
     let map = hadamard_map("cpu::fwht", x.shape(), dim, norm, Direction::Forward);
-    only_part(along_axis(&[x], map.axes[0], map.scale))
+    with_rank(F::real_to_real(&map, x))
 }
 
 /// The inverse of [`fwht`]: the same sums, divided by n under [`Norm::Backward`].
@@ -63,11 +63,11 @@ pub fn ifwht<'a, F: Real, D: Dimension>(
 ) -> Array<F, D> {
     let x = x.into().into_dyn();
     let map = hadamard_map("cpu::ifwht", x.shape(), dim, norm, Direction::Inverse);
-    only_part(along_axis(&[x], map.axes[0], map.scale))
+    with_rank(F::real_to_real(&map, x))
 }
 
 /// [`Transform::Hadamard`](crate::map::Transform::Hadamard) along one axis.
-pub(super) fn along_axis<F: Real>(
+pub(super) fn along_axis<F: Float>(
     inputs: &[ArrayViewD<F>],
     axis: MapAxis,
     scale: f64,

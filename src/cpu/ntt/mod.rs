@@ -28,7 +28,7 @@ mod twiddles;
 use ndarray::{Array, ArrayView, AsArray, Dimension};
 
 pub(crate) use self::exact::exact;
-use super::{Word, only_part};
+use super::{Word, with_rank};
 use crate::check::{ntt_map, ntt_product_map};
 use crate::map::ExactOp;
 use crate::ntt::Ntt;
@@ -119,7 +119,7 @@ fn transform<I: Word, D: Dimension>(
     dim: isize,
 ) -> Array<I, D> {
     let map = ntt_map(function, x.shape(), dim, ntt.parameters(), op);
-    only_part(vec![exact(&map, &[x.into_dyn()])])
+    with_rank(exact(&map, &[x.into_dyn()]))
 }
 
 #[track_caller]
@@ -134,5 +134,5 @@ fn product<I: Word, D: Dimension>(
     let (map, shape) = ntt_product_map(function, a.shape(), b.shape(), dim, ntt.parameters(), op);
     let operands = [a.broadcast(&*shape), b.broadcast(&*shape)];
     let operands = operands.map(|operand| operand.expect("the shapes were checked"));
-    only_part(vec![exact(&map, &operands)])
+    with_rank(exact(&map, &operands))
 }

@@ -5,7 +5,7 @@ use num_complex::Complex64;
 use rstest::rstest;
 
 use super::{random, strided_views};
-use crate::cpu::{Real, linear};
+use crate::cpu::{Float, linear};
 use crate::map::Direction::{self, Forward, Inverse};
 use crate::map::{LinearMap, MapAxis, Transform};
 
@@ -106,7 +106,7 @@ fn random_inputs(map: &LinearMap, shape: &[usize]) -> Vec<ArrayD<f64>> {
     (0..map.adjoint().output_parts()).map(part).collect()
 }
 
-fn run<F: Real + Into<f64>>(map: &LinearMap, inputs: &[ArrayD<f64>]) -> Vec<ArrayD<f64>> {
+fn run<F: Float + Into<f64>>(map: &LinearMap, inputs: &[ArrayD<f64>]) -> Vec<ArrayD<f64>> {
     let inputs: Vec<_> = inputs.iter().map(|part| part.mapv(F::rounded)).collect();
     let views: Vec<_> = inputs.iter().map(|part| part.view()).collect();
     let outputs = linear(map, &views);

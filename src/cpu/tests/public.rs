@@ -3,7 +3,7 @@ use num_complex::Complex32;
 use rstest::rstest;
 
 use super::random;
-use crate::check::{Fourier, fourier_map};
+use crate::check::{Axes, Fourier, fourier_map};
 use crate::ntt::NttConfig;
 use crate::{Norm, cpu};
 
@@ -21,8 +21,7 @@ fn interleaved_arrays_give_the_bits_of_split_ones(
     let parts = [random::<f32>(&[9, 12], 1), random(&[9, 12], 2)];
     let (x, norm) = (join(&parts), Norm::Ortho);
     let split = |kind, count| {
-        let sizes = n.as_ref().map(std::slice::from_ref);
-        let map = fourier_map("test", x.shape(), &[dim], sizes, norm, kind);
+        let map = fourier_map("test", kind, x.shape(), Axes::One(dim, n), norm);
         cpu::linear(&map, &[parts[0].view(), parts[1].view()][..count])
     };
     assert_eq!(cpu::fft(&x, dim, n, norm), join(&split(Fourier::Fft, 2)));
@@ -49,13 +48,13 @@ fn norms_scale_as_in_numpy(#[case] norm: Norm, #[case] forward: f32, #[case] inv
 }
 
 #[rstest]
-#[should_panic(expected = "f: `dim` = -3 is not an axis of shape [4, 1]; it must be in -2..2")]
+#[should_panic(expected = "f: `dims[0]` = -3 is not an axis of shape [4, 1]; it must be in -2..2")]
 #[case(&[-3], None)]
-#[should_panic(expected = "f: `n` = 0 must be from 1 to 2^27")]
+#[should_panic(expected = "f: `sizes[0]` = 0 must be from 1 to 2^27")]
 #[case(&[0], Some(&[0][..]))]
 #[should_panic(expected = "f: `sizes[1]` = 134217729 must be from 1 to 2^27")]
 #[case(&[0, 1], Some(&[4, (1 << 27) + 1][..]))]
-#[should_panic(expected = "f: `n` = 0, the default for axis 1 of `x` with shape [4, 1], must be")]
+#[should_panic(expected = "f: `sizes[0]` = 0, the default for axis 1 of `x` with shape [4, 1],")]
 #[case(&[1], None)]
 #[should_panic(expected = "f: `dims` = [0, -2] names axis 0 twice")]
 #[case(&[0, -2], None)]
@@ -64,7 +63,8 @@ fn norms_scale_as_in_numpy(#[case] norm: Norm, #[case] forward: f32, #[case] inv
 #[should_panic(expected = "f: `dims` is empty")]
 #[case(&[], None)]
 fn wrong_fourier_calls_are_named(#[case] dims: &[isize], #[case] sizes: Option<&[usize]>) {
-    fourier_map("f", &[4, 1], dims, sizes, Norm::Backward, Fourier::Irfft);
+    let axes = Axes::Listed(dims, sizes);
+    fourier_map("f", Fourier::Irfft, &[4, 1], axes, Norm::Backward);
 }
 
 #[test]

@@ -32,6 +32,10 @@ pub fn host_device() -> Device {
     }
 }
 
+pub fn is_cpu() -> bool {
+    matches!(name().as_str(), "flex" | "ndarray")
+}
+
 fn name() -> String {
     match env::var("BUTTERFLY_DEVICE") {
         Ok(name) => name,

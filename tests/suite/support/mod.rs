@@ -6,5 +6,5 @@ mod floats;
 pub mod modular;
 
 pub use call::{Call, Op};
-pub use device::{device, host_device};
+pub use device::{device, host_device, is_cpu};
 pub use floats::*;

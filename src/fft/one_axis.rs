@@ -1,14 +1,10 @@
-//! Fourier transforms along one axis, with the meaning of `torch.fft`.
-//!
-//! The forward sign is exp(-2πi·jk/n). The argument `n` pads the input with zeros or cuts it, at
-//! no extra cost, and [`Norm`] says which direction is scaled. The backward pass of each function
-//! is one more transform, and saves no tensor.
+//! The transforms along one axis.
 
 use burn::tensor::{AsIndex, Tensor};
 
-use crate::check::{self, Fourier};
-use crate::map::LinearMap;
-use crate::{ComplexTensor, Norm, operand, ops};
+use super::{complex_to_complex, complex_to_real, real_to_complex};
+use crate::check::{Axes, Fourier};
+use crate::{ComplexTensor, Norm};
 
 /// The discrete Fourier transform along `dim`: `X[k] = Σ x[j]·exp(-2πi·jk/n)`, scaled by `norm`.
 ///
@@ -21,7 +17,7 @@ use crate::{ComplexTensor, Norm, operand, ops};
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, or `n` is not from 1 to 2^27.
+/// If `dim` is not an axis of `x`, `n` is not from 1 to 2^27, or `x` is not F16, BF16, F32 or F64.
 ///
 /// # Example
 ///
@@ -41,9 +37,8 @@ pub fn fft<const D: usize>(
     n: Option<usize>,
     norm: Norm,
 ) -> ComplexTensor<D> {
-    let x = x.into();
-    let map = along_one_axis("fft", &x.dims(), dim, n, norm, Fourier::Fft);
-    ComplexTensor::from_like_parts(ops::complex_to_complex(&map, x.into_parts()))
+    let axes = Axes::One(dim.as_index(), n);
+    complex_to_complex("fft", Fourier::Fft, x.into(), axes, norm)
 }
 
 /// The inverse of [`fft`] along `dim`: `x[j] = Σ X[k]·exp(2πi·jk/n)`, scaled by `norm` (by 1/n for
@@ -56,7 +51,7 @@ pub fn fft<const D: usize>(
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, or `n` is not from 1 to 2^27.
+/// If `dim` is not an axis of `x`, `n` is not from 1 to 2^27, or `x` is not F16, BF16, F32 or F64.
 ///
 /// # Example
 ///
@@ -75,9 +70,8 @@ pub fn ifft<const D: usize>(
     n: Option<usize>,
     norm: Norm,
 ) -> ComplexTensor<D> {
-    let x = x.into();
-    let map = along_one_axis("ifft", &x.dims(), dim, n, norm, Fourier::Ifft);
-    ComplexTensor::from_like_parts(ops::complex_to_complex(&map, x.into_parts()))
+    let axes = Axes::One(dim.as_index(), n);
+    complex_to_complex("ifft", Fourier::Ifft, x.into(), axes, norm)
 }
 
 /// The Fourier transform of a real tensor along `dim`: the bins `k ≤ n/2` of [`fft`]. The others
@@ -111,9 +105,8 @@ pub fn rfft<const D: usize>(
     n: Option<usize>,
     norm: Norm,
 ) -> ComplexTensor<D> {
-    operand::float("rfft", "x", &x);
-    let map = along_one_axis("rfft", &x.dims(), dim, n, norm, Fourier::Rfft);
-    ComplexTensor::from_like_parts(ops::real_to_complex(&map, x))
+    let axes = Axes::One(dim.as_index(), n);
+    real_to_complex("rfft", Fourier::Rfft, x, axes, norm)
 }
 
 /// The inverse of [`rfft`] along `dim`: [`ifft`] of the spectrum that `X[n - k] = conj(X[k])`
@@ -128,7 +121,7 @@ pub fn rfft<const D: usize>(
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, or `n` is not from 1 to 2^27.
+/// If `dim` is not an axis of `x`, `n` is not from 1 to 2^27, or `x` is not F16, BF16, F32 or F64.
 ///
 /// # Example
 ///
@@ -148,19 +141,65 @@ pub fn irfft<const D: usize>(
     n: Option<usize>,
     norm: Norm,
 ) -> Tensor<D> {
-    let map = along_one_axis("irfft", &x.dims(), dim, n, norm, Fourier::Irfft);
-    ops::complex_to_real(&map, x.into_parts())
+    let axes = Axes::One(dim.as_index(), n);
+    complex_to_real("irfft", Fourier::Irfft, x, axes, norm)
 }
 
+/// The Fourier transform along `dim` of a signal with `x[n - j] = conj(x[j])`, given its first half:
+/// `X[k] = Σ x[j]·exp(-2πi·jk/n)`, which is real, scaled by `norm`.
+///
+/// The imaginary parts of value 0 and, for even `n`, of value `n/2` are ignored.
+///
+/// # Shapes
+///
+/// Axis `dim` is padded with zeros or cut to `n/2 + 1` values, and the result has `n` bins there.
+/// `n` is `2·(values - 1)` by default, so an odd length must be given.
+///
+/// # Panics
+///
+/// As [`fft`] does.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Tensor};
+/// use burn_butterfly::{Norm, fft};
+///
+/// let spectrum = Tensor::<1>::from_floats([1.0, 2.0, 3.0, 4.0], &Device::flex());
+/// let half_signal = fft::ihfft(spectrum, 0, None, Norm::Backward);
+/// assert_eq!(half_signal.dims(), [3]);
+/// let restored = fft::hfft(half_signal, 0, None, Norm::Backward);
+/// assert_eq!(restored.try_into_vec_as::<f32>().unwrap(), [1.0, 2.0, 3.0, 4.0]);
+/// ```
 #[track_caller]
-fn along_one_axis(
-    function: &str,
-    shape: &[usize],
+pub fn hfft<const D: usize>(
+    x: ComplexTensor<D>,
     dim: impl AsIndex,
     n: Option<usize>,
     norm: Norm,
-    kind: Fourier,
-) -> LinearMap {
-    let sizes = n.as_ref().map(std::slice::from_ref);
-    check::fourier_map(function, shape, &[dim.as_index()], sizes, norm, kind)
+) -> Tensor<D> {
+    let axes = Axes::One(dim.as_index(), n);
+    complex_to_real("hfft", Fourier::Hfft, x, axes, norm)
+}
+
+/// The inverse of [`hfft`] along `dim`: the values `j ≤ n/2` of the [`ifft`] of a real tensor. See
+/// [`hfft`] for an example.
+///
+/// # Shapes
+///
+/// Axis `dim` is padded with zeros or cut to `n`, which is its own length by default. The result
+/// has `n/2 + 1` values there.
+///
+/// # Panics
+///
+/// As [`fft`] does.
+#[track_caller]
+pub fn ihfft<const D: usize>(
+    x: Tensor<D>,
+    dim: impl AsIndex,
+    n: Option<usize>,
+    norm: Norm,
+) -> ComplexTensor<D> {
+    let axes = Axes::One(dim.as_index(), n);
+    real_to_complex("ihfft", Fourier::Ihfft, x, axes, norm)
 }

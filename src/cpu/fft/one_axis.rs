@@ -1,12 +1,12 @@
-//! The public Fourier transforms.
+//! The transforms along one axis.
 
 use ndarray::{Array, AsArray, Dimension};
 use num_complex::Complex;
 
-use super::{Real, fourier, only_part};
+use super::{complex_to_complex, complex_to_real, real_to_complex};
 use crate::Norm;
-use crate::check::{Fourier, fourier_map};
-use crate::map::{Direction, LinearMap};
+use crate::check::{Axes, Fourier};
+use crate::cpu::Real;
 
 /// The discrete Fourier transform along `dim`: X\[k\] = Σ x\[j\]·exp(-2πi·jk/n).
 ///
@@ -34,14 +34,8 @@ pub fn fft<'a, F: Real, D: Dimension>(
     n: Option<usize>,
     norm: Norm,
 ) -> Array<Complex<F>, D> {
-    let x = x.into().into_dyn();
-    let map = checked("cpu::fft", x.shape(), dim, n, norm, Fourier::Fft);
-    only_part(fourier::complex::<F, _>(
-        &[x],
-        map.axes[0],
-        Direction::Forward,
-        map.scale,
-    ))
+    let axes = Axes::One(dim, n);
+    complex_to_complex("cpu::fft", Fourier::Fft, x.into(), axes, norm)
 }
 
 /// The inverse of [`fft`]: x\[j\] = Σ X\[k\]·exp(2πi·jk/n), divided by n under [`Norm::Backward`].
@@ -70,14 +64,8 @@ pub fn ifft<'a, F: Real, D: Dimension>(
     n: Option<usize>,
     norm: Norm,
 ) -> Array<Complex<F>, D> {
-    let x = x.into().into_dyn();
-    let map = checked("cpu::ifft", x.shape(), dim, n, norm, Fourier::Ifft);
-    only_part(fourier::complex::<F, _>(
-        &[x],
-        map.axes[0],
-        Direction::Inverse,
-        map.scale,
-    ))
+    let axes = Axes::One(dim, n);
+    complex_to_complex("cpu::ifft", Fourier::Ifft, x.into(), axes, norm)
 }
 
 /// The first n/2 + 1 bins of the [`fft`] of a real signal. The others are their conjugates.
@@ -106,14 +94,8 @@ pub fn rfft<'a, F: Real, D: Dimension>(
     n: Option<usize>,
     norm: Norm,
 ) -> Array<Complex<F>, D> {
-    let x = x.into().into_dyn();
-    let map = checked("cpu::rfft", x.shape(), dim, n, norm, Fourier::Rfft);
-    only_part(fourier::from_real(
-        &[x],
-        map.axes[0],
-        map.transform,
-        map.scale,
-    ))
+    let axes = Axes::One(dim, n);
+    real_to_complex("cpu::rfft", Fourier::Rfft, x.into(), axes, norm)
 }
 
 /// The inverse of [`rfft`]: the real signal of length `n` whose first bins are `x`.
@@ -143,25 +125,34 @@ pub fn irfft<'a, F: Real, D: Dimension>(
     n: Option<usize>,
     norm: Norm,
 ) -> Array<F, D> {
-    let x = x.into().into_dyn();
-    let map = checked("cpu::irfft", x.shape(), dim, n, norm, Fourier::Irfft);
-    only_part(fourier::to_real(
-        &[x],
-        map.axes[0],
-        map.transform,
-        map.scale,
-    ))
+    let axes = Axes::One(dim, n);
+    complex_to_real("cpu::irfft", Fourier::Irfft, x.into(), axes, norm)
 }
 
+/// The real [`fft`], of length `n`, of a signal with x\[n - j\] = conj(x\[j\]) whose first half is `x`.
+///
+/// Its shapes and panics are those of [`irfft`].
 #[track_caller]
-fn checked(
-    function: &str,
-    shape: &[usize],
+pub fn hfft<'a, F: Real, D: Dimension>(
+    x: impl AsArray<'a, Complex<F>, D>,
     dim: isize,
     n: Option<usize>,
     norm: Norm,
-    kind: Fourier,
-) -> LinearMap {
-    let sizes = n.as_ref().map(std::slice::from_ref);
-    fourier_map(function, shape, &[dim], sizes, norm, kind)
+) -> Array<F, D> {
+    let axes = Axes::One(dim, n);
+    complex_to_real("cpu::hfft", Fourier::Hfft, x.into(), axes, norm)
+}
+
+/// The inverse of [`hfft`]: the first n/2 + 1 values of the [`ifft`] of a real spectrum.
+///
+/// Its shapes and panics are those of [`rfft`].
+#[track_caller]
+pub fn ihfft<'a, F: Real, D: Dimension>(
+    x: impl AsArray<'a, F, D>,
+    dim: isize,
+    n: Option<usize>,
+    norm: Norm,
+) -> Array<Complex<F>, D> {
+    let axes = Axes::One(dim, n);
+    real_to_complex("cpu::ihfft", Fourier::Ihfft, x.into(), axes, norm)
 }

@@ -1,0 +1,168 @@
+//! Argument checks, and the builders that turn checked arguments into descriptions.
+//!
+//! The tensor functions and [`crate::cpu`] both come through here, so they accept the same calls.
+//! A panic names the function, the argument, its value and what is accepted.
+
+mod fourier;
+
+use std::fmt::Arguments;
+
+pub(crate) use self::fourier::{Axes, Fourier, fourier_map};
+use crate::Norm;
+use crate::map::{Direction, ExactMap, ExactOp, LinearMap, MapAxis, NttParameters, Transform};
+
+/// The length of the longest transform along one axis.
+pub(crate) const MAX_LEN: usize = 1 << 27;
+
+/// A GPU launch numbers its rows in 32 bits. Every device keeps to that, so that a program which
+/// runs on one runs on all.
+const MAX_ROWS: usize = 1 << 31;
+
+/// The axis that `dim` names, counting from the end if it is negative.
+#[track_caller]
+pub(crate) fn axis(function: &str, shape: &[usize], dim: isize) -> usize {
+    named_axis(function, format_args!("dim"), shape, dim)
+}
+
+/// The axes that `dims` names: at least one, and none twice.
+#[track_caller]
+pub(crate) fn axes(function: &str, shape: &[usize], dims: &[isize]) -> Vec<usize> {
+    assert!(
+        !dims.is_empty(),
+        "{function}: `dims` is empty; it must name at least one axis"
+    );
+    let mut axes = Vec::with_capacity(dims.len());
+    for (position, &dim) in dims.iter().enumerate() {
+        let axis = named_axis(function, format_args!("dims[{position}]"), shape, dim);
+        assert!(
+            !axes.contains(&axis),
+            "{function}: `dims` = {dims:?} names axis {axis} twice; the axes must differ"
+        );
+        axes.push(axis);
+    }
+    axes
+}
+
+#[track_caller]
+fn named_axis(function: &str, argument: Arguments, shape: &[usize], dim: isize) -> usize {
+    let rank = shape.len() as isize;
+    assert!(
+        (-rank..rank).contains(&dim),
+        "{function}: `{argument}` = {dim} is not an axis of shape {shape:?}; it must be in \
+         {}..{rank}",
+        -rank,
+    );
+    dim.rem_euclid(rank) as usize
+}
+
+/// The shape that two named arguments of one rank broadcast to.
+#[track_caller]
+pub(crate) fn broadcast(
+    function: &str,
+    (a_name, a): (&str, &[usize]),
+    (b_name, b): (&str, &[usize]),
+) -> Vec<usize> {
+    let lens = || a.iter().zip(b).map(|(&a, &b)| (a, b));
+    assert!(
+        lens().all(|(a, b)| a == b || a == 1 || b == 1),
+        "{function}: `{a_name}` with shape {a:?} and `{b_name}` with shape {b:?} do not broadcast; \
+         along each axis their lengths must be equal, or one must be 1"
+    );
+    lens().map(|(a, b)| if a == 1 { b } else { a }).collect()
+}
+
+#[track_caller]
+fn row_count(function: &str, shape: &[usize], dim: usize) {
+    let others = shape[..dim].iter().chain(&shape[dim + 1..]);
+    assert!(
+        product(others) <= MAX_ROWS,
+        "{function}: shape {shape:?} has too many rows along axis {dim}; a call takes at most \
+         2^31 ({MAX_ROWS})"
+    );
+}
+
+fn product<'a>(lens: impl IntoIterator<Item = &'a usize>) -> usize {
+    lens.into_iter().copied().fold(1, usize::saturating_mul)
+}
+
+/// The Walsh-Hadamard transform along `dim`. The two directions differ only in their scale.
+#[track_caller]
+pub(crate) fn hadamard_map(
+    function: &str,
+    shape: &[usize],
+    dim: isize,
+    norm: Norm,
+    direction: Direction,
+) -> LinearMap {
+    let dim = axis(function, shape, dim);
+    let len = shape[dim];
+    assert!(
+        len.is_power_of_two() && len <= MAX_LEN,
+        "{function}: `x` with shape {shape:?} has length {len} along axis {dim}; it must be a \
+         power of two from 1 to 2^27 ({MAX_LEN})"
+    );
+    row_count(function, shape, dim);
+    LinearMap {
+        transform: Transform::Hadamard,
+        axes: vec![MapAxis {
+            dim,
+            len,
+            input_len: len,
+            output_len: len,
+        }],
+        scale: norm.scale(direction, len as f64),
+    }
+}
+
+/// [`ExactOp::Forward`] or [`ExactOp::Inverse`] of the argument `x`.
+#[track_caller]
+pub(crate) fn ntt_map(
+    function: &str,
+    shape: &[usize],
+    dim: isize,
+    ntt: NttParameters,
+    op: ExactOp,
+) -> ExactMap {
+    let dim = axis(function, shape, dim);
+    ntt_operand(function, "x", shape, dim, ntt.len);
+    row_count(function, shape, dim);
+    ExactMap { op, ntt, dim }
+}
+
+/// [`ExactOp::Pointwise`] or [`ExactOp::Multiply`] of the arguments `a` and `b`, and the shape that
+/// both must be broadcast to first.
+#[track_caller]
+pub(crate) fn ntt_product_map(
+    function: &str,
+    a: &[usize],
+    b: &[usize],
+    dim: isize,
+    ntt: NttParameters,
+    op: ExactOp,
+) -> (ExactMap, Vec<usize>) {
+    assert!(
+        a.len() == b.len(),
+        "{function}: `a` with shape {a:?} and `b` with shape {b:?} must have the same rank"
+    );
+    let dim = axis(function, a, dim);
+    ntt_operand(function, "a", a, dim, ntt.len);
+    ntt_operand(function, "b", b, dim, ntt.len);
+    let shape = broadcast(function, ("a", a), ("b", b));
+    row_count(function, &shape, dim);
+    // A pointwise launch takes each element as a row.
+    assert!(
+        op != ExactOp::Pointwise || product(&shape) <= MAX_ROWS,
+        "{function}: shape {shape:?} has too many elements; a call takes at most 2^31 ({MAX_ROWS})"
+    );
+    (ExactMap { op, ntt, dim }, shape)
+}
+
+#[track_caller]
+fn ntt_operand(function: &str, argument: &str, shape: &[usize], dim: usize, n: usize) {
+    assert!(
+        shape[dim] == n,
+        "{function}: `{argument}` with shape {shape:?} has length {} along axis {dim}; it must be \
+         the transform's n = {n}",
+        shape[dim],
+    );
+}

@@ -1,0 +1,124 @@
+//! Conversions to and from the layouts that keep each number's parts side by side.
+
+use std::iter::zip;
+
+use burn::tensor::{Element, Tensor, TensorCreationOptions, TensorData};
+use ndarray::{ArrayD, AsArray, Dimension};
+use num_complex::Complex;
+
+use super::ComplexTensor;
+use crate::cpu::Real;
+use crate::operand;
+
+impl<const D: usize> ComplexTensor<D> {
+    /// The tensor `x[..., 0] + i·x[..., 1]`, like `torch.view_as_complex`.
+    ///
+    /// # Shapes
+    ///
+    /// `x` has one more axis than the result. That axis is the last, and has length 2.
+    ///
+    /// # Panics
+    ///
+    /// If `x` has another shape, or is not F16, BF16, F32 or F64.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let pairs = Tensor::<2>::from_floats([[1.0, 2.0], [3.0, 4.0]], &Device::flex());
+    /// let z = ComplexTensor::<1>::from_interleaved(pairs);
+    /// let pairs: Tensor<2> = z.conj().into_interleaved();
+    /// assert_eq!(pairs.try_into_vec_as::<f32>().unwrap(), [1.0, -2.0, 3.0, -4.0]);
+    /// ```
+    #[track_caller]
+    pub fn from_interleaved<const D2: usize>(x: Tensor<D2>) -> Self {
+        const FUNCTION: &str = "ComplexTensor::from_interleaved";
+        operand::float(FUNCTION, "x", &x);
+        let shape = x.dims();
+        assert!(
+            D2 == D + 1 && shape.last() == Some(&2),
+            "{FUNCTION}: `x` has shape {shape:?}; it must have {} axes, the last of length 2",
+            D + 1,
+        );
+        let part = |index| x.clone().narrow(D, index, 1).squeeze_dim(D);
+        Self::from_like_parts((part(0), part(1)))
+    }
+
+    /// The inverse of [`from_interleaved`](Self::from_interleaved), like `torch.view_as_real`: a
+    /// copy with a last axis that holds the real and the imaginary part.
+    ///
+    /// # Panics
+    ///
+    /// If `D2` is not `D + 1`.
+    #[track_caller]
+    pub fn into_interleaved<const D2: usize>(self) -> Tensor<D2> {
+        assert!(
+            D2 == D + 1,
+            "ComplexTensor::into_interleaved: `D2` = {D2} must be {}, one more than the rank",
+            D + 1,
+        );
+        Tensor::stack(vec![self.re, self.im], D)
+    }
+
+    /// Copies an `ndarray` array or view to a device.
+    ///
+    /// `options` is `&device`, for the device's default float type, or `(&device, dtype)`.
+    ///
+    /// # Panics
+    ///
+    /// If `array` has not `D` axes, or the dtype is not F16, BF16, F32 or F64.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::Device;
+    /// use burn_butterfly::ComplexTensor;
+    /// use ndarray::array;
+    /// use num_complex::c32;
+    ///
+    /// let z = ComplexTensor::<1>::from_array(&array![c32(1.0, 2.0)], &Device::flex());
+    /// assert_eq!(z.conj().into_array::<f32>(), array![c32(1.0, -2.0)].into_dyn());
+    /// ```
+    #[track_caller]
+    pub fn from_array<'a, F: Real + Element, Dim: Dimension>(
+        array: impl AsArray<'a, Complex<F>, Dim>,
+        options: impl Into<TensorCreationOptions>,
+    ) -> Self {
+        const FUNCTION: &str = "ComplexTensor::from_array";
+        let (array, options) = (array.into(), options.into());
+        let shape = array.shape();
+        assert!(
+            shape.len() == D,
+            "{FUNCTION}: `array` has shape {shape:?}; it must have {D} axes"
+        );
+        if let Some(dtype) = options.dtype {
+            operand::float_dtype(FUNCTION, "options", dtype);
+        }
+        let (re, im) = array.iter().map(|z| (z.re, z.im)).unzip();
+        let part =
+            |values: Vec<F>| Tensor::from_data(TensorData::new(values, shape), options.clone());
+        Self::from_like_parts((part(re), part(im)))
+    }
+
+    /// Reads the tensor from its device into an `ndarray` array, converting its values to `F`.
+    ///
+    /// # Panics
+    ///
+    /// If the device cannot be read, as [`Tensor::into_data`] does.
+    #[track_caller]
+    pub fn into_array<F: Real + Element>(self) -> ArrayD<Complex<F>> {
+        let shape = self.dims();
+        let parts = self
+            .re
+            .try_into_vec_as::<F>()
+            .and_then(|re| Ok((re, self.im.try_into_vec_as::<F>()?)));
+        let (re, im) = match parts {
+            Ok(parts) => parts,
+            Err(error) => panic!("ComplexTensor::into_array: {error}"),
+        };
+        let values = zip(re, im).map(|(re, im)| Complex::new(re, im)).collect();
+        ArrayD::from_shape_vec(&shape[..], values).expect("a tensor has the values of its shape")
+    }
+}

@@ -1,0 +1,114 @@
+//! Magnitude and phase, with gradients that stay finite at zero.
+
+use burn::tensor::{FloatDType, Tensor};
+
+use super::ComplexTensor;
+use super::arithmetic::check_operands;
+use crate::precision::widen;
+
+impl<const D: usize> ComplexTensor<D> {
+    /// The tensor `abs·exp(i·angle)`. Axes of length 1 broadcast.
+    ///
+    /// # Panics
+    ///
+    /// If the shapes do not broadcast, the dtypes or devices differ, or the dtype is not F16, BF16,
+    /// F32 or F64.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let tensor = |value: f32| Tensor::<1>::from_floats([value], &Device::flex());
+    /// let z = ComplexTensor::from_polar(tensor(2.0), tensor(-3.0));
+    /// assert!((z.clone().norm_sqr().into_scalar::<f32>() - 4.0).abs() < 1e-5);
+    /// assert!((z.angle().into_scalar::<f32>() + 3.0).abs() < 1e-5);
+    /// ```
+    #[track_caller]
+    pub fn from_polar(abs: Tensor<D>, angle: Tensor<D>) -> Self {
+        check_operands(
+            "ComplexTensor::from_polar",
+            ("abs", &abs),
+            ("angle", &angle),
+        );
+        let dtype = abs.dtype();
+        let (abs, angle) = (widen(abs), widen(angle));
+        let unit = Self::from_like_parts((angle.clone().cos(), angle.sin()));
+        unit.map_parts(|part| (part * abs.clone()).cast(dtype))
+    }
+
+    /// The magnitude, `√(re² + im²)`, with no overflow or underflow in the squares.
+    ///
+    /// Its gradient at zero is zero, as in PyTorch, so silence does not turn a loss into NaN.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let device = Device::flex();
+    /// let re = Tensor::<1>::from_floats([3e30], &device);
+    /// let im = Tensor::<1>::from_floats([-4e30], &device);
+    /// let magnitude: f32 = ComplexTensor::from_parts(re, im).abs().into_scalar();
+    /// assert!((magnitude / 5e30 - 1.0).abs() < 1e-6);
+    /// ```
+    pub fn abs(self) -> Tensor<D> {
+        let dtype = self.dtype();
+        let (re, im) = (widen(self.re), widen(self.im));
+        // |z| is z's projection on its own direction, and that direction is also its gradient. So
+        // the direction is a constant here, and no square root or quotient is differentiated.
+        let (cos, sin) = direction(re.clone().without_autodiff(), im.clone().without_autodiff());
+        (re * cos + im * sin).cast(dtype)
+    }
+
+    /// The squared magnitude, `re² + im²`: the power of a spectrum. It is cheaper than
+    /// [`abs`](Self::abs).
+    pub fn norm_sqr(self) -> Tensor<D> {
+        let dtype = self.dtype();
+        (widen(self.re).square() + widen(self.im).square()).cast(dtype)
+    }
+
+    /// The phase, `atan2(im, re)`, from -π to π.
+    ///
+    /// At zero, whatever the signs of its parts, the phase and its gradient are both zero.
+    pub fn angle(self) -> Tensor<D> {
+        let dtype = self.dtype();
+        // The gradient of atan2 divides by x² + y². Scaling brings that near 1, at the same phase.
+        let (x, y) = rescaled(widen(self.re), widen(self.im));
+        let is_zero = x
+            .clone()
+            .equal_scalar(0)
+            .bool_and(y.clone().equal_scalar(0));
+        let (x, y) = (x.mask_fill(is_zero.clone(), 1), y.mask_fill(is_zero, 0));
+        y.atan2(x).cast(dtype)
+    }
+}
+
+/// A positive constant near `|z|`, or 1 where z is zero. It carries no gradient.
+pub(super) fn magnitude_scale<const D: usize>(re: &Tensor<D>, im: &Tensor<D>) -> Tensor<D> {
+    // Vulkan divides correctly only by numbers whose reciprocal is normal: up to 2^126 in f32.
+    let largest_divisor = FloatDType::from(re.dtype()).finfo().min_positive.recip();
+    let size = |part: &Tensor<D>| part.clone().without_autodiff().abs();
+    let scale = size(re).max_pair(size(im)).clamp_max(largest_divisor);
+    scale.clone().mask_fill(scale.equal_scalar(0), 1)
+}
+
+/// A positive multiple of z whose larger part is from 1 to 4 in size, or zero where z is zero.
+fn rescaled<const D: usize>(re: Tensor<D>, im: Tensor<D>) -> (Tensor<D>, Tensor<D>) {
+    let largest = FloatDType::from(re.dtype()).finfo().max;
+    let (re, im) = (re.clamp(-largest, largest), im.clamp(-largest, largest));
+    let scale = magnitude_scale(&re, &im);
+    (re / scale.clone(), im / scale)
+}
+
+/// `z / |z|`, or zero where z is zero.
+fn direction<const D: usize>(re: Tensor<D>, im: Tensor<D>) -> (Tensor<D>, Tensor<D>) {
+    let (x, y) = rescaled(re, im);
+    // The norm is at least 1 unless z is zero, so the floor acts only there.
+    let norm = (x.clone().square() + y.clone().square())
+        .sqrt()
+        .clamp_min(0.5);
+    (x / norm.clone(), y / norm)
+}

@@ -1,0 +1,76 @@
+//! Cutting, joining and rearranging: Burn's operation of the same name, on each part.
+
+use burn::tensor::{AsIndex, ReshapeArgs, SliceArg, Tensor};
+
+use super::ComplexTensor;
+use crate::operand;
+
+/// Each of these has the shapes and the panics of the [`Tensor`] method of its name.
+impl<const D: usize> ComplexTensor<D> {
+    /// The values that `slices` selects, as [`Tensor::slice`] does.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor, s};
+    /// use burn_butterfly::{ComplexTensor, Norm, fft};
+    ///
+    /// let spectra = fft::rfft(Tensor::<2>::ones([3, 16], &Device::flex()), 1, None, Norm::Ortho);
+    /// let low_modes = spectra.clone().slice(s![.., ..4]);
+    /// let boosted = spectra.slice_assign(s![.., ..4], low_modes * 2.0);
+    /// let both = ComplexTensor::cat(vec![boosted.clone(), boosted], 0);
+    /// assert_eq!(both.reshape([2, 3, -1]).permute([2, 0, 1]).dims(), [9, 2, 3]);
+    /// ```
+    #[must_use]
+    pub fn slice(self, slices: impl SliceArg) -> Self {
+        let slices = slices.into_slices(&self.re.shape());
+        self.map_parts(|part| part.slice(&slices))
+    }
+
+    /// A copy with `values` in the place that `slices` selects, as [`Tensor::slice_assign`] makes.
+    ///
+    /// # Panics
+    ///
+    /// Also if the dtypes or devices differ.
+    #[must_use]
+    #[track_caller]
+    pub fn slice_assign(self, slices: impl SliceArg, values: Self) -> Self {
+        operand::alike(
+            "ComplexTensor::slice_assign",
+            ("self", &self.re),
+            ("values", &values.re),
+        );
+        let slices = slices.into_slices(&self.re.shape());
+        let re = self.re.slice_assign(&slices, values.re);
+        Self::from_like_parts((re, self.im.slice_assign(&slices, values.im)))
+    }
+
+    /// The same values in row-major order, in another shape, as [`Tensor::reshape`] gives them.
+    #[must_use]
+    pub fn reshape<const D2: usize>(self, shape: impl ReshapeArgs<D2>) -> ComplexTensor<D2> {
+        let re: Tensor<D2> = self.re.reshape(shape);
+        let im = self.im.reshape(re.shape());
+        ComplexTensor { re, im }
+    }
+
+    /// The tensor whose axis `i` is axis `axes[i]` of this one, as in [`Tensor::permute`].
+    #[must_use]
+    pub fn permute(self, axes: [impl AsIndex; D]) -> Self {
+        self.map_parts(|part| part.permute(axes))
+    }
+
+    /// Joins `tensors` along `dim`, as [`Tensor::cat`] does.
+    ///
+    /// # Panics
+    ///
+    /// Also if the dtypes or devices differ.
+    #[track_caller]
+    pub fn cat(tensors: Vec<Self>, dim: impl AsIndex) -> Self {
+        for (index, other) in tensors.iter().enumerate().skip(1) {
+            let (first, name) = (("tensors[0]", &tensors[0].re), format!("tensors[{index}]"));
+            operand::alike("ComplexTensor::cat", first, (&name, &other.re));
+        }
+        let (re, im) = tensors.into_iter().map(Self::into_parts).unzip();
+        Self::from_like_parts((Tensor::cat(re, dim), Tensor::cat(im, dim)))
+    }
+}
