@@ -7,6 +7,7 @@
 //! | [`ntt`] | Exact transforms and polynomial products modulo a prime |
 //! | [`nn`] | Layers built on the three |
 //! | [`cpu`] | The same transforms on `ndarray` views, with no Burn tensor |
+//! | [`cache`] | The plans and tables that transforms keep between calls |
 //!
 //! # Example
 //!
@@ -39,6 +40,7 @@
 //!   [`Error`].
 
 mod backends;
+pub mod cache;
 mod check;
 mod complex;
 pub mod cpu;

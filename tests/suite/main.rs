@@ -7,12 +7,15 @@
 //! A GPU compiles a kernel for each transform, length and layout, which takes seconds on a software
 //! device. So tests reuse a few lengths, and only `lengths` walks through them all.
 
+mod cache;
 mod complex;
 mod definitions;
 mod edge_cases;
 mod gradients;
 mod host;
 mod identities;
+#[cfg(feature = "cuda")]
+mod large_gpu;
 mod layers;
 mod layouts;
 mod lengths;
