@@ -8,8 +8,17 @@ use rstest::rstest;
 
 use crate::support::{Op::*, *};
 
+#[test]
+fn irfft_does_not_round_its_length_up() {
+    let call = Call {
+        n: None,
+        ..Call::new(Irfft, 400)
+    };
+    call.assert_matches_definition::<2>(&random_parts(2, &[3, 201], 1), &device());
+}
+
 #[rstest]
-fn irfft_ignores_imaginary_dc_and_nyquist(#[values(2, 64, 8192, 1 << 16)] n: usize) {
+fn irfft_ignores_imaginary_dc_and_nyquist(#[values(2, 64, 74, 8192, 1 << 16)] n: usize) {
     let ones = [ArrayD::ones(vec![n])];
     let mut spectrum = Call::new(Rfft, n).on_device::<1>(&ones, &device());
     spectrum[1][0] += 100.0;
@@ -19,13 +28,16 @@ fn irfft_ignores_imaginary_dc_and_nyquist(#[values(2, 64, 8192, 1 << 16)] n: usi
 }
 
 #[rstest]
-fn rfft_gives_exact_zeros_at_dc_and_nyquist(#[values(1, 2, 64, 8192, 1 << 16)] n: usize) {
+fn rfft_gives_exact_zeros_at_dc_and_nyquist(
+    #[values(1, 2, 15, 37, 64, 74, 8192, 1 << 16)] n: usize,
+) {
     let call = Call::new(Rfft, n);
     let im = call
         .on_device::<2>(&call.random_input(&[3, n]), &device())
         .remove(1);
     for row in im.rows() {
-        assert_eq!([row[0], row[n / 2]], [0.0; 2]);
+        assert_eq!(row[0], 0.0);
+        assert!(n % 2 == 1 || row[n / 2] == 0.0, "{}", row[n / 2]);
     }
 }
 
@@ -34,6 +46,19 @@ fn a_row_of_nan_touches_no_other(
     #[values(Fft, Rfft, Irfft, Fwht)] op: Op,
     #[values(4, 64, 1 << 16)] n: usize,
 ) {
+    assert_rows_stay_apart(op, n);
+}
+
+/// Two real rows of odd length could be packed as one complex row, which would mix them.
+#[rstest]
+fn a_row_of_nan_of_odd_length_touches_no_other(
+    #[values(Rfft, Irfft)] op: Op,
+    #[values(15, 37)] n: usize,
+) {
+    assert_rows_stay_apart(op, n);
+}
+
+fn assert_rows_stay_apart(op: Op, n: usize) {
     let call = Call::new(op, n);
     let mut input = call.random_input(&[7, n]);
     let clean = call.on_device::<2>(&input, &device());
@@ -55,13 +80,28 @@ fn a_held_input_is_unchanged_and_gives_the_same_bits_again(
     #[values(64, 1 << 16)] n: usize,
 ) {
     let call = Call::new(op, n);
-    let input = call.random_input(&[3, n]);
-    let held = upload_parts::<2>(&input, &device());
+    assert_repeatable::<2>(call, call.random_input(&[3, n]));
+}
+
+#[rstest]
+#[case::prime_lengths(Fft, [1, 3, 37, 41])]
+#[case::real_inverse_in_one_tile(Irfft, [1, 3, 8, 7])]
+#[case::real_inverse_in_stages(Irfft, [1, 2, 96, 51])]
+fn a_held_image_is_unchanged_and_gives_the_same_bits_again(
+    #[case] op: Op,
+    #[case] shape: [usize; 4],
+) {
+    let call = NdCall::new(op, &[-2, -1], None);
+    assert_repeatable::<4>(call, call.random_input(&shape));
+}
+
+fn assert_repeatable<const D: usize>(call: impl Transform, input: Parts) {
+    let held = upload_parts::<D>(&input, &device());
     let first = download_parts(call.on_tensors(held.clone()));
 
     // Leaves NaN in whatever scratch memory the next call reuses.
     let poison: Parts = input.iter().map(|part| part * f64::NAN).collect();
-    call.on_device::<2>(&poison, &device());
+    call.on_device::<D>(&poison, &device());
 
     assert!(
         download_parts(call.on_tensors(held.clone())) == first,
@@ -84,9 +124,13 @@ fn one_tensor_may_be_both_parts(#[values(Fft, Irfft)] op: Op) {
 }
 
 #[rstest]
-fn an_empty_batch_has_an_empty_output_and_gradient(#[values(Fft, Rfft, Irfft, Fwht)] op: Op) {
-    let (call, device) = (Call::new(op, 8), device().autodiff());
-    let (input_shape, output_shape) = ([0, 3, op.input_len(8)], [0, 3, op.inverse().input_len(8)]);
+#[case(Fft, 7)]
+#[case(Rfft, 7)]
+#[case(Irfft, 7)]
+#[case(Fwht, 8)]
+fn an_empty_batch_has_an_empty_output_and_gradient(#[case] op: Op, #[case] n: usize) {
+    let (call, device) = (Call::new(op, n), device().autodiff());
+    let (input_shape, output_shape) = ([0, 3, op.input_len(n)], [0, 3, op.inverse().input_len(n)]);
     let input =
         || Vec::from_iter((0..op.input_parts()).map(|_| Tensor::zeros(input_shape, &device)));
     for part in download_parts(call.on_tensors::<3>(input())) {
@@ -95,6 +139,14 @@ fn an_empty_batch_has_an_empty_output_and_gradient(#[values(Fft, Rfft, Irfft, Fw
     let weights = vec![Some(Tensor::zeros(output_shape, &device)); 2];
     for gradient in call.gradients(input(), weights) {
         assert_eq!(gradient.shape(), input_shape);
+    }
+}
+
+#[rstest]
+fn an_empty_batch_of_images_has_an_empty_output(#[values(Fft, Rfft, Irfft)] op: Op) {
+    let input = vec![Tensor::<3>::zeros([0, 3, 7], &device()); op.input_parts()];
+    for part in download_parts(NdCall::new(op, &[1, 2], Some(&[4, 7])).on_tensors(input)) {
+        assert_eq!(part.shape(), [0, 4, op.inverse().input_len(7)]);
     }
 }
 

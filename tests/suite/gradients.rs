@@ -75,6 +75,12 @@ fn the_gradient_undoes_padding_and_cutting(
     );
 }
 
+/// An odd length has no Nyquist bin, so its last bin counts twice.
+#[rstest]
+fn the_gradient_undoes_a_cut_to_an_odd_length(#[values(Fft, Rfft, Irfft)] op: Op) {
+    assert_gradient(Call::new(op, 5), 10, [true; 2], &device().autodiff());
+}
+
 #[rstest]
 fn a_loss_may_use_one_part_alone(
     #[values(Fft, Rfft)] op: Op,
@@ -95,25 +101,8 @@ fn the_adjoint_identity_holds(
     #[case] dim: isize,
     #[case] n: usize,
 ) {
-    let (call, device) = (Call::new(op, n).along(dim), device().autodiff());
-    let x = call.random_input(&shape);
-    // With y = Ax the products add up and do not cancel, so their relative error means something.
-    let y = call.on_cpu(&x);
-    let weights = upload_parts::<2>(&y, &device).into_iter().map(Some);
-    let gradient = call.gradients(upload_parts(&x, &device), weights.collect());
-
-    let ratio = dot(&x, &gradient) / dot(&y, &y);
-    assert!(
-        (ratio - 1.0).abs() < TOLERANCE,
-        "⟨x, Aᵀy⟩ / ⟨Ax, y⟩ is {ratio}"
-    );
-    let other = random_parts(x.len(), x[0].shape(), 7);
-    let gap = dot(&other, &gradient) - dot(&call.on_cpu(&other), &y);
-    // A random vector with entries below 1 picks up about the L2 norm of the gradient's error.
-    assert!(
-        gap.abs() < 4.0 * TOLERANCE * dot(&gradient, &gradient).sqrt(),
-        "off by {gap}"
-    );
+    let call = Call::new(op, n).along(dim);
+    call.assert_adjoint_identity::<2>(&call.random_input(&shape), &device());
 }
 
 #[rstest]
@@ -147,4 +136,15 @@ fn gradients_flow_through_a_chain(#[values(false, true)] checkpointing: bool) {
 
     let actual = download(x.grad(&gradients).unwrap());
     assert_close(&[actual], &[values * 8.0], 4.0 * TOLERANCE, "chain");
+}
+
+/// The graph is the same on every backend, and on Flex `can_mut` counts a buffer's holders.
+#[rstest]
+fn the_backward_pass_holds_on_to_no_tensor(#[values(Fft, Rfft, Irfft, Fwht)] op: Op) {
+    let (call, device) = (Call::new(op, 64), Device::flex().autodiff());
+    let input = upload_parts::<1>(&call.random_input(&[64]), &device);
+    let input: Vec<_> = input.into_iter().map(Tensor::require_grad).collect();
+    let output = call.on_tensors(input.clone());
+    assert!(output.iter().all(Tensor::is_tracked));
+    assert!(input.iter().chain(&output).all(Tensor::can_mut));
 }

@@ -97,6 +97,23 @@ fn float_transforms_of_views(
 }
 
 #[rstest]
+#[case(Fft, Transposed)]
+#[case(Rfft, Offset)]
+#[case(Irfft, BroadcastRows)]
+fn transforms_of_views_along_both_axes(#[case] op: Op, #[case] view: View) {
+    let (call, len) = (NdCall::new(op, &[0, 1], None), op.input_len(12));
+    let bases = upload_parts(&call.random_input(&view.base_shape(len)), &device());
+    let views = Vec::from_iter(bases.into_iter().map(|base| view.of(base, len)));
+    let expected = call.by_definition(&download_parts(views.clone()));
+    assert_close(
+        &download_parts(call.on_tensors(views)),
+        &expected,
+        TOLERANCE,
+        "view",
+    );
+}
+
+#[rstest]
 fn the_two_parts_may_be_laid_out_differently(#[values(Fft, Irfft)] op: Op) {
     let (call, len) = (Call::new(op, N), op.input_len(N));
     let part = |view: View| view.of(upload(&random(&view.base_shape(len), 1), &device()), len);

@@ -2,17 +2,21 @@
 //!
 //! `BUTTERFLY_DEVICE` names the device: `flex` (the default), `ndarray`, `cuda`, `vulkan` or
 //! `wgpu`. One that is not compiled in, or not present, fails the tests. The ignored tests read
-//! known answers from the folder in `BUTTERFLY_SHARED`.
+//! known answers from the folder in `BUTTERFLY_SHARED`, or take gigabytes of memory.
 //!
 //! A GPU compiles a kernel for each transform, length and layout, which takes seconds on a software
-//! device. So tests reuse a few lengths, and only `lengths` walks through them all.
+//! device. So tests reuse a few lengths, and only `lengths` and `every_length` walk through them.
 
+mod algorithms;
 mod cache;
 mod complex;
 mod definitions;
 mod edge_cases;
+mod every_length;
+mod fft_helpers;
 mod gradients;
-mod host;
+mod half_precision;
+mod huge;
 mod identities;
 #[cfg(feature = "cuda")]
 mod large_gpu;

@@ -7,9 +7,10 @@ use burn::tensor::{DType, Device, Int, Tensor};
 use burn_butterfly::nn::{GlobalFilter1dConfig, HadamardRotationConfig, NttConv1dConfig};
 use burn_butterfly::ntt::{Ntt, NttConfig};
 use burn_butterfly::{ComplexTensor, Norm, fft, hadamard};
+use num_complex::Complex32;
 use rstest::rstest;
 
-use crate::support::{device, host_device, is_cpu};
+use crate::support::{device, flex_or_gpu, host_device};
 
 const NORM: Norm = Norm::Backward;
 
@@ -49,6 +50,8 @@ fn an_axis_that_does_not_exist(#[values(2, -3)] dim: isize) {
         || fft::irfft(x().into(), dim, None, NORM),
         &phrases("irfft:"),
     );
+    assert_refused(|| fft::hfft(x().into(), dim, None, NORM), &phrases("hfft:"));
+    assert_refused(|| fft::ihfft(x(), dim, None, NORM), &phrases("ihfft:"));
     assert_refused(|| hadamard::fwht(x(), dim, NORM), &phrases("fwht:"));
     assert_refused(|| hadamard::ifwht(x(), dim, NORM), &phrases("ifwht:"));
     assert_refused(|| ntt().forward(i(), dim), &phrases("Ntt::forward:"));
@@ -66,10 +69,10 @@ fn a_fourier_length_out_of_range(#[values(0, usize::MAX)] n: usize) {
     assert_refused(|| fft::rfft(floats([8]), 0, Some(n), NORM), &phrases);
 }
 
-/// The tensors are one value, broadcast. NdArray would copy it out, so Flex stands in for it.
+/// The tensors are one value, broadcast.
 #[test]
 fn more_rows_than_a_launch_takes() {
-    let device = if is_cpu() { Device::flex() } else { device() };
+    let device = flex_or_gpu();
     let shape = [1 << 16, (1 << 15) + 1, 8];
     let x = || Tensor::<3>::zeros([1; 3], &device).expand(shape);
     let i = |shape: [usize; 3]| Tensor::<3, Int>::zeros([1; 3], &device).expand(shape);
@@ -104,6 +107,67 @@ fn a_default_length_of_zero() {
     assert_refused(one_bin, &["irfft:", "`n` = 0", "default", "[3, 1]"]);
 }
 
+#[rstest]
+#[case::none(&[], "`dims` is empty")]
+#[case::missing(&[0, 2], "`dims[1]` = 2 is not an axis of shape [3, 8]")]
+#[case::repeated(&[1, -1], "`dims` = [1, -1] names axis 1 twice")]
+fn an_unusable_list_of_axes(#[case] dims: &[isize], #[case] cause: &str) {
+    let x = || floats([3, 8]);
+    assert_refused(|| fft::fftn(x(), dims, None, NORM), &["fftn:", cause]);
+    assert_refused(|| fft::ifftn(x(), dims, None, NORM), &["ifftn:", cause]);
+    assert_refused(|| fft::rfftn(x(), dims, None, NORM), &["rfftn:", cause]);
+    assert_refused(
+        || fft::irfftn(x().into(), dims, None, NORM),
+        &["irfftn:", cause],
+    );
+    assert_refused(|| fft::fftshift(x(), dims), &["fftshift:", cause]);
+    assert_refused(|| fft::ifftshift(x(), dims), &["ifftshift:", cause]);
+}
+
+#[rstest]
+#[case::too_few(&[4], "`sizes` = [4] must have one entry for each of `dims` = [0, 1]")]
+#[case::zero(&[4, 0], "`sizes[1]` = 0 must be from 1 to 2^27")]
+#[case::too_long(&[(1 << 27) + 1, 4], "`sizes[0]` = 134217729 must be from 1 to 2^27")]
+fn unusable_sizes(#[case] sizes: &[usize], #[case] cause: &str) {
+    let call = || fft::rfftn(floats([3, 8]), &[0, 1], Some(sizes), NORM);
+    assert_refused(call, &["rfftn:", cause]);
+}
+
+#[test]
+fn a_2d_transform_of_one_axis() {
+    let phrases = |function| [function, "`x` has shape [8]", "at least two axes"];
+    let x = || floats([8]);
+    assert_refused(|| fft::fft2(x(), None, NORM), &phrases("fft2:"));
+    assert_refused(|| fft::ifft2(x(), None, NORM), &phrases("ifft2:"));
+    assert_refused(|| fft::rfft2(x(), None, NORM), &phrases("rfft2:"));
+    assert_refused(|| fft::irfft2(x().into(), None, NORM), &phrases("irfft2:"));
+}
+
+#[test]
+fn unusable_arguments_of_the_helpers() {
+    let device = device();
+    assert_refused(
+        || fft::fftfreq(0, 1.0, &device),
+        &["fftfreq:", "`n` = 0", "from 1 to"],
+    );
+    assert_refused(
+        || fft::rfftfreq(8, 0.0, &device),
+        &["rfftfreq:", "`spacing` = 0", "not zero"],
+    );
+    assert_refused(
+        || fft::fftfreq(8, f64::NAN, &device),
+        &["fftfreq:", "`spacing` = NaN", "finite"],
+    );
+    assert_refused(
+        || fft::fftfreq(8, 1.0, (&device, DType::I32)),
+        &["fftfreq:", "dtype I32"],
+    );
+    assert_refused(
+        || fft::next_fast_len(usize::MAX),
+        &["next_fast_len:", "too large"],
+    );
+}
+
 #[test]
 fn a_hadamard_length_that_is_no_power_of_two() {
     let phrases = ["fwht:", "`x`", "length 12", "power of two"];
@@ -136,6 +200,45 @@ fn parts_and_factors_that_do_not_fit_together() {
         product,
         &["mul:", "`self` has dtype F32", "`rhs` has dtype F64"],
     );
+}
+
+#[test]
+fn complex_operands_of_the_wrong_shape() {
+    let z = |shape: [usize; 2]| ComplexTensor::from(floats(shape));
+    let phrases = |function| [function, "[3, 8]", "[2, 8]", "broadcast"];
+    assert_refused(|| z([3, 8]) + z([2, 8]), &phrases("ComplexTensor::add:"));
+    assert_refused(
+        || z([3, 8]) - floats([2, 8]),
+        &phrases("ComplexTensor::sub:"),
+    );
+    assert_refused(|| z([3, 8]) / z([2, 8]), &phrases("ComplexTensor::div:"));
+    assert_refused(
+        || z([3, 8]).matmul(z([2, 8])),
+        &phrases("ComplexTensor::matmul:"),
+    );
+    let polar = || ComplexTensor::from_polar(floats([3, 8]), floats([2, 8]));
+    assert_refused(polar, &phrases("ComplexTensor::from_polar:"));
+
+    let triples = || ComplexTensor::<1>::from_interleaved(floats([8, 3]));
+    assert_refused(
+        triples,
+        &["from_interleaved:", "[8, 3]", "the last of length 2"],
+    );
+    assert_refused(
+        || z([3, 8]).into_interleaved::<2>(),
+        &["into_interleaved:", "must be 3"],
+    );
+    let row = || ComplexTensor::<2>::from_array(&[Complex32::ONE; 8], &device());
+    assert_refused(row, &["from_array:", "[8]", "2 axes"]);
+}
+
+#[test]
+fn complex_tensors_of_unlike_dtypes_are_not_joined() {
+    let z = |dtype| ComplexTensor::from(Tensor::<1>::zeros([8], (&host_device(), dtype)));
+    let joined = || ComplexTensor::cat(vec![z(DType::F32), z(DType::F64)], 0);
+    assert_refused(joined, &["cat:", "`tensors[1]` has dtype F64"]);
+    let assigned = || z(DType::F32).slice_assign(0..8, z(DType::F64));
+    assert_refused(assigned, &["slice_assign:", "`values` has dtype F64"]);
 }
 
 #[cfg(feature = "ndarray")]

@@ -1,13 +1,14 @@
-//! One call of a float transform, and three ways to compute it.
+//! One call of a float transform along one axis, and three ways to compute it.
 
 use std::f64::consts::TAU;
 use std::iter::zip;
 
-use burn::tensor::{Device, Tensor};
-use burn_butterfly::{ComplexTensor, Norm, cpu, fft, hadamard};
-use ndarray::{ArrayD, Axis, Zip};
+use burn::tensor::Tensor;
+use burn_butterfly::{Norm, cpu, fft, hadamard};
+use ndarray::{ArrayD, Axis};
 use num_complex::Complex64;
 
+use super::Transform;
 use super::floats::*;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +17,8 @@ pub enum Op {
     Ifft,
     Rfft,
     Irfft,
+    Hfft,
+    Ihfft,
     Fwht,
     Ifwht,
 }
@@ -23,8 +26,8 @@ pub enum Op {
 impl Op {
     pub fn input_parts(self) -> usize {
         match self {
-            Op::Fft | Op::Ifft | Op::Irfft => 2,
-            Op::Rfft | Op::Fwht | Op::Ifwht => 1,
+            Op::Fft | Op::Ifft | Op::Irfft | Op::Hfft => 2,
+            Op::Rfft | Op::Ihfft | Op::Fwht | Op::Ifwht => 1,
         }
     }
 
@@ -38,6 +41,8 @@ impl Op {
             Op::Ifft => Op::Fft,
             Op::Rfft => Op::Irfft,
             Op::Irfft => Op::Rfft,
+            Op::Hfft => Op::Ihfft,
+            Op::Ihfft => Op::Hfft,
             Op::Fwht => Op::Ifwht,
             Op::Ifwht => Op::Fwht,
         }
@@ -45,7 +50,15 @@ impl Op {
 
     /// How many values a transform of length `n` reads.
     pub fn input_len(self, n: usize) -> usize {
-        if self == Op::Irfft { n / 2 + 1 } else { n }
+        if self.reads_half() { n / 2 + 1 } else { n }
+    }
+
+    fn reads_half(self) -> bool {
+        matches!(self, Op::Irfft | Op::Hfft)
+    }
+
+    fn is_inverse(self) -> bool {
+        matches!(self, Op::Ifft | Op::Irfft | Op::Ihfft | Op::Ifwht)
     }
 }
 
@@ -80,105 +93,12 @@ impl Call {
         random_parts(self.op.input_parts(), &shape, shape[dim] as u64)
     }
 
-    pub fn on_tensors<const D: usize>(self, parts: Vec<Tensor<D>>) -> Vec<Tensor<D>> {
-        let Self { op, dim, n, norm } = self;
-        let mut parts = parts.into_iter();
-        let x = parts.next().unwrap();
-        let complex = |re| ComplexTensor::from_parts(re, parts.last().unwrap());
-        let split = |z: ComplexTensor<D>| <[_; 2]>::from(z.into_parts()).to_vec();
-        match op {
-            Op::Fft => split(fft::fft(complex(x), dim, n, norm)),
-            Op::Ifft => split(fft::ifft(complex(x), dim, n, norm)),
-            Op::Rfft => split(fft::rfft(x, dim, n, norm)),
-            Op::Irfft => vec![fft::irfft(complex(x), dim, n, norm)],
-            Op::Fwht => vec![hadamard::fwht(x, dim, norm)],
-            Op::Ifwht => vec![hadamard::ifwht(x, dim, norm)],
-        }
-    }
-
-    pub fn on_device<const D: usize>(self, input: &[ArrayD<f64>], device: &Device) -> Parts {
-        download_parts(self.on_tensors::<D>(upload_parts(input, device)))
-    }
-
-    /// The public CPU path, in f64.
-    pub fn on_cpu(self, input: &[ArrayD<f64>]) -> Parts {
-        let Self { op, dim, n, norm } = self;
-        match op {
-            Op::Fft => split(&cpu::fft(&join(input), dim, n, norm)),
-            Op::Ifft => split(&cpu::ifft(&join(input), dim, n, norm)),
-            Op::Rfft => split(&cpu::rfft(&input[0], dim, n, norm)),
-            Op::Irfft => vec![cpu::irfft(&join(input), dim, n, norm)],
-            Op::Fwht => vec![cpu::fwht(&input[0], dim, norm)],
-            Op::Ifwht => vec![cpu::ifwht(&input[0], dim, norm)],
-        }
-    }
-
-    /// The O(n²) sum, which shares nothing with the library.
-    pub fn by_definition(self, input: &[ArrayD<f64>]) -> Parts {
-        let input = join(input);
-        let axis = self.axis(input.ndim());
-        let n = self.n.unwrap_or(match self.op {
-            Op::Irfft => 2 * input.len_of(axis).saturating_sub(1),
-            _ => input.len_of(axis),
-        });
-        let mut shape = input.shape().to_vec();
-        shape[axis.index()] = self.op.inverse().input_len(n);
-        let mut output = ArrayD::<Complex64>::zeros(shape);
-        for (row, mut sums) in zip(input.lanes(axis), output.lanes_mut(axis)) {
-            let at = |j| row.get(j).copied().unwrap_or_default();
-            let value = |j| match self.op {
-                Op::Irfft if j > n / 2 => at(n - j).conj(),
-                _ => at(j),
-            };
-            for (k, sum) in sums.iter_mut().enumerate() {
-                let terms = (0..n).map(|j| value(j) * self.matrix_entry(j, k, n));
-                *sum = terms.sum::<Complex64>() * self.scale(n);
-            }
-        }
-        let mut parts = split(&output);
-        parts.truncate(self.op.output_parts());
-        parts
-    }
-
-    /// The gradients of `⟨output, weights⟩`. A part without weights stays out of the loss.
-    pub fn gradients<const D: usize>(
-        self,
-        input: Vec<Tensor<D>>,
-        weights: Vec<Option<Tensor<D>>>,
-    ) -> Parts {
-        let input: Vec<_> = input.into_iter().map(Tensor::require_grad).collect();
-        let terms = zip(self.on_tensors(input.clone()), weights);
-        let terms = terms.filter_map(|(part, weights)| Some(part * weights?));
-        let gradients = terms.reduce(Tensor::add).unwrap().sum().backward();
-        download_parts(input.iter().map(|part| part.grad(&gradients).unwrap()))
-    }
-
-    /// Checks the call on `device` against its definition.
-    #[track_caller]
-    pub fn assert_matches_definition<const D: usize>(self, input: &[ArrayD<f64>], device: &Device) {
-        let (actual, expected) = (
-            self.on_device::<D>(input, device),
-            self.by_definition(input),
-        );
-        assert_close(&actual, &expected, TOLERANCE, &format!("{self:?}"));
-    }
-
     fn axis(self, rank: usize) -> Axis {
         Axis(self.dim.rem_euclid(rank as isize) as usize)
     }
 
-    fn matrix_entry(self, j: usize, k: usize, n: usize) -> Complex64 {
-        let angle = TAU * (j * k % n) as f64 / n as f64;
-        match self.op {
-            Op::Fft | Op::Rfft => Complex64::cis(-angle),
-            Op::Ifft | Op::Irfft => Complex64::cis(angle),
-            Op::Fwht | Op::Ifwht => (-1f64).powi((j & k).count_ones() as i32).into(),
-        }
-    }
-
     fn scale(self, n: usize) -> f64 {
-        let is_inverse = matches!(self.op, Op::Ifft | Op::Irfft | Op::Ifwht);
-        match (self.norm, is_inverse) {
+        match (self.norm, self.op.is_inverse()) {
             (Norm::Ortho, _) => 1.0 / (n as f64).sqrt(),
             (Norm::Backward, true) | (Norm::Forward, false) => 1.0 / n as f64,
             _ => 1.0,
@@ -186,15 +106,94 @@ impl Call {
     }
 }
 
-fn join(parts: &[ArrayD<f64>]) -> ArrayD<Complex64> {
-    match parts {
-        [re, im] => Zip::from(re)
-            .and(im)
-            .map_collect(|&re, &im| Complex64::new(re, im)),
-        _ => parts[0].mapv(Complex64::from),
+impl Transform for Call {
+    fn on_tensors<const D: usize>(self, mut parts: Vec<Tensor<D>>) -> Vec<Tensor<D>> {
+        let Self { op, dim, n, norm } = self;
+        match op {
+            Op::Fft => unpair(fft::fft(pair(parts), dim, n, norm)),
+            Op::Ifft => unpair(fft::ifft(pair(parts), dim, n, norm)),
+            Op::Rfft => unpair(fft::rfft(parts.remove(0), dim, n, norm)),
+            Op::Irfft => vec![fft::irfft(pair(parts), dim, n, norm)],
+            Op::Hfft => vec![fft::hfft(pair(parts), dim, n, norm)],
+            Op::Ihfft => unpair(fft::ihfft(parts.remove(0), dim, n, norm)),
+            Op::Fwht => vec![hadamard::fwht(parts.remove(0), dim, norm)],
+            Op::Ifwht => vec![hadamard::ifwht(parts.remove(0), dim, norm)],
+        }
+    }
+
+    fn on_cpu(self, input: &[ArrayD<f64>]) -> Parts {
+        let Self { op, dim, n, norm } = self;
+        match op {
+            Op::Fft => split(&cpu::fft(&join(input), dim, n, norm)),
+            Op::Ifft => split(&cpu::ifft(&join(input), dim, n, norm)),
+            Op::Rfft => split(&cpu::rfft(&input[0], dim, n, norm)),
+            Op::Irfft => vec![cpu::irfft(&join(input), dim, n, norm)],
+            Op::Hfft => vec![cpu::hfft(&join(input), dim, n, norm)],
+            Op::Ihfft => split(&cpu::ihfft(&input[0], dim, n, norm)),
+            Op::Fwht => vec![cpu::fwht(&input[0], dim, norm)],
+            Op::Ifwht => vec![cpu::ifwht(&input[0], dim, norm)],
+        }
+    }
+
+    fn by_definition(self, input: &[ArrayD<f64>]) -> Parts {
+        let (op, input) = (self.op, join(input));
+        let axis = self.axis(input.ndim());
+        let n = self.n.unwrap_or(match op.reads_half() {
+            true => 2 * input.len_of(axis).saturating_sub(1),
+            false => input.len_of(axis),
+        });
+        let roots = roots_of_unity(n, if op.is_inverse() { 1.0 } else { -1.0 });
+        let mut shape = input.shape().to_vec();
+        shape[axis.index()] = op.inverse().input_len(n);
+        let mut output = ArrayD::<Complex64>::zeros(shape);
+        for (row, mut sums) in zip(input.lanes(axis), output.lanes_mut(axis)) {
+            let at = |j| row.get(j).copied().unwrap_or_default();
+            let values = Vec::from_iter((0..n).map(|j| match op.reads_half() && j > n / 2 {
+                true => at(n - j).conj(),
+                false => at(j),
+            }));
+            for (k, sum) in sums.iter_mut().enumerate() {
+                *sum = self.scale(n)
+                    * match op {
+                        Op::Fwht | Op::Ifwht => hadamard_sum(&values, k),
+                        _ => fourier_sum(&values, &roots, k),
+                    };
+            }
+        }
+        let mut parts = split(&output);
+        parts.truncate(op.output_parts());
+        parts
     }
 }
 
-fn split(z: &ArrayD<Complex64>) -> Parts {
-    vec![z.mapv(|z| z.re), z.mapv(|z| z.im)]
+/// exp(sign·2πi·j/n) for each j, from the angle nearest to zero, which is rounded least.
+fn roots_of_unity(n: usize, sign: f64) -> Vec<Complex64> {
+    let turns = |j| (j as f64 - if 2 * j > n { n as f64 } else { 0.0 }) / n as f64;
+    Vec::from_iter((0..n).map(|j| Complex64::cis(sign * TAU * turns(j))))
+}
+
+/// Σ x[j]·roots[jk mod n]. Adding in blocks keeps its own error well under 1e-15.
+fn fourier_sum(x: &[Complex64], roots: &[Complex64], k: usize) -> Complex64 {
+    let (mut sum, mut jk) = (Complex64::ZERO, 0);
+    for block in x.chunks(32) {
+        let mut block_sum = Complex64::ZERO;
+        for value in block {
+            block_sum += value * roots[jk];
+            jk += k;
+            if jk >= x.len() {
+                jk -= x.len();
+            }
+        }
+        sum += block_sum;
+    }
+    sum
+}
+
+/// Σ (-1)^popcount(j & k)·x[j], added by halves for the same reason.
+fn hadamard_sum(x: &[Complex64], k: usize) -> Complex64 {
+    match x.split_at(x.len() / 2) {
+        ([], only) => only[0],
+        (low, high) if k & low.len() == 0 => hadamard_sum(low, k) + hadamard_sum(high, k),
+        (low, high) => hadamard_sum(low, k) - hadamard_sum(high, k),
+    }
 }

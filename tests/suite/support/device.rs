@@ -32,6 +32,12 @@ pub fn host_device() -> Device {
     }
 }
 
+/// For what NdArray lacks, half precision and broadcast views: the device under test, or Flex in
+/// place of NdArray.
+pub fn flex_or_gpu() -> Device {
+    if is_cpu() { Device::flex() } else { device() }
+}
+
 pub fn is_cpu() -> bool {
     matches!(name().as_str(), "flex" | "ndarray")
 }

@@ -1,0 +1,140 @@
+//! Reads and checks the cases in `$BUTTERFLY_SHARED/vectors`.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use burn::tensor::{DType, Device};
+use burn_butterfly::Norm;
+use ndarray::ArrayD;
+use serde::Deserialize;
+
+use super::floats::*;
+use super::{Call, NdCall, Op, Transform};
+
+#[derive(Deserialize)]
+pub struct Case {
+    pub args: Args,
+    #[serde(rename = "in")]
+    pub inputs: HashMap<String, Values>,
+    pub out: Values,
+    grad_out: Option<Values>,
+    grad_in: Option<HashMap<String, Values>>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Args {
+    n: Option<usize>,
+    s: Option<Vec<usize>>,
+    dim: Option<Dim>,
+    norm: Option<String>,
+    pub modulus: Option<u64>,
+    pub kind: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged)]
+enum Dim {
+    One(isize),
+    Many(Vec<isize>),
+}
+
+#[derive(Deserialize)]
+pub struct Values {
+    pub shape: Vec<usize>,
+    re: Option<Vec<f64>>,
+    im: Option<Vec<f64>>,
+    int: Option<Vec<u64>>,
+}
+
+impl Values {
+    fn parts(&self) -> Parts {
+        let array = |values: &Vec<f64>| ArrayD::from_shape_vec(&self.shape[..], values.clone());
+        self.re
+            .iter()
+            .chain(&self.im)
+            .map(|part| array(part).unwrap())
+            .collect()
+    }
+
+    pub fn integers(&self) -> ArrayD<u64> {
+        ArrayD::from_shape_vec(&self.shape[..], self.int.clone().unwrap()).unwrap()
+    }
+}
+
+pub fn cases(file: &str, op: &str) -> Vec<Case> {
+    let folder = std::env::var_os("BUTTERFLY_SHARED").expect("BUTTERFLY_SHARED must be set");
+    let path = Path::new(&folder).join("vectors").join(file);
+    let text = std::fs::read_to_string(&path)
+        .unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()));
+    text.lines()
+        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap())
+        .filter(|case| case["op"] == op)
+        .map(|case| serde_json::from_value(case).unwrap())
+        .collect()
+}
+
+/// Checks the output and the gradient of every case of the function `name`.
+pub fn check_floats(name: &str, device: &Device, dtype: DType) {
+    let (file, op, count) = match name {
+        "fft" => ("fft.jsonl", Op::Fft, 19),
+        "ifft" => ("fft.jsonl", Op::Ifft, 19),
+        "rfft" => ("fft.jsonl", Op::Rfft, 19),
+        "irfft" => ("fft.jsonl", Op::Irfft, 19),
+        "hfft" => ("fft.jsonl", Op::Hfft, 12),
+        "ihfft" => ("fft.jsonl", Op::Ihfft, 12),
+        "fftn" => ("fft.jsonl", Op::Fft, 4),
+        "ifftn" => ("fft.jsonl", Op::Ifft, 4),
+        "rfftn" => ("fft.jsonl", Op::Rfft, 4),
+        "irfftn" => ("fft.jsonl", Op::Irfft, 4),
+        "fwht" => ("hadamard.jsonl", Op::Fwht, 9),
+        _ => panic!("no known answers for {name}"),
+    };
+    let cases = cases(file, name);
+    assert_eq!(cases.len(), count);
+    for case in cases {
+        let norm = match case.args.norm.as_deref() {
+            Some("backward") => Norm::Backward,
+            Some("ortho") => Norm::Ortho,
+            Some("forward") => Norm::Forward,
+            other => panic!("unknown norm {other:?}"),
+        };
+        let (n, sizes) = (case.args.n, case.args.s.as_deref());
+        match *case.args.dim.as_ref().unwrap() {
+            Dim::One(dim) => case.check(Call { op, dim, n, norm }, device, dtype),
+            Dim::Many(ref dims) => case.check(
+                NdCall {
+                    op,
+                    dims,
+                    sizes,
+                    norm,
+                },
+                device,
+                dtype,
+            ),
+        }
+    }
+}
+
+impl Case {
+    fn check(&self, call: impl Transform, device: &Device, dtype: DType) {
+        match self.out.shape.len() {
+            2 => self.check_with_rank::<2>(call, device, dtype),
+            3 => self.check_with_rank::<3>(call, device, dtype),
+            _ => self.check_with_rank::<4>(call, device, dtype),
+        }
+    }
+
+    fn check_with_rank<const D: usize>(&self, call: impl Transform, device: &Device, dtype: DType) {
+        let x = self.inputs["x"].parts();
+        let what = format!("{call:?} of shape {:?}", x[0].shape());
+        let output = call.on_device_as::<D>(&x, device, dtype);
+        assert_accurate(&output, &self.out.parts(), dtype, &what);
+
+        let device = device.clone().autodiff();
+        let upload = |parts: &Parts| upload_parts_as::<D>(parts, &device, dtype);
+        let weights = upload(&self.grad_out.as_ref().unwrap().parts());
+        let gradient = call.gradients(upload(&x), weights.into_iter().map(Some).collect());
+        let expected = self.grad_in.as_ref().unwrap()["x"].parts();
+        assert_accurate(&gradient, &expected, dtype, &format!("gradient of {what}"));
+    }
+}
