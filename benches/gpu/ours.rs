@@ -11,6 +11,8 @@ use burn_butterfly::{
 use crate::cases::{Case, Work};
 use crate::timing::median_ms;
 
+const KEPT_RESULTS: usize = 64;
+
 pub struct Measured {
     pub ms: f64,
     /// Relative L2 error of the first and last items, against the CPU path in f64.
@@ -142,13 +144,13 @@ fn first_call<T>(device: &Device, run: impl Fn() -> T) -> (T, f64) {
     (output, start.elapsed().as_secs_f64() * 1e3)
 }
 
-/// Fusion may skip work whose result is dropped while it is still queued. So small results are
-/// kept until the device is idle, and large ones until their work has been submitted.
+/// Fusion may skip work whose result is dropped while it is still queued. So results are kept until
+/// their work has been submitted: large ones one at a time, and small ones in groups.
 fn time<T>(case: &Case, device: &Device, run: impl Fn() -> T) -> f64 {
     let kept = RefCell::new(Vec::new());
     let call = || {
         kept.borrow_mut().push(run());
-        if !case.is_single_call() {
+        if !case.is_single_call() || kept.borrow().len() == KEPT_RESULTS {
             device.flush().expect("the device runs the case");
             kept.borrow_mut().clear();
         }

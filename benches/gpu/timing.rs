@@ -4,7 +4,7 @@ use std::time::Instant;
 
 const SAMPLES: usize = 7;
 /// A sample lasts about this long, so that waiting for the device is a negligible part of it.
-const SAMPLE_MS: f64 = 15.0;
+const SAMPLE_MS: f64 = 50.0;
 
 /// The median time of one `call`, in milliseconds. `wait` returns once the device is idle.
 pub fn median_ms(mut call: impl FnMut(), wait: impl Fn()) -> f64 {

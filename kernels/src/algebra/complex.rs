@@ -70,13 +70,21 @@ impl<F: Float> Complex<F> {
 
     pub fn times(self, other: Complex<F>) -> Complex<F> {
         Complex::<F>::new(
-            self.re * other.re - self.im * other.im,
-            self.re * other.im + self.im * other.re,
+            fma(self.re, other.re, -(self.im * other.im)),
+            fma(self.re, other.im, self.im * other.re),
         )
     }
 
     pub fn scaled(self, factor: F) -> Complex<F> {
         Complex::<F>::new(self.re * factor, self.im * factor)
+    }
+
+    /// This number plus `other`·`factor`.
+    pub fn plus_scaled(self, other: Complex<F>, factor: F) -> Complex<F> {
+        Complex::<F>::new(
+            fma(other.re, factor, self.re),
+            fma(other.im, factor, self.im),
+        )
     }
 
     pub fn conj(self) -> Complex<F> {

@@ -124,17 +124,17 @@ fn odd_prime<F: Float>(x: &Sequence<Complex<F>>) -> Sequence<Complex<F>> {
     for k in 1..half + 1 {
         let root = comptime![unit_root(k, len)];
         let mut even = ComptimeCell::<Complex<F>>::new(
-            x[0usize].plus(sums[0usize].scaled(constant::<F>(root.re))),
+            x[0usize].plus_scaled(sums[0usize], constant::<F>(root.re)),
         );
         let mut odd =
             ComptimeCell::<Complex<F>>::new(differences[0usize].scaled(constant::<F>(root.im)));
         #[unroll]
         for j in 1..half {
             let root = comptime![unit_root((j + 1) * k, len)];
-            even.store(even.read().plus(sums[j].scaled(constant::<F>(root.re))));
+            even.store(even.read().plus_scaled(sums[j], constant::<F>(root.re)));
             odd.store(
                 odd.read()
-                    .plus(differences[j].scaled(constant::<F>(root.im))),
+                    .plus_scaled(differences[j], constant::<F>(root.im)),
             );
         }
         bins.insert(k, even.read().minus(odd.read().times_minus_i()));

@@ -1,6 +1,6 @@
 //! The size of a tile: its radices, its columns and its units.
 
-use super::{DeviceLimits, Request, radices::radices};
+use super::{DeviceLimits, Request, Spectrum, radices::radices};
 
 /// The most bytes of values that a unit holds: 64 of its 32-bit registers.
 const UNIT_BYTES: usize = 256;
@@ -8,7 +8,10 @@ const UNIT_BYTES: usize = 256;
 const MAX_RADIX: usize = 32;
 /// The same for a tile of columns. Its narrow runs each take a whole line of the L1 cache, which
 /// shares its memory with the tiles, so it pays to have fewer tiles with more units each.
-const COLUMNS_RADIX: usize = 16;
+const NARROW_RADIX: usize = 16;
+/// A tile that goes there and back has twice the code, and up to this length takes narrow radices
+/// to compile quickly. Beyond it they would need more units than have registers enough.
+const NARROW_CONVOLUTION: usize = 8192;
 /// Fewer values than this in each unit leave too few loads in flight to fill the memory bus.
 const UNIT_VALUES: usize = 16;
 /// Short rows are packed until a cube has about this many units.
@@ -73,6 +76,8 @@ impl Shape {
             return None;
         }
 
+        let turns_back = request.spectrum == Spectrum::Unstored && line <= NARROW_CONVOLUTION;
+        let prefers_narrow = turns_back || matches!(columns, Columns::Adjacent { .. });
         let mut digits = Vec::new();
         for (axis, len) in lens().enumerate() {
             let digit = |radix| Digit {
@@ -80,8 +85,7 @@ impl Shape {
                 radix,
                 kept: radix,
             };
-            let narrow =
-                matches!(columns, Columns::Adjacent { .. }).then(|| radices(len, COLUMNS_RADIX));
+            let narrow = prefers_narrow.then(|| radices(len, NARROW_RADIX));
             let radices = narrow
                 .flatten()
                 .or_else(|| radices(len, max_radix(request)))?;
