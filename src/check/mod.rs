@@ -18,6 +18,9 @@ pub(crate) const MAX_LEN: usize = 1 << 27;
 /// runs on one runs on all.
 const MAX_ROWS: usize = 1 << 31;
 
+/// More than any device holds. Asking for more would end the process rather than fail the call.
+const MAX_ELEMENTS: u64 = 1 << 36;
+
 /// The axis that `dim` names, counting from the end if it is negative.
 #[track_caller]
 pub(crate) fn axis(function: &str, shape: &[usize], dim: isize) -> usize {
@@ -78,6 +81,11 @@ fn row_count(function: &str, shape: &[usize], dim: usize) {
         product(others) <= MAX_ROWS,
         "{function}: shape {shape:?} has too many rows along axis {dim}; a call takes at most \
          2^31 ({MAX_ROWS})"
+    );
+    assert!(
+        product(shape) as u64 <= MAX_ELEMENTS,
+        "{function}: shape {shape:?} has too many elements; a transform takes at most 2^36 \
+         ({MAX_ELEMENTS})"
     );
 }
 

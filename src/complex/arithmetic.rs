@@ -129,7 +129,9 @@ impl<const D: usize> Mul<f64> for ComplexTensor<D> {
     type Output = Self;
 
     fn mul(self, rhs: f64) -> Self {
-        self.map_parts(|part| part * rhs)
+        // Burn rounds a scalar to the dtype of its tensor, which f16 cannot bear.
+        let dtype = self.dtype();
+        self.map_parts(|part| (widen(part) * rhs).cast(dtype))
     }
 }
 
@@ -166,7 +168,8 @@ impl<const D: usize> Div<f64> for ComplexTensor<D> {
     type Output = Self;
 
     fn div(self, rhs: f64) -> Self {
-        self.map_parts(|part| part / rhs)
+        let dtype = self.dtype();
+        self.map_parts(|part| (widen(part) / rhs).cast(dtype))
     }
 }
 

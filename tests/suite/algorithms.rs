@@ -118,6 +118,8 @@ fn gradients_along_several_axes(
 #[case(Irfft, 1024)]
 #[case(Fwht, 1024)]
 #[case::two_passes(Ifft, 4000)]
+#[case::bluestein(Fft, 17)]
+#[case::bluestein(Irfft, 37)]
 fn f64_is_f64_throughout(#[case] op: Op, #[case] n: usize) {
     let call = Call::new(op, n);
     // Thirds, which f32 cannot hold.

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use burn::tensor::Tensor;
+use burn::tensor::{Device, Tensor};
 use ndarray::{ArrayD, Axis};
 use rstest::rstest;
 
@@ -193,7 +193,10 @@ fn more_rows_than_a_grid_axis_holds(#[case] op: Op, #[case] shape: [usize; 2]) {
 fn sixteen_threads_get_the_serial_results() {
     let run = |index: usize| {
         let n = [64, 512, 8192, 1 << 16][index / 4];
-        let call = Call::new([Fft, Rfft, Irfft, Fwht][index % 4], n);
+        let op = [Fft, Rfft, Irfft, Fwht][index % 4];
+        // One group takes a prime length, whose chirp the threads then race to build.
+        let call = Call::new(op, if n == 512 && op != Fwht { 1009 } else { n });
+        let n = call.n.unwrap();
         call.on_device::<2>(&call.random_input(&[3, n]), &device())
     };
     let together: Vec<Parts> = thread::scope(|scope| {
@@ -207,5 +210,20 @@ fn sixteen_threads_get_the_serial_results() {
     });
     for (index, result) in together.into_iter().enumerate() {
         assert!(result == run(index), "thread {index} got another result");
+    }
+}
+
+/// The second device is the CPU, so on a GPU this also shows that the two caches keep apart.
+#[test]
+fn one_transform_alternates_between_two_devices() {
+    let call = Call::new(Fft, 37);
+    let input = call.random_input(&[3, 37]);
+    for device in [
+        device(),
+        Device::flex(),
+        device().autodiff(),
+        Device::flex(),
+    ] {
+        call.assert_matches_definition::<2>(&input, &device);
     }
 }

@@ -5,13 +5,14 @@ use rstest::rstest;
 
 use crate::support::{Op::*, *};
 
-/// A GPU compiles a kernel for each, so there the inverses take turns at the multiples of 3.
+/// A GPU compiles a kernel for each, so there the inverses take turns, each at odd and even
+/// lengths and at primes.
 fn ops(n: usize) -> &'static [Op] {
     match n % 6 {
         _ if is_cpu() => &[Fft, Rfft, Ifft, Irfft],
-        3 => &[Fft, Rfft, Ifft],
-        0 => &[Fft, Rfft, Irfft],
-        _ => &[Fft, Rfft],
+        3 => &[Fft, Rfft, Ifft, Irfft],
+        4 | 5 => &[Fft, Rfft, Ifft],
+        _ => &[Fft, Rfft, Irfft],
     }
 }
 

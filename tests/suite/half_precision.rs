@@ -3,7 +3,7 @@
 use burn::tensor::DType::{self, BF16, F16};
 use burn::tensor::Tensor;
 use burn_butterfly::nn::GlobalFilter1dConfig;
-use burn_butterfly::{Norm, fft};
+use burn_butterfly::{ComplexTensor, Norm, fft};
 use ndarray::ArrayD;
 use rstest::rstest;
 
@@ -82,4 +82,20 @@ fn a_global_filter_with_f32_weights_keeps_the_dtype_of_its_input(
     assert_eq!(output.dtype(), dtype);
     let in_f32 = download(layer.forward(upload(&x, &device)));
     assert_accurate(&[download(output)], &[in_f32], dtype, "output");
+}
+
+#[test]
+fn a_scalar_is_not_rounded_to_the_tensors_type() {
+    let complex = |value: f64, dtype| {
+        pair::<1>(upload_parts_as(
+            &vec![ArrayD::from_elem(vec![1], value); 2],
+            &flex_or_gpu(),
+            dtype,
+        ))
+    };
+    let re = |z: ComplexTensor<1>| download(z.re())[0];
+    assert_eq!(re(complex(32768.0, F16) / 131_072.0), 0.25);
+    assert_eq!(re(complex(0.25, F16) * 131_072.0), 32768.0);
+    // bf16 would round 257 to 256, and has 255/256 as its neighbour below 1.
+    assert_eq!(re(complex(256.0, BF16) / 257.0), 255.0 / 256.0);
 }

@@ -86,6 +86,8 @@ fn more_rows_than_a_launch_takes() {
 
     let padded = || fft::fftn(floats([1; 3]), &[0, 1, 2], Some(&shape), NORM);
     assert_refused(padded, &phrases("fftn:"));
+    let vast = || fft::fft2(floats([1; 2]), Some([1 << 27; 2]), NORM);
+    assert_refused(vast, &["fft2:", "too many elements", "2^36"]);
     let product = || ntt().pointwise(i([1 << 14, 1, 8]), i([1, (1 << 14) + 1, 8]), 2);
     assert_refused(product, &["Ntt::pointwise:", "too many elements", "2^31"]);
 }

@@ -3,6 +3,8 @@
 //! With n = n₁·n₂, the first pass transforms the high digit j₁ of j = j₁·n₂ + j₂ and leaves k₁ in
 //! its place. The second transforms j₂ and writes bin k₁ + n₁·k₂, or writes in place again.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use super::{
     COLUMN, DeviceLimits, Factor, FactorIndex, Form, Request, Round, Spectrum, Tile, shape::Shape,
     tile::Blueprint,
@@ -12,7 +14,7 @@ use super::{
 ///
 /// A cube transforms `tile.columns` consecutive **lines**. A line is one row of the batch with
 /// one value of each outer digit.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pass {
     pub tile: Tile,
     /// The tile's length along each axis, in complex values if pairs are packed.
@@ -25,6 +27,15 @@ pub struct Pass {
     pub spectrum: Side,
     /// The entries in the table of all rounds' factors.
     pub table_len: usize,
+    /// A hash of the other fields.
+    digest: u64,
+}
+
+// CubeCL hashes a kernel's compile-time arguments at every launch, and a tile is large.
+impl Hash for Pass {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.digest.hash(state);
+    }
 }
 
 /// Positions on one side of a pass. Along the main axis a value lies at
@@ -102,14 +113,19 @@ impl Pass {
             stores_spectrum,
             mirrored_bins: context.is_packed().then_some(&spectrum.local),
         });
+        let outer: Vec<usize> = outer.iter().map(|digit| digit.extent).collect();
+        let rows_first = request.neighbours() > 1 && !outer.is_empty();
+        let mut digest = DefaultHasher::new();
+        (&tile, &lens, &outer, rows_first, &signal, &spectrum).hash(&mut digest);
         Self {
             tile,
             lens,
-            outer: outer.iter().map(|digit| digit.extent).collect(),
-            rows_first: request.neighbours() > 1 && !outer.is_empty(),
+            outer,
+            rows_first,
             signal,
             spectrum,
             table_len,
+            digest: digest.finish(),
         }
     }
 

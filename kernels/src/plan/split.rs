@@ -38,9 +38,9 @@ impl Splitter<'_> {
     fn whole_rows(&self) -> Columns {
         match self.request.neighbours() {
             1 => Columns::Apart,
-            // Half-used sectors cost less than a second pass: L2 serves the other half.
+            // Half-used sectors take nearly twice as long as a second pass.
             available => Columns::Adjacent {
-                least: (self.sector_columns() / 2).clamp(1, available),
+                least: self.sector_columns().min(available),
                 available,
             },
         }

@@ -68,21 +68,26 @@ fn strided(request: Request, neighbours: usize) -> Request {
     }
 }
 
+/// As f16, f32 and f64.
+fn in_every_precision(request: Request) -> [Request; 3] {
+    [(8, 2), (8, 4), (16, 8)].map(|(value_bytes, element_bytes)| Request {
+        value_bytes,
+        element_bytes,
+        ..request.clone()
+    })
+}
+
 /// Every kind of request that a power of two can be.
 fn requests(len: usize) -> impl Iterator<Item = Request> {
-    let wide = Request {
-        value_bytes: 16,
-        element_bytes: 8,
-        ..complex(len)
-    };
     let orders = [
         Spectrum::Natural,
         Spectrum::InPlace,
         Spectrum::InPlaceCommuting,
         Spectrum::Unstored,
     ];
-    [complex(len), real(len), wide]
+    [complex(len), real(len)]
         .into_iter()
+        .flat_map(in_every_precision)
         .chain(orders.map(|spectrum| words(len, spectrum)))
         .flat_map(|request| [1, 2, 64].map(|neighbours| strided(request.clone(), neighbours)))
 }
@@ -200,7 +205,9 @@ fn each_pass_reads_and_writes_every_position_once(
 #[case(real(1 << 23), 2)]
 #[case(words(1 << 15, Spectrum::InPlace), 1)]
 #[case(words(1 << 24, Spectrum::InPlaceCommuting), 2)]
-#[case(strided(complex(1 << 12), 64), 1)]
+#[case(strided(complex(1 << 11), 64), 1)]
+#[case(strided(complex(1 << 12), 64), 2)]
+#[case(strided(complex(1 << 12), 2), 1)]
 fn an_h100_takes_the_fewest_passes(#[case] request: Request, #[case] passes: usize) {
     let plan = Plan::new(&request, &H100).unwrap();
     assert_eq!(plan.passes.len(), passes, "{plan}");
@@ -297,12 +304,10 @@ fn sampled_lengths_to_2_31_have_plans_that_fit(
             smooth = longer;
         }
         for len in [smooth, random.random_range(1..=bound)] {
-            let wide = Request {
-                value_bytes: 16,
-                element_bytes: 8,
-                ..complex(len)
-            };
-            for request in [complex(len), strided(real(len), 64), wide] {
+            for request in [complex(len), strided(real(len), 64)]
+                .into_iter()
+                .flat_map(in_every_precision)
+            {
                 let plan = assert_some_plan_fits(&request, &limits);
                 plan.passes
                     .iter()
@@ -327,6 +332,28 @@ fn an_image_that_fits_a_tile_takes_one_pass(
         Plan::new(&request, &H100).map(|plan| plan.passes.len()),
         fits.then_some(1)
     );
+}
+
+#[rstest]
+fn every_image_that_has_a_plan_fits(#[values(H100, LAVAPIPE, WEBGPU)] limits: DeviceLimits) {
+    let (sides, mut planned) = ([1, 2, 7, 12, 28, 31, 66, 128], 0);
+    for (width, height) in sides
+        .iter()
+        .flat_map(|&width| sides.map(|height| (width, height)))
+    {
+        for mut request in [complex(width), real(width), strided(real(width), 64)]
+            .into_iter()
+            .flat_map(in_every_precision)
+        {
+            request.lens.push(height);
+            if let Some(plan) = Plan::new(&request, &limits) {
+                assert_fits(&plan, &request, &limits);
+                assert_exchanges_lose_nothing(&plan.passes[0]);
+                planned += 1;
+            }
+        }
+    }
+    assert!(planned > 300, "only {planned} images have a plan");
 }
 
 #[test]

@@ -8,7 +8,8 @@ use crate::plan::{Bluestein, Plan};
 
 /// exp(-πi·j²/n) for j < n.
 pub fn chirp(len: usize) -> Vec<Complex64> {
-    (0..len).map(|j| unit_root(j * j, 2 * len)).collect()
+    let power = |j: usize| ((j as u64).pow(2) % (2 * len as u64)) as usize;
+    (0..len).map(|j| unit_root(power(j), 2 * len)).collect()
 }
 
 /// The spectrum of the conjugate chirp, divided by its length, in the order that the last pass of
