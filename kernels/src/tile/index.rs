@@ -37,6 +37,7 @@ pub fn has_block(#[comptime] layout: &Layout, #[comptime] turn: usize) -> bool {
 }
 
 #[cube]
+#[allow(clippy::needless_range_loop, reason = "only ranges unroll")]
 fn sum_terms(block: u32, #[comptime] layout: &Layout, #[comptime] form: &Form) -> u32 {
     let terms = comptime![layout.terms(form)];
     let mut sum = ComptimeCell::<u32>::new(0u32);
