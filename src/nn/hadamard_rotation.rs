@@ -51,7 +51,7 @@ impl HadamardRotationConfig {
 ///
 /// let spread = rotation.forward(outlier.clone());
 /// assert_eq!(spread.clone().abs().max().into_scalar::<f32>(), 4.0);
-/// assert_eq!(rotation.inverse(spread).into_data(), outlier.into_data());
+/// assert!(rotation.inverse(spread).equal(outlier).all().into_scalar::<bool>());
 /// ```
 #[derive(Module, Debug)]
 #[module(custom_display)]
