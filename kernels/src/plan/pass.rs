@@ -6,7 +6,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{
-    COLUMN, DeviceLimits, Factor, FactorIndex, Form, Request, Round, Spectrum, Tile, shape::Shape,
+    COLUMN, DeviceLimits, Factor, FactorIndex, Form, Request, Round, Spectrum, Tile,
+    shape::{SECTOR_BYTES, Shape},
     tile::Blueprint,
 };
 
@@ -21,6 +22,8 @@ pub struct Pass {
     pub lens: Vec<usize>,
     /// The extents of the main axis's digits that other passes transform, the fastest first.
     pub outer: Vec<usize>,
+    /// Idle lines after the last value of the fastest outer digit.
+    pub idle_lines: usize,
     /// Whether consecutive lines run through neighbouring rows before the outer digits.
     pub rows_first: bool,
     pub signal: Side,
@@ -115,12 +118,17 @@ impl Pass {
         });
         let outer: Vec<usize> = outer.iter().map(|digit| digit.extent).collect();
         let rows_first = request.neighbours() > 1 && !outer.is_empty();
+        let idle_lines = context.idle_lines(&outer);
         let mut digest = DefaultHasher::new();
-        (&tile, &lens, &outer, rows_first, &signal, &spectrum).hash(&mut digest);
+        (
+            &tile, &lens, &outer, idle_lines, rows_first, &signal, &spectrum,
+        )
+            .hash(&mut digest);
         Self {
             tile,
             lens,
             outer,
+            idle_lines,
             rows_first,
             signal,
             spectrum,
@@ -131,7 +139,14 @@ impl Pass {
 
     /// The lines in one row of the batch.
     pub fn lines_per_row(&self) -> usize {
-        self.outer.iter().product()
+        (0..self.outer.len())
+            .map(|digit| self.lines_along(digit))
+            .product()
+    }
+
+    /// How many lines an outer digit counts through.
+    pub fn lines_along(&self, digit: usize) -> usize {
+        self.outer[digit] + if digit == 0 { self.idle_lines } else { 0 }
     }
 
     /// The form that reads a value's column.
@@ -207,6 +222,20 @@ impl Context<'_> {
             outer.sort_by_key(|digit| digit.position);
         }
         outer
+    }
+
+    /// The last pass of a real transform has n₁/2 + 1 lines in a row. Rounding them up to whole
+    /// sectors lets every cube start its run of bins on a sector's boundary.
+    fn idle_lines(&self, outer: &[usize]) -> usize {
+        let sector = SECTOR_BYTES / self.request.element_bytes;
+        let applies = self.request.packs_pairs()
+            && self.reorders()
+            && self.request.neighbours() == 1
+            && self.shapes[0].len.is_multiple_of(sector);
+        outer
+            .first()
+            .filter(|_| applies)
+            .map_or(0, |lines| lines.next_multiple_of(sector) - lines)
     }
 
     /// For each axis, the form whose weights `weight` makes from each digit's place in its axis.

@@ -22,7 +22,8 @@ pub struct Line {
     pub row: Sequence<u32>,
     /// The value of each outer digit.
     pub outer: Sequence<u32>,
-    /// False past the end of the batch, where the other fields describe the last line.
+    /// False for an idle line or past the end of the batch. The other fields then describe a line
+    /// that is present.
     pub present: bool,
 }
 
@@ -61,6 +62,7 @@ impl Batch {
         let number = cube * pass.tile.columns as u32 + column;
         let mut rest = ComptimeCell::<u32>::new(min(number, self.lines - 1));
 
+        let mut present = ComptimeCell::<bool>::new(number < self.lines);
         let mut row = Sequence::new();
         let mut outer = Sequence::new();
         let before_outer = comptime![usize::from(pass.rows_first)];
@@ -70,7 +72,15 @@ impl Batch {
         }
         #[unroll]
         for digit in 0..pass.outer.len() {
-            outer.push(take_digit(&mut rest, comptime![pass.outer[digit] as u32]));
+            let value = take_digit(&mut rest, pass.lines_along(digit) as u32);
+            if comptime![pass.lines_along(digit) > pass.outer[digit]] {
+                let last = comptime![pass.outer[digit] as u32 - 1];
+                let in_batch = present.read();
+                present.store(in_batch && value <= last);
+                outer.push(min(value, last));
+            } else {
+                outer.push(value);
+            }
         }
         #[unroll]
         for axis in before_outer..self.extents.len() {
@@ -81,7 +91,7 @@ impl Batch {
             column,
             row,
             outer,
-            present: number < self.lines,
+            present: present.read(),
         }
     }
 }
