@@ -33,6 +33,7 @@
 //! - `dim` is any axis, and counts from the last if it is negative. Any strides are accepted.
 //! - One transform is at most 2^27 long, and one call takes at most 2^31 rows ([`ntt::Ntt::pointwise`]
 //!   takes that many elements).
+//! - One transform has at most 2^36 elements.
 //! - A result has the dtype of its input. f16 and bf16 are storage: their arithmetic is f32.
 //! - Every float operation is differentiable.
 //! - A wrong call to a tensor function panics at the call, naming the argument and what is
