@@ -1,6 +1,6 @@
 //! Every GPU backend: allocates the outputs and calls the CubeCL kernels.
 
-use burn::backend::{TensorMetadata, cubecl::dtype_to_storage_type};
+use burn::backend::TensorMetadata;
 use burn_cubecl::{
     CubeBackend,
     cubecl::{std::tensor::TensorHandle, zspace::metadata::Metadata},
@@ -12,7 +12,7 @@ use cubecl_butterfly::plugin::{
     self as kernels, FourierAxis, FourierKind, FourierTransform, NttOperation, NttTransform,
 };
 
-use crate::map::{Direction, ExactMap, ExactOp, LinearMap, Transform};
+use crate::map::{Direction, ExactMap, ExactOp, LinearMap, MapAxis, Transform};
 use crate::ops::Execute;
 
 const CACHE_LINE_BYTES: usize = 128;
@@ -21,17 +21,10 @@ impl Execute for CubeBackend {
     fn linear(map: &LinearMap, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
         let like = inputs[0].clone();
         let shape = map.output_shape(&like.shape());
-        let mut written = shape.clone();
-        for (index, axis) in map.axes.iter().enumerate() {
-            let halved = matches!(map.transform, Transform::RealToComplex { .. })
-                && index + 1 == map.axes.len();
-            let len = if halved { axis.len / 2 + 1 } else { axis.len };
-            written[axis.dim] = len.min(axis.output_len);
-        }
 
         // The kernels leave an output's padding alone, and have nothing to read in an empty input.
         let is_trivial = like.shape().contains(&0) || shape.contains(&0);
-        let zeroed = is_trivial || written != shape;
+        let zeroed = is_trivial || pads_its_output(map);
         let outputs: Vec<_> = (0..map.output_parts())
             .map(|_| allocate(&like, &shape, zeroed))
             .collect();
@@ -39,13 +32,7 @@ impl Execute for CubeBackend {
             return outputs;
         }
 
-        let element = dtype_to_storage_type(like.dtype);
-        let written_part = |output: &CubeTensor| {
-            let strides = output.meta.strides().clone();
-            TensorHandle::new(output.handle.clone(), written.clone(), strides, element)
-        };
-        let sinks: Vec<_> = outputs.iter().map(written_part).collect();
-        let sources = handles(inputs);
+        let (sources, sinks) = (handles(inputs), handles(outputs.clone()));
         match fourier_transform(map) {
             Some(transform) => kernels::fourier(&like.client, &transform, &sources, &sinks),
             None => kernels::hadamard(
@@ -86,6 +73,16 @@ impl Execute for CubeBackend {
         .unwrap_or_else(|error| panic!("burn-butterfly: {error}"));
         output
     }
+}
+
+/// Whether the output is longer, along some axis, than what the transform writes.
+fn pads_its_output(map: &LinearMap) -> bool {
+    let is_padded = |(index, axis): (usize, &MapAxis)| {
+        let halved =
+            matches!(map.transform, Transform::RealToComplex { .. }) && index + 1 == map.axes.len();
+        axis.output_len > if halved { axis.len / 2 + 1 } else { axis.len }
+    };
+    map.axes.iter().enumerate().any(is_padded)
 }
 
 /// A new tensor of `shape`, with the dtype and the device of `like`.

@@ -80,9 +80,7 @@ impl Rows {
             Some(&BatchAxis {
                 dim: Some(dim),
                 extent,
-            }) if interleaves(array, dim) => {
-                extent.min(Request::MAX_NEIGHBOURS).next_power_of_two()
-            }
+            }) if interleaves(array, dim) => Request::round_neighbours(extent),
             _ => 1,
         };
         let (input_neighbours, output_neighbours) = (neighbours(input), neighbours(output));

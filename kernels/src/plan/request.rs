@@ -40,7 +40,12 @@ pub struct Request {
 
 impl Request {
     /// A cube never takes more neighbouring columns than this, so larger counts plan alike.
-    pub const MAX_NEIGHBOURS: usize = 64;
+    pub(super) const MAX_NEIGHBOURS: usize = 64;
+
+    /// `rows` that interleave, rounded so that counts which plan alike share a plan.
+    pub fn round_neighbours(rows: usize) -> usize {
+        rows.min(Self::MAX_NEIGHBOURS).next_power_of_two()
+    }
 
     /// Whether even and odd samples travel as the two parts of one complex value.
     pub fn packs_pairs(&self) -> bool {

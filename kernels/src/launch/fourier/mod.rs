@@ -43,7 +43,8 @@ pub enum FourierKind {
 pub struct FourierAxis {
     /// Which axis of the arrays it is.
     pub dim: usize,
-    /// The transform's length. The input is cut or padded to it, and the output may be shorter.
+    /// The transform's length. The input is cut or padded to it, and so is the output,
+    /// whose padding is left as it was.
     pub len: usize,
 }
 

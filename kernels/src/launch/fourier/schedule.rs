@@ -55,8 +55,7 @@ fn stages<'a>(client: &Client, whole: Stage<'a>, output: &TensorHandle) -> Vec<S
         let neighbours: usize = interleaved.map(|dim| output.shape()[dim]).product();
         let first = |count: usize| Stage {
             axes: &rest.axes[..count],
-            neighbours: (count > 1)
-                .then(|| neighbours.min(Request::MAX_NEIGHBOURS).next_power_of_two()),
+            neighbours: (count > 1).then(|| Request::round_neighbours(neighbours)),
             ..rest
         };
         let joins =
