@@ -3,9 +3,11 @@
 //! | Module | What it holds |
 //! |---|---|
 //! | [`fft`] | Complex and real Fourier transforms, with the meaning of `torch.fft` |
+//! | [`filter`] | Spectral filters, convolution and correlation |
+//! | [`stft`] | The short-time Fourier transform and its inverse, with the meaning of `torch.stft` |
 //! | [`hadamard`] | The Walsh-Hadamard transform |
 //! | [`ntt`] | Exact transforms and polynomial products modulo a prime |
-//! | [`nn`] | Layers built on the three |
+//! | [`nn`] | Layers built on these |
 //! | [`cpu`] | The same transforms on `ndarray` views, with no Burn tensor |
 //! | [`cache`] | The plans and tables that transforms keep between calls |
 //!
@@ -33,9 +35,11 @@
 //! - `dim` is any axis, and counts from the last if it is negative. Any strides are accepted.
 //! - One transform is at most 2^27 long, and one call takes at most 2^31 rows ([`ntt::Ntt::pointwise`]
 //!   takes that many elements).
-//! - One transform has at most 2^36 elements.
+//! - One transform has at most 2^36 elements. The signal of an STFT has at most 2^30 samples, and
+//!   each of its frames is a row.
 //! - A result has the dtype of its input. f16 and bf16 are storage: their arithmetic is f32.
-//! - Every float operation is differentiable.
+//!   [`fft::rfft_int`] and [`stft::stft_int`] take integer samples, such as 16-bit audio.
+//! - Every float operation is differentiable in every float tensor that it takes.
 //! - A wrong call to a tensor function panics at the call, naming the argument and what is
 //!   accepted. [`ntt::NttConfig::init`], whose parameters may come from a file, returns an
 //!   [`Error`].
@@ -47,6 +51,7 @@ mod complex;
 pub mod cpu;
 mod error;
 pub mod fft;
+pub mod filter;
 pub mod hadamard;
 mod map;
 pub mod nn;
@@ -55,6 +60,7 @@ pub mod ntt;
 mod operand;
 mod ops;
 mod precision;
+pub mod stft;
 
 pub use complex::ComplexTensor;
 pub use error::Error;

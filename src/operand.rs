@@ -1,7 +1,7 @@
 //! Checks on what only a Burn tensor has: a dtype and a device. [`crate::check`] sees to shapes.
 
 use burn::tensor::kind::Basic;
-use burn::tensor::{DType, Int, Tensor};
+use burn::tensor::{DType, Device, Int, Tensor};
 
 #[track_caller]
 pub fn float<const D: usize>(function: &str, argument: &str, tensor: &Tensor<D>) {
@@ -27,10 +27,10 @@ pub fn word<const D: usize>(function: &str, argument: &str, tensor: &Tensor<D, I
 
 /// Two named arguments must share a dtype and a device.
 #[track_caller]
-pub fn alike<const D: usize, K: Basic>(
+pub fn alike<const D: usize, const E: usize, K: Basic>(
     function: &str,
     (a_name, a): (&str, &Tensor<D, K>),
-    (b_name, b): (&str, &Tensor<D, K>),
+    (b_name, b): (&str, &Tensor<E, K>),
 ) {
     assert!(
         a.dtype() == b.dtype(),
@@ -38,10 +38,13 @@ pub fn alike<const D: usize, K: Basic>(
         a.dtype(),
         b.dtype(),
     );
+    same_device(function, (a_name, a.device()), (b_name, b.device()));
+}
+
+#[track_caller]
+pub fn same_device(function: &str, (a_name, a): (&str, Device), (b_name, b): (&str, Device)) {
     assert!(
-        a.device() == b.device(),
-        "{function}: `{a_name}` is on {:?} and `{b_name}` is on {:?}; they must be on one device",
-        a.device(),
-        b.device(),
+        a == b,
+        "{function}: `{a_name}` is on {a:?} and `{b_name}` is on {b:?}; they must be on one device"
     );
 }

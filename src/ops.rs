@@ -7,14 +7,28 @@ use burn::backend::tensor::{FloatTensor, IntTensor};
 use burn::backend::{Backend, Dispatch, TensorMetadata, backend_extension};
 use burn::tensor::{Int, Tensor};
 
-use crate::map::{ExactMap, LinearMap};
+use crate::map::{BilinearMap, ExactMap, LinearMap};
 
-/// What an adapter implements. The inputs of one call share a shape, a dtype and a device.
+/// What an adapter implements. The inputs of one call share a device, and those of one kind a
+/// dtype. Except in a [`BilinearMap`], they also share a shape.
 ///
 /// Burn has a `linear` of its own on every backend, so callers write `<B as Execute>::linear`.
 pub trait Execute: Backend {
     /// Returns the map's output parts, the real one first.
     fn linear(map: &LinearMap, inputs: Vec<FloatTensor<Self>>) -> Vec<FloatTensor<Self>>;
+
+    /// A real-to-complex map along one axis, of integers taken at their value. The parts are F32.
+    fn linear_int(map: &LinearMap, samples: IntTensor<Self>) -> Vec<FloatTensor<Self>>;
+
+    /// Returns the parts of the map's output, in the dtype of `inputs`.
+    ///
+    /// `samples` is the signal of a `Frames` form, and `inputs` then holds only the other operand.
+    /// If an operand is empty, the output is empty or zeros.
+    fn bilinear(
+        map: &BilinearMap,
+        samples: Option<IntTensor<Self>>,
+        inputs: Vec<FloatTensor<Self>>,
+    ) -> Vec<FloatTensor<Self>>;
 
     /// Returns the map's one output.
     fn exact(map: &ExactMap, inputs: Vec<IntTensor<Self>>) -> IntTensor<Self>;
@@ -47,6 +61,36 @@ trait ButterflyOps: Backend {
         im: FloatTensor<Self>,
     ) -> (FloatTensor<Self>, FloatTensor<Self>);
 
+    fn int_to_complex(
+        map: &LinearMap,
+        x: IntTensor<Self>,
+    ) -> (FloatTensor<Self>, FloatTensor<Self>);
+
+    fn two_to_real(
+        map: &BilinearMap,
+        a: FloatTensor<Self>,
+        b: FloatTensor<Self>,
+    ) -> FloatTensor<Self>;
+
+    fn three_to_real(
+        map: &BilinearMap,
+        a: FloatTensor<Self>,
+        re: FloatTensor<Self>,
+        im: FloatTensor<Self>,
+    ) -> FloatTensor<Self>;
+
+    fn two_to_complex(
+        map: &BilinearMap,
+        a: FloatTensor<Self>,
+        b: FloatTensor<Self>,
+    ) -> (FloatTensor<Self>, FloatTensor<Self>);
+
+    fn samples_to_complex(
+        map: &BilinearMap,
+        samples: IntTensor<Self>,
+        weights: FloatTensor<Self>,
+    ) -> (FloatTensor<Self>, FloatTensor<Self>);
+
     fn exact_unary(map: &ExactMap, x: IntTensor<Self>) -> IntTensor<Self>;
 
     fn exact_binary(map: &ExactMap, a: IntTensor<Self>, b: IntTensor<Self>) -> IntTensor<Self>;
@@ -75,6 +119,42 @@ impl<B: Execute> ButterflyOps for B {
         apply::<B, _>(map, vec![re, im]).into()
     }
 
+    fn int_to_complex(map: &LinearMap, x: IntTensor<B>) -> (FloatTensor<B>, FloatTensor<B>) {
+        let shape = map.output_shape(&x.shape());
+        shaped::<B, _>(B::linear_int(map, x), &shape).into()
+    }
+
+    fn two_to_real(map: &BilinearMap, a: FloatTensor<B>, b: FloatTensor<B>) -> FloatTensor<B> {
+        let [output] = combine::<B, _>(map, None, vec![a, b]);
+        output
+    }
+
+    fn three_to_real(
+        map: &BilinearMap,
+        a: FloatTensor<B>,
+        re: FloatTensor<B>,
+        im: FloatTensor<B>,
+    ) -> FloatTensor<B> {
+        let [output] = combine::<B, _>(map, None, vec![a, re, im]);
+        output
+    }
+
+    fn two_to_complex(
+        map: &BilinearMap,
+        a: FloatTensor<B>,
+        b: FloatTensor<B>,
+    ) -> (FloatTensor<B>, FloatTensor<B>) {
+        combine::<B, _>(map, None, vec![a, b]).into()
+    }
+
+    fn samples_to_complex(
+        map: &BilinearMap,
+        samples: IntTensor<B>,
+        weights: FloatTensor<B>,
+    ) -> (FloatTensor<B>, FloatTensor<B>) {
+        combine::<B, _>(map, Some(samples), vec![weights]).into()
+    }
+
     fn exact_unary(map: &ExactMap, x: IntTensor<B>) -> IntTensor<B> {
         B::exact(map, vec![x])
     }
@@ -88,12 +168,24 @@ fn apply<B: Execute, const N: usize>(
     map: &LinearMap,
     inputs: Vec<FloatTensor<B>>,
 ) -> [FloatTensor<B>; N] {
-    // Burn's fusion trusts declared shapes, so test builds hold every adapter to the map's.
-    let shape = cfg!(debug_assertions).then(|| map.output_shape(&inputs[0].shape()));
-    let outputs = <B as Execute>::linear(map, inputs);
-    if let Some(shape) = shape {
-        assert!(outputs.iter().all(|output| output.shape()[..] == shape[..]));
-    }
+    let shape = map.output_shape(&inputs[0].shape());
+    shaped::<B, N>(<B as Execute>::linear(map, inputs), &shape)
+}
+
+fn combine<B: Execute, const N: usize>(
+    map: &BilinearMap,
+    samples: Option<IntTensor<B>>,
+    inputs: Vec<FloatTensor<B>>,
+) -> [FloatTensor<B>; N] {
+    shaped::<B, N>(B::bilinear(map, samples, inputs), map.shape(map.output))
+}
+
+/// Burn's fusion trusts declared shapes, so test builds hold every adapter to the map's.
+fn shaped<B: Backend, const N: usize>(
+    outputs: Vec<FloatTensor<B>>,
+    shape: &[usize],
+) -> [FloatTensor<B>; N] {
+    debug_assert!(outputs.iter().all(|output| output.shape()[..] == *shape));
     parts(outputs)
 }
 
@@ -124,6 +216,36 @@ pub fn complex_to_real<const D: usize>(map: &LinearMap, (re, im): Pair<D>) -> Te
 pub fn complex_to_complex<const D: usize>(map: &LinearMap, (re, im): Pair<D>) -> Pair<D> {
     let (re, im) = Dispatch::complex_to_complex(map, re.into_dispatch(), im.into_dispatch());
     (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
+}
+
+pub fn int_to_complex<const D: usize>(map: &LinearMap, x: Tensor<D, Int>) -> Pair<D> {
+    let (re, im) = Dispatch::int_to_complex(map, x.into_dispatch());
+    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
+}
+
+pub fn convolve<const D: usize>(map: &BilinearMap, x: Tensor<D>, kernel: Tensor<D>) -> Tensor<D> {
+    let output = Dispatch::two_to_real(map, x.into_dispatch(), kernel.into_dispatch());
+    Tensor::from_dispatch(output)
+}
+
+pub fn filter<const D: usize>(map: &BilinearMap, x: Tensor<D>, (re, im): Pair<D>) -> Tensor<D> {
+    let (re, im) = (re.into_dispatch(), im.into_dispatch());
+    Tensor::from_dispatch(Dispatch::three_to_real(map, x.into_dispatch(), re, im))
+}
+
+pub fn frames(map: &BilinearMap, x: Tensor<2>, window: Tensor<1>) -> Pair<3> {
+    let (re, im) = Dispatch::two_to_complex(map, x.into_dispatch(), window.into_dispatch());
+    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
+}
+
+pub fn frames_int(map: &BilinearMap, x: Tensor<2, Int>, window: Tensor<1>) -> Pair<3> {
+    let (re, im) = Dispatch::samples_to_complex(map, x.into_dispatch(), window.into_dispatch());
+    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
+}
+
+pub fn overlap_add(map: &BilinearMap, window: Tensor<1>, (re, im): Pair<3>) -> Tensor<2> {
+    let (re, im) = (re.into_dispatch(), im.into_dispatch());
+    Tensor::from_dispatch(Dispatch::three_to_real(map, window.into_dispatch(), re, im))
 }
 
 pub fn exact_unary<const D: usize>(map: &ExactMap, x: Tensor<D, Int>) -> Tensor<D, Int> {

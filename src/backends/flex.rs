@@ -2,13 +2,14 @@
 
 use burn::backend::Flex;
 use burn::backend::flex::FlexTensor;
-use burn::tensor::{DType, Element, TensorData};
+use burn::backend::ops::{FloatTensorOps, IntTensorOps};
+use burn::tensor::{DType, Element, FloatDType, TensorData};
 use bytemuck::Pod;
 use half::{bf16, f16};
 use ndarray::{ArrayD, ArrayViewD, Axis, IxDyn, ShapeBuilder};
 
 use crate::cpu;
-use crate::map::{ExactMap, LinearMap};
+use crate::map::{BilinearMap, ExactMap, LinearMap};
 use crate::ops::Execute;
 
 impl Execute for Flex {
@@ -20,6 +21,31 @@ impl Execute for Flex {
             DType::BF16 => linear_in_f32(map, &inputs, bf16::from_f32),
             dtype => unreachable!("the call refuses {dtype:?}"),
         }
+    }
+
+    fn linear_int(map: &LinearMap, samples: FlexTensor) -> Vec<FlexTensor> {
+        <Self as Execute>::linear(map, vec![Self::int_into_float(samples, FloatDType::F32)])
+    }
+
+    fn bilinear(
+        map: &BilinearMap,
+        samples: Option<FlexTensor>,
+        inputs: Vec<FlexTensor>,
+    ) -> Vec<FlexTensor> {
+        let dtype = FloatDType::from(inputs[0].dtype());
+        let wide = match dtype {
+            FloatDType::F64 => FloatDType::F64,
+            _ => FloatDType::F32,
+        };
+        let samples = samples.map(|samples| Self::int_into_float(samples, wide));
+        let floats = inputs.into_iter().map(|part| Self::float_cast(part, wide));
+        let inputs = Vec::from_iter(samples.into_iter().chain(floats));
+        let outputs = match wide {
+            FloatDType::F64 => tensors(cpu::bilinear::<f64>(map, &views(&inputs))),
+            _ => tensors(cpu::bilinear::<f32>(map, &views(&inputs))),
+        };
+        let narrow = |part| Self::float_cast(part, dtype);
+        outputs.into_iter().map(narrow).collect()
     }
 
     fn exact(map: &ExactMap, inputs: Vec<FlexTensor>) -> FlexTensor {

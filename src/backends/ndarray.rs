@@ -4,12 +4,13 @@
 #![allow(deprecated)]
 
 use burn::backend::ndarray::{NdArrayTensor, SharedArray};
+use burn::backend::ops::IntTensorOps;
 use burn::backend::{NdArray, TensorMetadata};
-use burn::tensor::DType;
+use burn::tensor::{DType, FloatDType};
 use ndarray::ArrayD;
 
 use crate::cpu;
-use crate::map::{ExactMap, LinearMap};
+use crate::map::{BilinearMap, ExactMap, LinearMap};
 use crate::ops::Execute;
 
 /// Views of tensors that all have the dtype `$variant`.
@@ -27,6 +28,25 @@ impl Execute for NdArray {
         match inputs[0].dtype() {
             DType::F32 => tensors(cpu::linear::<f32>(map, &views!(inputs, F32))),
             DType::F64 => tensors(cpu::linear::<f64>(map, &views!(inputs, F64))),
+            dtype => unreachable!("NdArray stores no {dtype:?}"),
+        }
+    }
+
+    fn linear_int(map: &LinearMap, samples: NdArrayTensor) -> Vec<NdArrayTensor> {
+        <Self as Execute>::linear(map, vec![Self::int_into_float(samples, FloatDType::F32)])
+    }
+
+    fn bilinear(
+        map: &BilinearMap,
+        samples: Option<NdArrayTensor>,
+        inputs: Vec<NdArrayTensor>,
+    ) -> Vec<NdArrayTensor> {
+        let dtype = inputs[0].dtype();
+        let samples = samples.map(|samples| Self::int_into_float(samples, dtype.into()));
+        let inputs = Vec::from_iter(samples.into_iter().chain(inputs));
+        match dtype {
+            DType::F32 => tensors(cpu::bilinear::<f32>(map, &views!(inputs, F32))),
+            DType::F64 => tensors(cpu::bilinear::<f64>(map, &views!(inputs, F64))),
             dtype => unreachable!("NdArray stores no {dtype:?}"),
         }
     }

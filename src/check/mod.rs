@@ -3,11 +3,15 @@
 //! The tensor functions and [`crate::cpu`] both come through here, so they accept the same calls.
 //! A panic names the function, the argument, its value and what is accepted.
 
+mod filter;
 mod fourier;
+mod stft;
 
 use std::fmt::Arguments;
 
+pub(crate) use self::filter::{convolution_map, filter_map};
 pub(crate) use self::fourier::{Axes, Fourier, fourier_map};
+pub(crate) use self::stft::{MIN_ENVELOPE, envelope_map, istft_map, stft_map};
 use crate::Norm;
 use crate::map::{Direction, ExactMap, ExactOp, LinearMap, MapAxis, NttParameters, Transform};
 

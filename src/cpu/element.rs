@@ -6,8 +6,8 @@
 use ndarray::{ArrayD, ArrayViewD};
 use num_complex::Complex;
 
-use super::linear;
-use crate::map::LinearMap;
+use super::{bilinear, linear};
+use crate::map::{BilinearMap, LinearMap};
 
 /// A float that the transforms accept: `f32` or `f64`. The trait is sealed.
 #[expect(private_bounds, reason = "it seals the trait and hides its methods")]
@@ -26,6 +26,11 @@ pub(crate) trait Transforms: Sized {
     fn complex_to_real(map: &LinearMap, x: ArrayViewD<Complex<Self>>) -> ArrayD<Self>;
 
     fn real_to_real(map: &LinearMap, x: ArrayViewD<Self>) -> ArrayD<Self>;
+
+    /// Here a complex array is two parts.
+    fn bilinear(map: &BilinearMap, inputs: &[ArrayViewD<Self>]) -> Vec<ArrayD<Self>>;
+
+    fn istft(map: &BilinearMap, inputs: &[ArrayViewD<Self>]) -> ArrayD<Self>;
 }
 
 /// What the transforms need of a float.
@@ -70,6 +75,14 @@ macro_rules! reals {
 
             fn real_to_real(map: &LinearMap, x: ArrayViewD<Self>) -> ArrayD<Self> {
                 linear(map, &[x]).remove(0)
+            }
+
+            fn bilinear(map: &BilinearMap, inputs: &[ArrayViewD<Self>]) -> Vec<ArrayD<Self>> {
+                bilinear(map, inputs)
+            }
+
+            fn istft(map: &BilinearMap, inputs: &[ArrayViewD<Self>]) -> ArrayD<Self> {
+                super::stft::over_envelope(map, inputs)
             }
         }
 

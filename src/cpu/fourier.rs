@@ -9,7 +9,7 @@ use rustfft::{FftDirection, FftPlanner};
 
 use super::Float;
 use super::cache::{self, Key};
-use super::rows::{Pass, map_rows};
+use super::rows::{Kernel, Pass, map_rows};
 use super::storage::{Gain, Storage};
 use crate::map::{Direction, MapAxis, Transform};
 
@@ -56,26 +56,35 @@ pub(super) fn from_real<F: Float, S: Storage<F>>(
     if needs_f64::<F>(len) {
         return in_f64::<F, F, S>(inputs, |x| from_real(x, axis, transform, scale));
     }
-    let (interior, edge) = real_gains::<F>(transform, scale);
     map_rows(inputs, Pass::new(axis, len, len / 2 + 1, S::PARTS), &|| {
-        let plan = plan::<F, _>(Key::RealFft(len), len, || {
-            RealFftPlanner::<F>::new().plan_fft_forward(len)
-        });
-        let mut signal = plan.make_input_vec();
-        let mut spectrum = plan.make_output_vec();
-        let mut scratch = plan.make_scratch_vec();
-        Box::new(move |[input, _], mut output| {
-            // RealFFT overwrites its input, so even a whole row must be copied.
-            let (values, padding) = signal.split_at_mut(input.len());
-            values.copy_from_slice(input);
-            padding.fill(F::zero());
-            plan.process_with_scratch(&mut signal, &mut spectrum, &mut scratch)
-                .expect(SIZES_MATCH);
-            S::store(&spectrum, interior, &mut output);
-            for bin in real_bins(len) {
-                S::set_real(&mut output, bin, spectrum[bin].re * edge);
-            }
-        })
+        from_real_kernel(len, transform, scale)
+    })
+}
+
+/// [`from_real`] of one row.
+pub(super) fn from_real_kernel<'a, F: Float, S: Storage<F>>(
+    len: usize,
+    transform: Transform,
+    scale: f64,
+) -> Kernel<'a, F, S> {
+    let (interior, edge) = real_gains::<F>(transform, scale);
+    let plan = plan::<F, _>(Key::RealFft(len), len, || {
+        RealFftPlanner::<F>::new().plan_fft_forward(len)
+    });
+    let mut signal = plan.make_input_vec();
+    let mut spectrum = plan.make_output_vec();
+    let mut scratch = plan.make_scratch_vec();
+    Box::new(move |[input, _], mut output| {
+        // RealFFT overwrites its input, so even a whole row must be copied.
+        let (values, padding) = signal.split_at_mut(input.len());
+        values.copy_from_slice(input);
+        padding.fill(F::zero());
+        plan.process_with_scratch(&mut signal, &mut spectrum, &mut scratch)
+            .expect(SIZES_MATCH);
+        S::store(&spectrum, interior, &mut output);
+        for bin in real_bins(len) {
+            S::set_real(&mut output, bin, spectrum[bin].re * edge);
+        }
     })
 }
 
@@ -90,36 +99,46 @@ pub(super) fn to_real<F: Float, S: Storage<F>>(
     if needs_f64::<F>(len) {
         return in_f64::<F, S, F>(inputs, |x| to_real(x, axis, transform, scale));
     }
-    let (interior, edge) = real_gains::<F>(transform, scale);
     map_rows(inputs, Pass::new(axis, len / 2 + 1, len, 1), &|| {
-        let plan = plan::<F, _>(Key::RealFft(len), len, || {
-            RealFftPlanner::<F>::new().plan_fft_inverse(len)
-        });
-        let mut spectrum = plan.make_input_vec();
-        let mut scratch = plan.make_scratch_vec();
-        let mut uncut = (axis.output_len < len).then(|| plan.make_output_vec());
-        Box::new(move |input, [output, _]| {
-            S::load(input, interior, &mut spectrum);
-            for bin in real_bins(len) {
-                spectrum[bin] = Complex::new(S::real_at(input, bin) * edge, F::zero());
-            }
-            let signal = uncut.as_deref_mut().unwrap_or(output);
-            plan.process_with_scratch(&mut spectrum, signal, &mut scratch)
-                .expect(SIZES_MATCH);
-            if let Some(uncut) = &uncut {
-                output.copy_from_slice(&uncut[..output.len()]);
-            }
-        })
+        to_real_kernel(len, axis.output_len, transform, scale)
+    })
+}
+
+/// [`to_real`] of one row.
+pub(super) fn to_real_kernel<'a, F: Float, S: Storage<F>>(
+    len: usize,
+    output_len: usize,
+    transform: Transform,
+    scale: f64,
+) -> Kernel<'a, S, F> {
+    let (interior, edge) = real_gains::<F>(transform, scale);
+    let plan = plan::<F, _>(Key::RealFft(len), len, || {
+        RealFftPlanner::<F>::new().plan_fft_inverse(len)
+    });
+    let mut spectrum = plan.make_input_vec();
+    let mut scratch = plan.make_scratch_vec();
+    let mut uncut = (output_len < len).then(|| plan.make_output_vec());
+    Box::new(move |input, [output, _]| {
+        S::load(input, interior, &mut spectrum);
+        for bin in real_bins(len) {
+            spectrum[bin] = Complex::new(S::real_at(input, bin) * edge, F::zero());
+        }
+        let signal = uncut.as_deref_mut().unwrap_or(output);
+        plan.process_with_scratch(&mut spectrum, signal, &mut scratch)
+            .expect(SIZES_MATCH);
+        if let Some(uncut) = &uncut {
+            output.copy_from_slice(&uncut[..output.len()]);
+        }
     })
 }
 
 /// Whether `F` is too coarse for a relative error of 5e-7. A large prime factor takes RustFFT through
 /// a convolution, whose error in f32 grows to that bound by n = 12,582,917.
-fn needs_f64<F>(len: usize) -> bool {
+pub(super) fn needs_f64<F>(len: usize) -> bool {
     size_of::<F>() < size_of::<f64>() && len > 1 << 20 && !is_smooth(len)
 }
 
-fn in_f64<F: Float, A: Storage<F>, B: Storage<F>>(
+pub(super) fn in_f64<F: Float, A: Storage<F>, B: Storage<F>>(
     inputs: &[ArrayViewD<A>],
     transform: impl FnOnce(&[ArrayViewD<A::Wide>]) -> Vec<ArrayD<B::Wide>>,
 ) -> Vec<ArrayD<B>> {

@@ -19,26 +19,32 @@
 //! assert_eq!(cpu::irfft(&spectra, -1, None, Norm::Backward), signals);
 //! ```
 
+mod bilinear;
 pub(crate) mod cache;
 mod element;
 mod fft;
+mod filter;
 mod fourier;
 mod hadamard;
 mod linear;
 pub mod ntt;
 mod rows;
+mod stft;
 mod storage;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use bilinear::bilinear;
 use element::Float;
 pub use element::{Real, Word};
 pub use fft::{
     fft, fft2, fftn, hfft, ifft, ifft2, ifftn, ihfft, irfft, irfft2, irfftn, rfft, rfft2, rfftn,
 };
+pub use filter::{convolve, correlate, filter};
 pub use hadamard::{fwht, ifwht};
 pub(crate) use linear::linear;
 pub(crate) use ntt::exact;
+pub use stft::{istft, stft};
 
 /// Runs `work` compiled for the widest vectors that this processor has. Only what is inlined into
 /// it gains, so mark the closure and what it calls `#[inline(always)]`.

@@ -16,7 +16,7 @@ const MAX_PARTS: usize = 2;
 /// The most rows that are staged together: two cache lines of f32.
 const MAX_BLOCK: usize = 32;
 /// Fewer values than this do not repay waking a thread.
-const MIN_VALUES_PER_WORKER: usize = 1 << 15;
+pub(super) const MIN_VALUES_PER_WORKER: usize = 1 << 15;
 /// Several chunks for each worker, so that one that is held up leaves its share to the others.
 const CHUNKS_PER_WORKER: usize = 8;
 const CACHE_LINE_BYTES: usize = 64;

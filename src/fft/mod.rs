@@ -8,7 +8,7 @@
 //!
 //! The forward sign is exp(-2πi·jk/n). The arguments `n` and `sizes` pad the input with zeros or
 //! cut it, at no extra cost, and [`Norm`] says which direction is scaled. The backward pass of each
-//! transform is one more transform, and saves no tensor.
+//! transform is one more transform, and saves no tensor. [`rfft_int`] takes integer samples.
 //!
 //! [`fftfreq`] and [`rfftfreq`] give the frequency of each bin, [`fftshift`] centres a spectrum, and
 //! [`next_fast_len`] finds a length worth padding to.
@@ -24,7 +24,7 @@ use burn::tensor::{AsIndex, Tensor};
 pub use self::frequencies::{fftfreq, rfftfreq};
 pub use self::lengths::next_fast_len;
 pub use self::many_axes::{fft2, fftn, ifft2, ifftn, irfft2, irfftn, rfft2, rfftn};
-pub use self::one_axis::{fft, hfft, ifft, ihfft, irfft, rfft};
+pub use self::one_axis::{fft, hfft, ifft, ihfft, irfft, rfft, rfft_int};
 pub use self::shift::{Shiftable, fftshift, ifftshift};
 use crate::check::{Axes, Fourier, fourier_map};
 use crate::{ComplexTensor, Norm, operand, ops};

@@ -1,10 +1,10 @@
 //! The transforms along one axis.
 
-use burn::tensor::{AsIndex, Tensor};
+use burn::tensor::{AsIndex, Int, Tensor};
 
 use super::{complex_to_complex, complex_to_real, real_to_complex};
-use crate::check::{Axes, Fourier};
-use crate::{ComplexTensor, Norm};
+use crate::check::{Axes, Fourier, fourier_map};
+use crate::{ComplexTensor, Norm, ops};
 
 /// The discrete Fourier transform along `dim`: `X[k] = Σ x[j]·exp(-2πi·jk/n)`, scaled by `norm`.
 ///
@@ -107,6 +107,40 @@ pub fn rfft<const D: usize>(
 ) -> ComplexTensor<D> {
     let axes = Axes::One(dim.as_index(), n);
     real_to_complex("rfft", Fourier::Rfft, x, axes, norm)
+}
+
+/// [`rfft`] of integer samples of any dtype, taken at their value. The result is F32.
+///
+/// A GPU converts each sample as it reads it, so no float copy of `x` is made.
+///
+/// # Shapes
+///
+/// As for [`rfft`].
+///
+/// # Panics
+///
+/// If `dim` is not an axis of `x`, or `n` is not from 1 to 2^27.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{DType, Device, Int, Tensor};
+/// use burn_butterfly::{Norm, fft};
+///
+/// let pcm = Tensor::<1, Int>::from_data([30_000, -30_000], (&Device::flex(), DType::I16));
+/// let spectrum = fft::rfft_int(pcm, 0, None, Norm::Backward);
+/// assert_eq!(spectrum.re().try_into_vec_as::<f32>().unwrap(), [0.0, 60_000.0]);
+/// ```
+#[track_caller]
+pub fn rfft_int<const D: usize>(
+    x: Tensor<D, Int>,
+    dim: impl AsIndex,
+    n: Option<usize>,
+    norm: Norm,
+) -> ComplexTensor<D> {
+    let axes = Axes::One(dim.as_index(), n);
+    let map = fourier_map("rfft_int", Fourier::Rfft, &x.dims(), axes, norm);
+    ComplexTensor::from_like_parts(ops::int_to_complex(&map, x))
 }
 
 /// The inverse of [`rfft`] along `dim`: [`ifft`] of the spectrum that `X[n - k] = conj(X[k])`

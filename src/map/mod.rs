@@ -3,8 +3,10 @@
 //! A description is checked once, where the call is made. Backends trust it, so nothing fails
 //! later inside Burn's deferred execution.
 
+mod bilinear;
 mod exact;
 mod linear;
 
+pub use bilinear::{BilinearMap, Convolution, Filter, Form, Frames, Operand};
 pub use exact::{ExactMap, ExactOp, NttParameters};
 pub use linear::{Direction, LinearMap, MapAxis, Transform};

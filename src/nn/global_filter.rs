@@ -5,7 +5,7 @@ use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay,
 use burn::tensor::{Device, Tensor};
 
 use crate::precision::widen;
-use crate::{ComplexTensor, Norm, fft, operand};
+use crate::{ComplexTensor, filter, operand};
 
 /// Configuration to create a [`GlobalFilter1d`] with [`init`](Self::init).
 #[derive(Config, Debug)]
@@ -98,8 +98,7 @@ impl GlobalFilter1d {
         let dtype = input.dtype();
         let input = widen(input);
         let [re, im] = [re, im].map(|part| part.cast(input.dtype()).unsqueeze());
-        let spectrum = fft::rfft(input, 1, None, Norm::Ortho) * ComplexTensor::from_parts(re, im);
-        fft::irfft(spectrum, 1, Some(length), Norm::Ortho).cast(dtype)
+        filter::filter(input, ComplexTensor::from_parts(re, im), 1, None).cast(dtype)
     }
 }
 

@@ -1,0 +1,86 @@
+//! Gives a real or a complex output one backward step.
+//!
+//! A node of Burn's graph has one output. So the two parts of a complex output hang on a hub
+//! node: the backward step of each part leaves its gradient in a shared slot, and the hub's step,
+//! which runs after both, takes them together. A real output is its own hub.
+
+use std::sync::{Arc, Mutex};
+
+use burn::backend::autodiff::Autodiff;
+use burn::backend::autodiff::checkpoint::{base::Checkpointer, strategy::CheckpointStrategy};
+use burn::backend::autodiff::grads::Gradients;
+use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
+use burn::backend::tensor::FloatTensor;
+use burn::backend::{Backend, TensorMetadata};
+use burn::tensor::Shape;
+
+/// The gradients of the real and the imaginary output. A part that the loss ignores leaves none.
+type Slots<B> = Arc<Mutex<[Option<FloatTensor<B>>; 2]>>;
+
+/// Where a backward step finds the gradient of its output.
+#[derive(Clone, Debug)]
+pub(super) struct Hub<B: Backend>(Option<Slots<B>>);
+
+impl<B: Backend> Hub<B> {
+    /// For an output of one or two parts.
+    pub fn new(parts: usize) -> Self {
+        Self((parts == 2).then(Slots::<B>::default))
+    }
+
+    /// The output's parts in the graph. `node` is the first of them, with the hub's backward step.
+    pub fn hang<C: CheckpointStrategy>(
+        &self,
+        node: FloatTensor<Autodiff<B, C>>,
+        outputs: Vec<FloatTensor<B>>,
+    ) -> Vec<FloatTensor<Autodiff<B, C>>> {
+        let Some(slots) = &self.0 else {
+            return vec![node];
+        };
+        let hang_part = |(index, part)| {
+            let step = Backward::<B, 1>::prepare::<C>(FillSlot(index), [node.node()]);
+            match step.compute_bound().stateful() {
+                OpsKind::Tracked(step) => step.finish(slots.clone(), part),
+                OpsKind::UnTracked(step) => step.finish(part),
+            }
+        };
+        outputs.into_iter().enumerate().map(hang_part).collect()
+    }
+
+    /// The gradient of each part of the output, for the hub's step `ops`.
+    pub fn gradients<S, const N: usize>(
+        &self,
+        ops: &Ops<S, N>,
+        grads: &mut Gradients,
+    ) -> Vec<FloatTensor<B>> {
+        let Some(slots) = &self.0 else {
+            return vec![grads.consume::<B>(&ops.node)];
+        };
+        let gradients = std::mem::take(&mut *slots.lock().expect("no holder of the slots panics"));
+        match gradients {
+            [Some(re), Some(im)] => vec![re, im],
+            [Some(re), None] => vec![re.clone(), broadcast_zero::<B>(&re)],
+            [None, Some(im)] => vec![broadcast_zero::<B>(&im), im],
+            [None, None] => unreachable!("the hub is reached only through one of its parts"),
+        }
+    }
+}
+
+/// The backward step of one part of a complex output.
+#[derive(Debug)]
+struct FillSlot(usize);
+
+impl<B: Backend> Backward<B, 1> for FillSlot {
+    type State = Slots<B>;
+
+    fn backward(self, ops: Ops<Self::State, 1>, grads: &mut Gradients, _: &mut Checkpointer) {
+        let gradient = grads.consume::<B>(&ops.node);
+        ops.state.lock().expect("no holder of the slots panics")[self.0] = Some(gradient);
+    }
+}
+
+/// Zeros in the shape of `like` that take up one element of memory.
+fn broadcast_zero<B: Backend>(like: &FloatTensor<B>) -> FloatTensor<B> {
+    let single = Shape::from(vec![1; like.rank()]);
+    let zero = B::float_zeros(single, &like.device(), like.dtype().into());
+    B::float_expand(zero, like.shape())
+}

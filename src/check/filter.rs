@@ -1,0 +1,129 @@
+//! Checks the arguments of a filter or a convolution, and describes it.
+
+use super::{MAX_LEN, axis, row_count};
+use crate::filter::Mode;
+use crate::map::{BilinearMap, Convolution, Filter, Form, Operand};
+
+/// The argument `x` filtered by `response`. The caller must cut `x` to the map's signal, and must
+/// not hand a backend a length that [`Filter`] excludes.
+#[track_caller]
+pub(crate) fn filter_map(
+    function: &str,
+    x: &[usize],
+    response: &[usize],
+    dim: isize,
+    n: Option<usize>,
+) -> (BilinearMap, Filter) {
+    let dim = axis(function, x, dim);
+    let rows = broadcast_rows(function, x, ("response", response), dim);
+    let len = n.unwrap_or(x[dim]);
+    assert!(
+        n.is_none() || (1..=MAX_LEN).contains(&len),
+        "{function}: `n` = {len} must be from 1 to 2^27 ({MAX_LEN})"
+    );
+    let signal = with_len(x, dim, x[dim].min(len));
+    operand_len(function, "x", &signal, dim);
+    assert!(
+        response[dim] == len / 2 + 1,
+        "{function}: `response` with shape {response:?} has {} bins along axis {dim}; it must have \
+         n/2 + 1 = {} for `n` = {len}",
+        response[dim],
+        len / 2 + 1,
+    );
+    row_count(function, &with_len(&rows, dim, len), dim);
+    let (filter, result) = (Filter { dim, len }, with_len(&rows, dim, signal[dim]));
+    let map = BilinearMap {
+        form: Form::Filter(filter),
+        shapes: [signal, response.to_vec(), result],
+        output: Operand::Result,
+    };
+    (map, filter)
+}
+
+/// The convolution of the arguments `x` and `kernel`, or their correlation if `reversed`.
+#[track_caller]
+pub(crate) fn convolution_map(
+    function: &str,
+    x: &[usize],
+    kernel: &[usize],
+    dim: isize,
+    mode: Mode,
+    reversed: bool,
+) -> (BilinearMap, Convolution) {
+    let dim = axis(function, x, dim);
+    let rows = broadcast_rows(function, x, ("kernel", kernel), dim);
+    let len = operand_len(function, "x", x, dim);
+    let taps = operand_len(function, "kernel", kernel, dim);
+    assert!(
+        mode != Mode::Circular || taps <= len,
+        "{function}: `kernel` with shape {kernel:?} has length {taps} along axis {dim}; with \
+         `Mode::Circular` it must be at most that of `x`, {len}"
+    );
+    let (offset, result_len) = match mode {
+        Mode::Full => (0, len + taps - 1),
+        Mode::Same => ((taps - 1) / 2, len),
+        Mode::Valid => (len.min(taps) - 1, len.abs_diff(taps) + 1),
+        Mode::Circular if reversed => (taps - 1, len),
+        Mode::Causal | Mode::Circular => (0, len),
+    };
+    let longest = result_len.max(len).max(taps);
+    row_count(function, &with_len(&rows, dim, longest), dim);
+    let convolution = Convolution {
+        dim,
+        offset,
+        reversed,
+        period: (mode == Mode::Circular).then_some(len),
+    };
+    let map = BilinearMap {
+        form: Form::Convolution(convolution),
+        shapes: [
+            x.to_vec(),
+            kernel.to_vec(),
+            with_len(&rows, dim, result_len),
+        ],
+        output: Operand::Result,
+    };
+    (map, convolution)
+}
+
+/// The shape that `x` and the named weights broadcast to, with length 1 along `dim`.
+#[track_caller]
+fn broadcast_rows(
+    function: &str,
+    x: &[usize],
+    (name, weights): (&str, &[usize]),
+    dim: usize,
+) -> Vec<usize> {
+    assert!(
+        x.len() == weights.len(),
+        "{function}: `x` with shape {x:?} and `{name}` with shape {weights:?} must have the same \
+         rank"
+    );
+    let mut rows = Vec::with_capacity(x.len());
+    for (a, b) in std::iter::zip(with_len(x, dim, 1), with_len(weights, dim, 1)) {
+        assert!(
+            a == b || a == 1 || b == 1,
+            "{function}: `x` with shape {x:?} and `{name}` with shape {weights:?} do not \
+             broadcast; along each axis but {dim} their lengths must be equal, or one must be 1"
+        );
+        rows.push(if a == 1 { b } else { a });
+    }
+    rows
+}
+
+#[track_caller]
+fn operand_len(function: &str, argument: &str, shape: &[usize], dim: usize) -> usize {
+    let len = shape[dim];
+    assert!(
+        (1..=MAX_LEN).contains(&len),
+        "{function}: `{argument}` with shape {shape:?} has length {len} along axis {dim}; it must \
+         be from 1 to 2^27 ({MAX_LEN})"
+    );
+    len
+}
+
+fn with_len(shape: &[usize], dim: usize, len: usize) -> Vec<usize> {
+    let mut shape = shape.to_vec();
+    shape[dim] = len;
+    shape
+}

@@ -1,0 +1,154 @@
+//! Checks the arguments of a short-time Fourier transform, and describes it.
+
+use super::{MAX_LEN, row_count};
+use crate::map::{BilinearMap, Form, Frames, Operand};
+use crate::stft::{Padding, StftConfig};
+
+/// The longest signal, with its padding. A GPU numbers the samples of a row in 32 bits.
+const MAX_SAMPLES: usize = 1 << 30;
+
+/// Where the windows' squares sum to less than this, the inverse is 0. PyTorch refuses the call.
+pub(crate) const MIN_ENVELOPE: f64 = 1e-11;
+
+/// The spectra of the frames of the argument `x`, as `[batch, frames, bins]`.
+#[track_caller]
+pub(crate) fn stft_map(
+    function: &str,
+    x: [usize; 2],
+    taps: usize,
+    config: &StftConfig,
+) -> BilinearMap {
+    let ([batch, samples], len) = (x, config.n_fft);
+    let pad = checked_pad(function, taps, config);
+    let reflect = matches!(config.padding, Padding::Reflect | Padding::Same) && pad > 0;
+    // One frame must fit, and a mirror image must not run off the other end.
+    let least = (len - 2 * pad).max(if reflect { pad + 1 } else { 1 });
+    let most = MAX_SAMPLES - 2 * pad;
+    assert!(
+        (least..=most).contains(&samples),
+        "{function}: `x` with shape {x:?} has {samples} samples; with `n_fft` = {len} and \
+         `Padding::{:?}` it must have from {least} to {most} (2^30 with the padding)",
+        config.padding,
+    );
+    let count = (samples + 2 * pad - len) / config.hop_length + 1;
+    row_count(function, &x, 1);
+    row_count(function, &[batch, count, len], 2);
+    let frames = Frames {
+        len,
+        hop: hop(config, count),
+        pad,
+        reflect,
+        interior_weight: 1.0,
+        scale: match config.normalized {
+            true => (len as f64).sqrt().recip(),
+            false => 1.0,
+        },
+    };
+    BilinearMap {
+        form: Form::Frames(frames),
+        shapes: [x.to_vec(), vec![taps], vec![batch, count, len / 2 + 1]],
+        output: Operand::Result,
+    }
+}
+
+/// The overlap-add of the argument `x`, which is `[batch, bins, frames]`. The map reads it as
+/// `[batch, frames, bins]`, and its output is still to be divided by the [`envelope_map`]'s.
+#[track_caller]
+pub(crate) fn istft_map(
+    function: &str,
+    x: [usize; 3],
+    taps: usize,
+    config: &StftConfig,
+    length: Option<usize>,
+) -> BilinearMap {
+    let ([batch, bins, count], len) = (x, config.n_fft);
+    let pad = checked_pad(function, taps, config);
+    assert!(
+        bins == len / 2 + 1 && count > 0,
+        "{function}: `x` has shape {x:?}; with `n_fft` = {len} it must be [batch, {}, frames], \
+         with at least one frame",
+        len / 2 + 1,
+    );
+    let hop = hop(config, count);
+    let span = hop.saturating_mul(count - 1).saturating_add(len);
+    assert!(
+        span <= MAX_SAMPLES,
+        "{function}: `x` with shape {x:?} has too many frames for `hop_length` = {hop}; they must \
+         span at most 2^30 ({MAX_SAMPLES}) samples"
+    );
+    let samples = length.unwrap_or(span - 2 * pad);
+    if !(1..=MAX_SAMPLES).contains(&samples) {
+        let source = match length {
+            Some(_) => String::new(),
+            None => format!(", the default for `x` with shape {x:?},"),
+        };
+        panic!("{function}: `length` = {samples}{source} must be from 1 to 2^30 ({MAX_SAMPLES})");
+    }
+    row_count(function, &[batch, samples], 1);
+    row_count(function, &[batch, count, len], 2);
+    let frames = Frames {
+        len,
+        hop,
+        pad,
+        reflect: false,
+        // An interior bin also stands for its conjugate, which is not stored.
+        interior_weight: 2.0,
+        scale: match config.normalized {
+            true => (len as f64).sqrt().recip(),
+            false => (len as f64).recip(),
+        },
+    };
+    BilinearMap {
+        form: Form::Frames(frames),
+        shapes: [vec![batch, samples], vec![taps], vec![batch, count, bins]],
+        output: Operand::Signal,
+    }
+}
+
+/// One unscaled row of an [`istft_map`]. It gives the envelope from the squared window, and spectra
+/// that are 1 in bin 0 and otherwise 0, whose frames are all ones.
+pub(crate) fn envelope_map(istft: &BilinearMap) -> BilinearMap {
+    let mut map = istft.clone();
+    let Form::Frames(frames) = &mut map.form else {
+        unreachable!("only frames have an envelope");
+    };
+    frames.scale = 1.0;
+    map.shapes[Operand::Signal as usize][0] = 1;
+    map.shapes[Operand::Result as usize][0] = 1;
+    map
+}
+
+/// Checks `config` and the window's length, and returns the padding on each side.
+#[track_caller]
+fn checked_pad(function: &str, taps: usize, config: &StftConfig) -> usize {
+    let (len, hop) = (config.n_fft, config.hop_length);
+    assert!(
+        (1..=MAX_LEN).contains(&len),
+        "{function}: `n_fft` = {len} must be from 1 to 2^27 ({MAX_LEN})"
+    );
+    assert!(
+        hop > 0,
+        "{function}: `hop_length` = {hop} must be at least 1"
+    );
+    assert!(
+        (1..=len).contains(&taps),
+        "{function}: `window` has length {taps}; it must be from 1 to `n_fft` = {len}"
+    );
+    assert!(
+        config.padding != Padding::Same || hop <= len,
+        "{function}: `hop_length` = {hop} must be at most `n_fft` = {len} with `Padding::Same`"
+    );
+    match config.padding {
+        Padding::Reflect | Padding::Zeros => len / 2,
+        Padding::Same => (len - hop) / 2,
+        Padding::None => 0,
+    }
+}
+
+/// A lone frame takes no hop, so nothing else bounds it.
+fn hop(config: &StftConfig, frames: usize) -> usize {
+    match frames {
+        1 => config.hop_length.min(config.n_fft),
+        _ => config.hop_length,
+    }
+}

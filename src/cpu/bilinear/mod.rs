@@ -1,0 +1,24 @@
+//! Runs a [`BilinearMap`].
+
+mod cyclic;
+mod frames;
+mod product;
+
+use ndarray::{ArrayD, ArrayViewD};
+
+use super::Float;
+use crate::map::{BilinearMap, Form};
+
+/// Applies `map` to the parts of its two inputs. The outputs are in standard layout.
+///
+/// Unlike the kernels, this takes a `Filter` of any length.
+pub(crate) fn bilinear<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) -> Vec<ArrayD<F>> {
+    if map.shapes.iter().any(|shape| shape.contains(&0)) {
+        return vec![ArrayD::zeros(map.shape(map.output)); map.parts(map.output)];
+    }
+    match map.form {
+        Form::Convolution(form) => cyclic::convolution(map, form, inputs),
+        Form::Filter(form) => cyclic::filter(map, form, inputs),
+        Form::Frames(form) => frames::frames(map, form, inputs),
+    }
+}

@@ -1,0 +1,20 @@
+//! The part of a convolution that a call returns.
+
+/// Which values of a convolution or a correlation to return, for a signal of length N and a kernel
+/// of length K.
+///
+/// `Full`, `Same` and `Valid` are those of `scipy.signal`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mode {
+    /// All N + K - 1 values at which the two overlap.
+    Full,
+    /// The middle N values of `Full`, from index (K - 1)/2.
+    Same,
+    /// The |N - K| + 1 values at which the shorter lies wholly inside the longer.
+    Valid,
+    /// The first N values of `Full`, so that none depends on a later sample.
+    Causal,
+    /// N values, with the signal's index taken modulo N. K must be at most N.
+    Circular,
+}

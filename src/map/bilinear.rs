@@ -1,0 +1,106 @@
+//! Maps that are linear in each of two float operands, closed under the gradient.
+//!
+//! A [`Form`] makes a result from a signal and weights. The gradient of either, given the result's,
+//! is linear in that gradient and in the other operand. So one description serves all three maps,
+//! which differ only in the [`Operand`] that they output.
+
+/// One of the three arrays of a [`Form`]. As an input, `Result` is the result's gradient.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Signal,
+    Weights,
+    Result,
+}
+
+/// result\[t\] = Σ w\[j\]·signal\[t + `offset` - j\] along `dim`, the signal being zero off its ends.
+///
+/// The other axes of the signal and the weights broadcast.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Convolution {
+    pub dim: usize,
+    /// Anything from 0 to one less than the weights' length.
+    pub offset: usize,
+    /// Whether w is the weights backwards, as in a correlation.
+    pub reversed: bool,
+    /// The signal's index is taken modulo this. No operand is longer.
+    pub period: Option<usize>,
+}
+
+/// result = irfft(rfft(signal, `len`)·weights, `len`) along `dim`, cut to the result's length.
+///
+/// The weights are complex, with `len / 2 + 1` bins, and the other axes broadcast. The signal and
+/// the result have one length along `dim`, at most `len`, which has no prime factor above 13.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Filter {
+    pub dim: usize,
+    pub len: usize,
+}
+
+/// result\[b, f, k\] = `scale`·c·Σ w\[j\]·signal\[b, f·`hop` + j - `pad`\]·exp(-2πi·jk/`len`).
+///
+/// The signal is `[batch, samples]` and the complex result `[batch, frames, len / 2 + 1]`, with any
+/// number of frames. w is the weights, `[taps]`, after `(len - taps) / 2` zeros and padded to `len`.
+/// c is `interior_weight` for bins 0 < k < `len` / 2, and otherwise 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frames {
+    pub len: usize,
+    pub hop: usize,
+    /// At most `len / 2`.
+    pub pad: usize,
+    /// Whether the signal is mirrored about its first and last samples, rather than zero, off its
+    /// ends. It is then longer than `pad`, and no frame reaches more than `pad` past its end.
+    pub reflect: bool,
+    pub interior_weight: f64,
+    pub scale: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Convolution(Convolution),
+    Filter(Filter),
+    Frames(Frames),
+}
+
+/// One operand of a form from the other two. An output that the form broadcasts is summed.
+///
+/// The inputs are the parts of the other two operands, in [`Operand`]'s order, and share a dtype
+/// with the output. Only the signal of [`Frames`] may be integers instead.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BilinearMap {
+    pub form: Form,
+    /// The shape of each part of each operand, in [`Operand`]'s order.
+    pub shapes: [Vec<usize>; 3],
+    pub output: Operand,
+}
+
+impl BilinearMap {
+    pub fn shape(&self, operand: Operand) -> &[usize] {
+        &self.shapes[operand as usize]
+    }
+
+    /// How many real tensors an operand is: two if it is complex, the real part first.
+    pub fn parts(&self, operand: Operand) -> usize {
+        match (self.form, operand) {
+            (Form::Filter(_), Operand::Weights) | (Form::Frames(_), Operand::Result) => 2,
+            _ => 1,
+        }
+    }
+
+    /// The operands that the map reads.
+    pub fn inputs(&self) -> [Operand; 2] {
+        match self.output {
+            Operand::Signal => [Operand::Weights, Operand::Result],
+            Operand::Weights => [Operand::Signal, Operand::Result],
+            Operand::Result => [Operand::Signal, Operand::Weights],
+        }
+    }
+
+    /// The map to the gradient of input `operand`. It reads the other input, and the output's
+    /// gradient in the output's place.
+    pub fn gradient(&self, operand: Operand) -> Self {
+        Self {
+            output: operand,
+            ..self.clone()
+        }
+    }
+}
