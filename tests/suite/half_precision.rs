@@ -2,7 +2,9 @@
 
 use burn::tensor::DType::{self, BF16, F16};
 use burn::tensor::Tensor;
+use burn_butterfly::filter::Mode;
 use burn_butterfly::nn::GlobalFilter1dConfig;
+use burn_butterfly::stft::StftConfig;
 use burn_butterfly::{ComplexTensor, Norm, fft};
 use ndarray::ArrayD;
 use rstest::rstest;
@@ -61,6 +63,31 @@ fn nothing_is_rounded_between_axes(
         ..call
     };
     assert_rounded_once::<2>(call, call.random_input(&[300, op.input_len(256)]), dtype);
+}
+
+/// Neither a spectrum nor a partial sum of a gradient is rounded on the way.
+#[rstest]
+#[case::filter(Filtering::Filter(None), 400, 201)]
+#[case::prime_filter(Filtering::Filter(None), 47, 24)]
+#[case::long_filter(Filtering::Filter(None), 1 << 17, (1 << 16) + 1)]
+#[case::convolution(Filtering::Convolve(Mode::Causal), 400, 400)]
+#[case::circular(Filtering::Correlate(Mode::Circular), 400, 400)]
+#[case::overlap_save(Filtering::Convolve(Mode::Same), 50_000, 33)]
+#[case::long_kernel(Filtering::Convolve(Mode::Causal), 40_000, 40_000)]
+fn filters_and_their_gradients(
+    #[case] call: Filtering,
+    #[case] len: usize,
+    #[case] weights: usize,
+    #[values(F16, BF16)] dtype: DType,
+) {
+    call.check([3, len], [1, weights], 1, (&flex_or_gpu(), dtype));
+}
+
+#[rstest]
+fn frames_and_their_gradients(#[values(F16, BF16)] dtype: DType) {
+    let (config, on) = (StftConfig::new(400, 160), (&flex_or_gpu(), dtype));
+    Framing::Stft(config).check(&[3, 2000], uneven_window(400), on);
+    Framing::Istft(config, None).check(&[3, 201, 13], uneven_window(400), on);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use burn::tensor::DType::{self, F32, F64};
 use burn_butterfly::ntt::{Kind, NttConfig};
 use rstest::rstest;
 
-use crate::support::known_answers::{cases, check_floats};
+use crate::support::known_answers::{cases, check_filters, check_floats, check_frames};
 use crate::support::{device, modular};
 
 #[rstest]
@@ -17,6 +17,24 @@ fn float_outputs_and_gradients(
     name: &str,
 ) {
     check_floats(name, &device(), dtype);
+}
+
+#[rstest]
+#[ignore = "reads BUTTERFLY_SHARED"]
+fn filters_and_their_gradients(
+    #[values(F32, F64)] dtype: DType,
+    #[values("filter", "convolve")] name: &str,
+) {
+    check_filters(name, &device(), dtype);
+}
+
+#[rstest]
+#[ignore = "reads BUTTERFLY_SHARED"]
+fn frames_and_their_gradients(
+    #[values(F32, F64)] dtype: DType,
+    #[values("stft", "istft")] name: &str,
+) {
+    check_frames(name, &device(), dtype);
 }
 
 #[rstest]

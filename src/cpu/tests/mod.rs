@@ -1,5 +1,6 @@
 //! The CPU path against the O(n²) definitions.
 
+mod bilinear;
 mod exact;
 mod linear;
 mod public;

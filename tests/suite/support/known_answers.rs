@@ -5,11 +5,13 @@ use std::path::Path;
 
 use burn::tensor::{DType, Device};
 use burn_butterfly::Norm;
+use burn_butterfly::filter::Mode;
+use burn_butterfly::stft::{Padding, StftConfig};
 use ndarray::ArrayD;
 use serde::Deserialize;
 
 use super::floats::*;
-use super::{Call, NdCall, Op, Transform};
+use super::{Answer, Call, Filtering, Framing, NdCall, Op, Transform, assert_near};
 
 #[derive(Deserialize)]
 pub struct Case {
@@ -19,6 +21,7 @@ pub struct Case {
     pub out: Values,
     grad_out: Option<Values>,
     grad_in: Option<HashMap<String, Values>>,
+    window: Option<Values>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -27,6 +30,12 @@ pub struct Args {
     s: Option<Vec<usize>>,
     dim: Option<Dim>,
     norm: Option<String>,
+    mode: Option<String>,
+    n_fft: Option<usize>,
+    hop_length: Option<usize>,
+    center: Option<bool>,
+    normalized: Option<bool>,
+    length: Option<usize>,
     pub modulus: Option<u64>,
     pub kind: Option<String>,
 }
@@ -112,6 +121,75 @@ pub fn check_floats(name: &str, device: &Device, dtype: DType) {
                 dtype,
             ),
         }
+    }
+}
+
+/// Checks the output and both gradients of every case of `filter` or `convolve`.
+pub fn check_filters(name: &str, device: &Device, dtype: DType) {
+    let (weights, count) = match name {
+        "filter" => ("response", 3),
+        _ => ("kernel", 18),
+    };
+    let cases = cases("filter.jsonl", name);
+    assert_eq!(cases.len(), count);
+    for case in cases {
+        let call = match case.args.mode.as_deref() {
+            None => Filtering::Filter(case.args.n),
+            Some("full") => Filtering::Convolve(Mode::Full),
+            Some("same") => Filtering::Convolve(Mode::Same),
+            Some("valid") => Filtering::Convolve(Mode::Valid),
+            Some("causal") => Filtering::Convolve(Mode::Causal),
+            Some("circular") => Filtering::Convolve(Mode::Circular),
+            Some(other) => panic!("unknown mode {other}"),
+        };
+        let Some(Dim::One(dim)) = case.args.dim else {
+            panic!("a filter has one axis");
+        };
+        let rank = case.out.shape.len();
+        let dim = dim.rem_euclid(rank as isize) as usize;
+        let both = |named: &HashMap<String, Values>| ["x", weights].map(|name| named[name].parts());
+        let (operands, cotangent) = (both(&case.inputs), case.grad_out.unwrap().parts());
+        let actual = match rank {
+            2 => call.answer::<2>(&operands, dim, Some(&cotangent), (device, dtype)),
+            _ => call.answer::<3>(&operands, dim, Some(&cotangent), (device, dtype)),
+        };
+        let expected = Answer {
+            output: case.out.parts(),
+            gradients: both(&case.grad_in.unwrap()),
+        };
+        let what = format!("{call:?} of shape {:?}", operands[0][0].shape());
+        actual.assert_matches(&expected, dtype, &what);
+    }
+}
+
+/// Checks the output and the gradient of `x` in every case of `stft` or `istft`.
+pub fn check_frames(name: &str, device: &Device, dtype: DType) {
+    let cases = cases("stft.jsonl", name);
+    assert_eq!(cases.len(), if name == "stft" { 5 } else { 9 });
+    for case in cases {
+        let args = case.args;
+        let padding = match args.center.unwrap() {
+            true => Padding::Reflect,
+            false => Padding::None,
+        };
+        let config = StftConfig::new(args.n_fft.unwrap(), args.hop_length.unwrap())
+            .with_padding(padding)
+            .with_normalized(args.normalized.unwrap());
+        let call = match name {
+            "stft" => Framing::Stft(config),
+            _ => Framing::Istft(config, args.length),
+        };
+        let operands = [case.inputs["x"].parts(), case.window.unwrap().parts()];
+        let cotangent = case.grad_out.unwrap().parts();
+        let actual = call.answer(&operands, Some(&cotangent), (device, dtype));
+        let (what, gradient) = (format!("{call:?}"), case.grad_in.unwrap()["x"].parts());
+        assert_near(&actual.output, &case.out.parts(), dtype, &what);
+        assert_near(
+            &actual.gradients[0],
+            &gradient,
+            dtype,
+            &format!("gradient of {what}"),
+        );
     }
 }
 

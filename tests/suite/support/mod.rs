@@ -1,15 +1,21 @@
 //! What the tests share: the device, seeded data, and the references.
 
+mod answer;
 mod call;
 mod device;
+mod filtering;
 mod floats;
+mod framing;
 pub mod known_answers;
 pub mod modular;
 mod nd_call;
 mod transform;
 
+pub use answer::*;
 pub use call::{Call, Op};
 pub use device::{device, flex_or_gpu, host_device, is_cpu};
+pub use filtering::{Filtering, MODES};
 pub use floats::*;
+pub use framing::{Framing, hann, uneven_window};
 pub use nd_call::NdCall;
 pub use transform::Transform;

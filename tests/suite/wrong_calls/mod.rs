@@ -1,5 +1,7 @@
 //! A wrong call panics at once, naming the function, the argument, its value and what is accepted.
 
+mod filters;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use burn::tensor::quantization::QuantScheme;

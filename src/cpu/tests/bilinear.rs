@@ -1,0 +1,227 @@
+//! All three outputs of every form, against the terms of its definition.
+
+use std::f64::consts::TAU;
+use std::iter::zip;
+
+use ndarray::ArrayD;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::random;
+use crate::cpu::bilinear;
+use crate::map::{BilinearMap, Convolution, Filter, Form, Frames, Operand};
+
+const OPERANDS: [Operand; 3] = [Operand::Signal, Operand::Weights, Operand::Result];
+
+/// A value of an operand: its part, and an index that may still have to be broadcast.
+type Place = (usize, Vec<usize>);
+
+/// Calls `term` for each product coefficient·signal·weight in each value of the result.
+fn for_each_term(map: &BilinearMap, mut term: impl FnMut([Place; 3], f64)) {
+    let [signal, weights, result] = &map.shapes;
+    let is_edge = |bin: usize, len: usize| bin == 0 || 2 * bin == len;
+    for at in ndarray::indices(&result[..]) {
+        let at = Vec::from_iter((0..result.len()).map(|axis| at[axis]));
+        let moved = |dim: usize, index: usize| [&at[..dim], &[index], &at[dim + 1..]].concat();
+        match map.form {
+            Form::Convolution(form) => {
+                let (dim, taps) = (form.dim, weights[form.dim]);
+                for j in 0..taps {
+                    let i = (at[dim] + form.offset) as isize - j as isize;
+                    let i = form
+                        .period
+                        .map_or(i, |period| i.rem_euclid(period as isize));
+                    let tap = if form.reversed { taps - 1 - j } else { j };
+                    if (0..signal[dim] as isize).contains(&i) {
+                        let places = [moved(dim, i as usize), moved(dim, tap), at.clone()];
+                        term(places.map(|index| (0, index)), 1.0);
+                    }
+                }
+            }
+            Form::Filter(Filter { dim, len }) => {
+                for (i, bin) in ndarray::indices((signal[dim], weights[dim])) {
+                    let (sin, cos) = turn(bin * (at[dim] + len - i), len);
+                    let gain = if is_edge(bin, len) { 1.0 } else { 2.0 } / len as f64;
+                    for (part, value) in [cos, -sin].into_iter().enumerate() {
+                        let places = [(0, moved(dim, i)), (part, moved(dim, bin)), (0, at.clone())];
+                        term(places, gain * value);
+                    }
+                }
+            }
+            Form::Frames(form) => {
+                let last = signal[1] as isize - 1;
+                let weight = if is_edge(at[2], form.len) {
+                    1.0
+                } else {
+                    form.interior_weight
+                };
+                for tap in 0..weights[0] {
+                    let j = tap + (form.len - weights[0]) / 2;
+                    let i = (at[1] * form.hop + j) as isize - form.pad as isize;
+                    let i = if form.reflect {
+                        last - (last - i.abs()).abs()
+                    } else {
+                        i
+                    };
+                    let (sin, cos) = turn(j * at[2], form.len);
+                    for (part, value) in [cos, -sin].into_iter().enumerate() {
+                        if (0..=last).contains(&i) {
+                            let places = [
+                                (0, vec![at[0], i as usize]),
+                                (0, vec![tap]),
+                                (part, at.clone()),
+                            ];
+                            term(places, form.scale * weight * value);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The sine and cosine of `steps` out of `len` round the circle.
+fn turn(steps: usize, len: usize) -> (f64, f64) {
+    (TAU * (steps % len) as f64 / len as f64).sin_cos()
+}
+
+fn operands(map: &BilinearMap) -> [Vec<ArrayD<f64>>; 3] {
+    OPERANDS.map(|operand| {
+        let part = |part| random::<f64>(map.shape(operand), 2 * operand as u64 + part as u64) - 0.5;
+        (0..map.parts(operand)).map(part).collect()
+    })
+}
+
+fn run(map: &BilinearMap, operands: &[Vec<ArrayD<f64>>; 3]) -> Vec<ArrayD<f64>> {
+    let parts = map
+        .inputs()
+        .into_iter()
+        .flat_map(|input| &operands[input as usize]);
+    bilinear(map, &Vec::from_iter(parts.map(|part| part.view())))
+}
+
+fn result_map(form: Form, shapes: [Vec<usize>; 3]) -> BilinearMap {
+    BilinearMap {
+        form,
+        shapes,
+        output: Operand::Result,
+    }
+}
+
+fn assert_matches_definition(map: &BilinearMap) {
+    let operands = operands(map);
+    let mut expected = operands.clone();
+    expected
+        .iter_mut()
+        .flatten()
+        .for_each(|part| part.fill(0.0));
+    for_each_term(map, |mut places, coefficient| {
+        for ((_, index), shape) in zip(&mut places, &map.shapes) {
+            zip(index, shape).for_each(|(index, len)| *index %= len);
+        }
+        let values = [0, 1, 2].map(|i| operands[i][places[i].0][&places[i].1[..]]);
+        for (i, (part, index)) in places.iter().enumerate() {
+            expected[i][*part][&index[..]] +=
+                coefficient * values[(i + 1) % 3] * values[(i + 2) % 3];
+        }
+    });
+    for (operand, expected) in zip(OPERANDS, expected) {
+        let actual = run(&map.gradient(operand), &operands);
+        assert_eq!(actual.len(), expected.len());
+        for (actual, expected) in zip(actual, expected) {
+            assert!(actual.is_standard_layout() && actual.shape() == expected.shape());
+            let is_near = zip(&actual, &expected).all(|(a, e)| (a - e).abs() < 1e-12);
+            assert!(is_near, "{operand:?} of {map:?}");
+        }
+    }
+}
+
+/// Shapes of rank 3 with these lengths along `dim`. Each bit of `shared` broadcasts one axis of the
+/// signal or of the weights.
+fn broadcast_shapes(dim: usize, lens: [usize; 3], shared: u8) -> [Vec<usize>; 3] {
+    let shape = |bits: u8| {
+        Vec::from_iter((0..3).map(|axis| {
+            if bits >> axis & 1 == 1 {
+                1
+            } else {
+                2 + axis % 2
+            }
+        }))
+    };
+    let mut shapes = [shared, shared >> 3, shared & shared >> 3].map(shape);
+    zip(&mut shapes, lens).for_each(|(shape, len)| shape[dim] = len);
+    shapes
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 100,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn convolutions_match_the_definition(
+        lens in [1..24usize, 1..24, 1..24],
+        (dim, shared, offset) in (0..3usize, 0..64u8, 0..24usize),
+        (reversed, slack) in (any::<bool>(), proptest::option::of(0..3usize)),
+    ) {
+        let period = slack.map(|slack| lens.into_iter().max().unwrap() + slack);
+        let form = Convolution { dim, offset: offset % lens[1], reversed, period };
+        let shapes = broadcast_shapes(dim, lens, shared);
+        assert_matches_definition(&result_map(Form::Convolution(form), shapes));
+    }
+
+    #[test]
+    fn filters_match_the_definition(
+        (samples, slack) in (1..14usize, 0..5usize),
+        (dim, shared) in (0..3usize, 0..64u8),
+    ) {
+        let len = samples + slack;
+        let shapes = broadcast_shapes(dim, [samples, len / 2 + 1, samples], shared);
+        assert_matches_definition(&result_map(Form::Filter(Filter { dim, len }), shapes));
+    }
+
+    #[test]
+    fn frames_match_the_definition(
+        (len, hop, taps, pad) in (1..18usize, 1..22usize, 0..18usize, 0..9usize),
+        (samples, count, reflect) in (1..50usize, 1..8usize, any::<bool>()),
+    ) {
+        let (taps, pad) = (1 + taps % len, pad.min(len / 2));
+        let reflect = reflect && samples > pad && samples + 2 * pad >= len;
+        let count = if reflect { (samples + 2 * pad - len) / hop + 1 } else { count };
+        let form = Frames { len, hop, pad, reflect, interior_weight: 1.5, scale: 0.75 };
+        let shapes = [vec![2, samples], vec![taps], vec![2, count, len / 2 + 1]];
+        assert_matches_definition(&result_map(Form::Frames(form), shapes));
+    }
+}
+
+#[test]
+fn the_number_of_threads_changes_no_bit() {
+    let filter = Form::Filter(Filter { dim: 2, len: 1000 });
+    let frames = Form::Frames(Frames {
+        len: 64,
+        hop: 16,
+        pad: 32,
+        reflect: true,
+        interior_weight: 1.0,
+        scale: 1.0,
+    });
+    let maps = [
+        result_map(
+            filter,
+            [vec![50, 1, 1000], vec![1, 5, 501], vec![50, 5, 1000]],
+        ),
+        result_map(frames, [vec![2, 80_000], vec![64], vec![2, 5001, 33]]),
+    ];
+    for map in maps {
+        let operands = operands(&map);
+        let [one, five] = [1, 5].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+            pool.unwrap()
+                .install(|| OPERANDS.map(|operand| run(&map.gradient(operand), &operands)))
+        });
+        assert!(one == five, "{map:?}");
+    }
+}
