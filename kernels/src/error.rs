@@ -19,6 +19,15 @@ pub enum Error {
         available: u64,
     },
 
+    /// A buffer starts part of the way through an element.
+    #[error("a buffer starts at byte {offset}; it must start at a multiple of {alignment}")]
+    Misaligned {
+        /// The handle's offset, in bytes.
+        offset: u64,
+        /// What the offset must be a multiple of.
+        alignment: usize,
+    },
+
     /// The transform or the device does not take this element type.
     #[error("this transform does not take {0} elements on this device")]
     ElementType(ElemType),
@@ -30,6 +39,38 @@ pub enum Error {
         len: usize,
         /// The lengths that are supported.
         accepted: &'static str,
+    },
+
+    /// One cube of this device cannot transform these rows.
+    #[error(
+        "one cube cannot transform {rows} rows of {len}: there must be at least one, they must fit \
+         its registers and shared memory, and no prime factor of the length may exceed 31 (13 in f64)"
+    )]
+    Cube {
+        /// The length of a row.
+        len: usize,
+        /// The rows in a cube.
+        rows: usize,
+    },
+
+    /// A number-theoretic transform's root does not have the transform's length as its order.
+    #[error("root {root} does not have order {len} modulo {modulus}")]
+    Root {
+        /// The root given.
+        root: u64,
+        /// The transform's length.
+        len: usize,
+        /// The prime.
+        modulus: u64,
+    },
+
+    /// A number-theoretic transform's shift has no inverse.
+    #[error("shift {shift} is zero modulo {modulus}; it must not be")]
+    Shift {
+        /// The shift given.
+        shift: u64,
+        /// The prime.
+        modulus: u64,
     },
 
     /// The modulus is outside what the kernels' arithmetic holds.

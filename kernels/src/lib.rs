@@ -1,17 +1,32 @@
 //! CubeCL kernels for butterfly transforms: the GPU path of `burn-butterfly`.
 //!
 //! One tile engine runs the Fourier, Walsh-Hadamard and number-theoretic transforms, with values
-//! in registers and twiddles made on the host. Programs reach it through `burn-butterfly`.
+//! in registers and twiddles made on the host. Programs on Burn tensors use `burn-butterfly`. This
+//! crate is for joining a transform to CubeCL code of your own, so that the data makes one trip to
+//! memory:
+//!
+//! | Module | Who launches | Lengths |
+//! |---|---|---|
+//! | [`fft`] | The library, with your code as its loads and stores | Any |
+//! | [`in_kernel`] | You: your kernel calls a transform on its registers | What one cube holds |
 
+mod adjacent;
 mod algebra;
 mod error;
+pub mod fft;
+pub mod in_kernel;
 mod io;
 mod launch;
 mod plan;
+mod precision;
 mod tables;
 mod tile;
 
-use error::Error;
+pub use adjacent::Adjacent;
+pub use algebra::{Complex, ComplexExpand};
+pub use error::Error;
+pub use launch::Direction;
+pub use precision::Precision;
 
 /// What `burn-butterfly` calls. It is no part of this crate's API and changes without notice; the
 /// plugin depends on this exact version.
@@ -19,7 +34,8 @@ use error::Error;
 pub mod plugin {
     pub use crate::error::Error;
     pub use crate::launch::{
-        Direction, FourierAxis, FourierKind, FourierTransform, NttOperation, NttTransform,
-        cache_bytes, clear_cache, fourier, hadamard, ntt,
+        ConvolutionSpec, Direction, FourierAxis, FourierKind, FourierTransform, Framing,
+        NttOperation, NttTransform, analyse, cache_bytes, clear_cache, convolve, filter,
+        filter_response_gradient, fourier, hadamard, ntt, synthesise, window_gradient,
     };
 }

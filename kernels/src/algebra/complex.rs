@@ -1,5 +1,10 @@
 //! Complex numbers in registers.
 
+#![allow(
+    missing_docs,
+    reason = "CubeCL's macros write public items with no docs"
+)]
+
 use cubecl::{ir::ConstantValue, prelude::*};
 
 use crate::tables::unit_root;
@@ -7,10 +12,13 @@ use crate::tables::unit_root;
 /// A complex number as memory holds it, moved in one access.
 pub type Pair<F> = Vector<F, Const<2>>;
 
-#[derive(CubeType, Clone, Copy)]
+/// A complex number in a kernel.
+#[derive(CubeType, Clone, Copy, Debug, PartialEq)]
 #[expand(derive(Clone, Copy))]
 pub struct Complex<F: Float> {
+    /// The real part.
     pub re: F,
+    /// The imaginary part.
     pub im: F,
 }
 
@@ -32,22 +40,30 @@ pub fn constant<F: Float>(#[comptime] value: f64) -> F {
         .into())
 }
 
+/// A negative zero: adding it changes nothing, so the compiler may drop the addition.
+#[cube]
+pub fn nothing<F: Float>() -> F {
+    F::new(-0.0f32)
+}
+
 #[cube]
 impl<F: Float> Complex<F> {
+    /// `re` + i·`im`.
     pub fn new(re: F, im: F) -> Complex<F> {
         Complex::<F> { re, im }
     }
 
-    pub fn from_pair(pair: Pair<F>) -> Complex<F> {
+    pub(crate) fn from_pair(pair: Pair<F>) -> Complex<F> {
         Complex::<F>::new(pair.extract(0usize), pair.extract(1usize))
     }
 
-    pub fn to_pair(self) -> Pair<F> {
+    pub(crate) fn to_pair(self) -> Pair<F> {
         let mut pair = Vector::new(self.re);
         pair.insert(1usize, self.im);
         pair
     }
 
+    /// `then` if `condition` holds, without a branch.
     pub fn select(condition: bool, then: Complex<F>, otherwise: Complex<F>) -> Complex<F> {
         Complex::<F>::new(
             select(condition, then.re, otherwise.re),
@@ -56,18 +72,21 @@ impl<F: Float> Complex<F> {
     }
 
     /// Selects rather than multiplies, so that not even a NaN survives in the imaginary part.
-    pub fn real_if(self, is_real: bool) -> Complex<F> {
+    pub(crate) fn real_if(self, is_real: bool) -> Complex<F> {
         Complex::<F>::new(self.re, select(is_real, F::new(0.0f32), self.im))
     }
 
+    /// The sum.
     pub fn plus(self, other: Complex<F>) -> Complex<F> {
         Complex::<F>::new(self.re + other.re, self.im + other.im)
     }
 
+    /// The difference.
     pub fn minus(self, other: Complex<F>) -> Complex<F> {
         Complex::<F>::new(self.re - other.re, self.im - other.im)
     }
 
+    /// The product.
     pub fn times(self, other: Complex<F>) -> Complex<F> {
         Complex::<F>::new(
             fma(self.re, other.re, -(self.im * other.im)),
@@ -75,33 +94,35 @@ impl<F: Float> Complex<F> {
         )
     }
 
+    /// The product with a real number.
     pub fn scaled(self, factor: F) -> Complex<F> {
         Complex::<F>::new(self.re * factor, self.im * factor)
     }
 
     /// This number plus `other`·`factor`.
-    pub fn plus_scaled(self, other: Complex<F>, factor: F) -> Complex<F> {
+    pub(crate) fn plus_scaled(self, other: Complex<F>, factor: F) -> Complex<F> {
         Complex::<F>::new(
             fma(other.re, factor, self.re),
             fma(other.im, factor, self.im),
         )
     }
 
+    /// The conjugate.
     pub fn conj(self) -> Complex<F> {
         Complex::<F>::new(self.re, -self.im)
     }
 
     /// i times the conjugate. Swapping before and after a linear map conjugates the map for free.
-    pub fn swapped(self) -> Complex<F> {
+    pub(crate) fn swapped(self) -> Complex<F> {
         Complex::<F>::new(self.im, self.re)
     }
 
-    pub fn times_minus_i(self) -> Complex<F> {
+    pub(crate) fn times_minus_i(self) -> Complex<F> {
         Complex::<F>::new(self.im, -self.re)
     }
 
     /// This number times exp(-2πi·`power`/`order`).
-    pub fn rotated(self, #[comptime] power: usize, #[comptime] order: usize) -> Complex<F> {
+    pub(crate) fn rotated(self, #[comptime] power: usize, #[comptime] order: usize) -> Complex<F> {
         let quarters = comptime![
             (4 * power)
                 .is_multiple_of(order)

@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::{Complex, Pair, dft::dft};
+use super::{Complex, Pair, dft};
 use crate::{
     plan::Round,
     tile::{Algebra, AlgebraExpand, extend},
@@ -84,6 +84,11 @@ impl<F: Float> Fourier<F> {
                 powers.push(power);
                 values.insert(q, block[q].times(power));
             }
+        } else if comptime![round.twisted] {
+            #[unroll]
+            for q in 1..round.radix {
+                values.insert(q, twisted::<F>(block[q], round, q));
+            }
         }
         values
     }
@@ -111,12 +116,28 @@ impl<F: Float> Fourier<F> {
                 product.insert(0usize, next);
             }
         }
-        product[0usize]
+        // A factor with one entry is not read, so its twist comes from a constant.
+        if comptime![round.twisted && round.factors.last().is_some_and(|own| own.extent == 1)] {
+            twisted::<F>(product[0usize], round, q)
+        } else {
+            product[0usize]
+        }
     }
 }
 
+/// `value` times the root to the power -`step`·`q`/4.
 #[cube]
-fn swapped<F: Float>(values: &Sequence<Complex<F>>) -> Sequence<Complex<F>> {
+fn twisted<F: Float>(
+    value: Complex<F>,
+    #[comptime] round: &Round,
+    #[comptime] q: usize,
+) -> Complex<F> {
+    let order = comptime![4 * round.len];
+    value.rotated(comptime![order - round.step * q], order)
+}
+
+#[cube]
+pub fn swapped<F: Float>(values: &Sequence<Complex<F>>) -> Sequence<Complex<F>> {
     let mut swapped = Sequence::new();
     #[unroll]
     for index in 0..values.len() {

@@ -9,7 +9,7 @@ use crate::{
     tile::{Algebra, AlgebraExpand, extend},
 };
 
-#[derive(CubeType)]
+#[derive(CubeType, CubeLaunch)]
 pub struct Hadamard<F: Float> {
     #[cube(comptime)]
     pub element: PhantomData<F>,
@@ -32,24 +32,9 @@ impl<F: Float> Algebra for Hadamard<F> {
         &self,
         block: &Sequence<F>,
         _entries: &Sequence<u32>,
-        #[comptime] round: &Round,
+        #[comptime] _round: &Round,
     ) -> Sequence<F> {
-        let mut values = Sequence::<F>::new();
-        extend::<F>(&mut values, block);
-        #[unroll]
-        for stage in 0..round.radix.ilog2() as usize {
-            let gap = comptime![1usize << stage];
-            #[unroll]
-            for low in 0..round.radix {
-                if comptime![low & gap == 0] {
-                    let a = values[low];
-                    let b = values[low + gap];
-                    values.insert(low, a + b);
-                    values.insert(low + gap, a - b);
-                }
-            }
-        }
-        values
+        self.butterflies(block)
     }
 
     fn backward(
@@ -59,5 +44,29 @@ impl<F: Float> Algebra for Hadamard<F> {
         #[comptime] round: &Round,
     ) -> Sequence<F> {
         self.forward(block, entries, round)
+    }
+}
+
+#[cube]
+impl<F: Float> Hadamard<F> {
+    /// The transform of a block whose length is a power of two.
+    pub fn butterflies(&self, block: &Sequence<F>) -> Sequence<F> {
+        let len = block.len().comptime();
+        let mut values = Sequence::<F>::new();
+        extend::<F>(&mut values, block);
+        #[unroll]
+        for stage in 0..len.ilog2() as usize {
+            let gap = comptime![1usize << stage];
+            #[unroll]
+            for low in 0..len {
+                if comptime![low & gap == 0] {
+                    let a = values[low];
+                    let b = values[low + gap];
+                    values.insert(low, a + b);
+                    values.insert(low + gap, a - b);
+                }
+            }
+        }
+        values
     }
 }

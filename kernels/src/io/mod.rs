@@ -1,19 +1,27 @@
-//! Loads and stores: strides, padding, casts, scaling and the packing of real data.
+//! Loads and stores: strides, padding, frames, casts, scaling and the packing of real data.
 
 mod chirp;
+mod memory;
 mod packed;
 mod plane;
+mod products;
 mod reals;
 mod residues;
-mod response;
 mod signal;
+mod span;
 mod spectrum;
+mod types;
 
 pub use chirp::ChirpLaunch;
+pub use memory::{
+    Parts, Read, ReadExpand, Stored, StoredLaunch, Sums, SumsLaunch, Weighted, WeightedLaunch,
+    Write, WriteExpand,
+};
 pub use packed::{EdgePacker, Packer, Unpacker};
-pub use plane::{AxisLaunch, Parts, Plane, PlaneLaunch};
+pub use plane::{AxisLaunch, Plane, PlaneLaunch};
+pub use products::{Filtered, ProductWriter, Unpacked};
 pub use reals::{RealWriter, RealWriterLaunch};
 pub use residues::{ResidueReader, ResidueReaderLaunch, ResidueWriter, ResidueWriterLaunch, Words};
-pub use response::{Response, ResponseLaunch};
 pub use signal::{Samples, Signal, SignalLaunch};
+pub use span::{Ends, Span, SpanKind, SpanLaunch};
 pub use spectrum::{Folding, GainLaunch, Spectrum, SpectrumLaunch};

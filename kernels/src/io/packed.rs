@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use cubecl::prelude::*;
 
-use super::Spectrum;
+use super::{Read, Spectrum, Write};
 use crate::{
     algebra::{Complex, Fourier},
     plan::Pass,
@@ -18,8 +18,8 @@ use crate::{
 
 /// Writes X, given Z in registers and in `staging`.
 #[derive(CubeType)]
-pub struct Unpacker<'a, F: Float, E: Numeric, N: Size> {
-    spectrum: &'a mut Spectrum<E, N>,
+pub struct Unpacker<'a, F: Float, M: Write> {
+    spectrum: &'a mut Spectrum<M>,
     algebra: &'a Fourier<F>,
     staging: &'a Staging<Fourier<F>>,
     #[cube(comptime)]
@@ -27,14 +27,14 @@ pub struct Unpacker<'a, F: Float, E: Numeric, N: Size> {
 }
 
 #[cube]
-impl<'a, F: Float, E: Numeric, N: Size> Unpacker<'a, F, E, N> {
+impl<'a, F: Float, M: Write> Unpacker<'a, F, M> {
     pub fn new(
-        spectrum: &'a mut Spectrum<E, N>,
+        spectrum: &'a mut Spectrum<M>,
         algebra: &'a Fourier<F>,
         staging: &'a Staging<Fourier<F>>,
         #[comptime] pass: Arc<Pass>,
-    ) -> Unpacker<'a, F, E, N> {
-        Unpacker::<'a, F, E, N> {
+    ) -> Unpacker<'a, F, M> {
+        Unpacker::<'a, F, M> {
             spectrum,
             algebra,
             staging,
@@ -44,16 +44,10 @@ impl<'a, F: Float, E: Numeric, N: Size> Unpacker<'a, F, E, N> {
 }
 
 #[cube]
-impl<'a, F: Float, E: Numeric, N: Size> Store<Complex<F>> for Unpacker<'a, F, E, N> {
+impl<'a, F: Float, M: Write> Store<Complex<F>> for Unpacker<'a, F, M> {
     fn store(&mut self, site: &Site, value: &Complex<F>) {
         let pass = comptime![self.pass.clone()];
-        let image = image::<F>(self.staging, site, pass.as_ref());
-        let even = value.plus(image);
-        let odd =
-            value
-                .minus(image)
-                .times_minus_i()
-                .times(root::<F>(self.algebra, site, pass.as_ref()));
+        let (even, odd) = split::<F>(*value, self.algebra, self.staging, site, pass.as_ref());
 
         let is_edge = site.local[0usize] == 0;
         let is_real = if comptime![pass.lens.len() == 1] {
@@ -80,16 +74,16 @@ impl<'a, F: Float, E: Numeric, N: Size> Store<Complex<F>> for Unpacker<'a, F, E,
 
 /// Reads X, but 2·Z on the edge, for a [`Packer`] to find in shared memory.
 #[derive(CubeType)]
-pub struct EdgePacker<'a, E: Numeric, N: Size> {
-    spectrum: &'a Spectrum<E, N>,
+pub struct EdgePacker<'a, M: Read> {
+    spectrum: &'a Spectrum<M>,
     #[cube(comptime)]
     pass: Arc<Pass>,
 }
 
 #[cube]
-impl<'a, E: Numeric, N: Size> EdgePacker<'a, E, N> {
-    pub fn new(spectrum: &'a Spectrum<E, N>, #[comptime] pass: Arc<Pass>) -> EdgePacker<'a, E, N> {
-        EdgePacker::<'a, E, N> { spectrum, pass }
+impl<'a, M: Read> EdgePacker<'a, M> {
+    pub fn new(spectrum: &'a Spectrum<M>, #[comptime] pass: Arc<Pass>) -> EdgePacker<'a, M> {
+        EdgePacker::<'a, M> { spectrum, pass }
     }
 
     /// The part of edge bin `bin` that a real signal can have; the rest is ignored.
@@ -110,7 +104,7 @@ impl<'a, E: Numeric, N: Size> EdgePacker<'a, E, N> {
 }
 
 #[cube]
-impl<'a, F: Float, E: Numeric, N: Size> Load<Complex<F>> for EdgePacker<'a, E, N> {
+impl<'a, F: Float, M: Read> Load<Complex<F>> for EdgePacker<'a, M> {
     fn load(&self, site: &Site) -> Complex<F> {
         let bin = self.spectrum.read::<F>(site, &site.position());
         let bin = self.spectrum.gain.apply::<F>(bin, false, 1.0f32);
@@ -166,8 +160,22 @@ impl<'a, F: Float> Load<Complex<F>> for Packer<'a, F> {
     }
 }
 
+/// 2·E\[k\] and 2·wᵏ·O\[k\], given Z\[k\] as `own`.
 #[cube]
-fn image<F: Float>(
+pub(super) fn split<F: Float>(
+    own: Complex<F>,
+    algebra: &Fourier<F>,
+    staging: &Staging<Fourier<F>>,
+    site: &Site,
+    #[comptime] pass: &Pass,
+) -> (Complex<F>, Complex<F>) {
+    let image = image::<F>(staging, site, pass);
+    let odd = own.minus(image).times_minus_i();
+    (own.plus(image), odd.times(root::<F>(algebra, site, pass)))
+}
+
+#[cube]
+pub(super) fn image<F: Float>(
     staging: &Staging<Fourier<F>>,
     site: &Site,
     #[comptime] pass: &Pass,
@@ -212,7 +220,11 @@ fn address(column: u32, index: &Sequence<u32>, #[comptime] pass: &Pass) -> u32 {
 
 /// wᵏ: one table entry for each block, turned by a constant.
 #[cube]
-fn root<F: Float>(algebra: &Fourier<F>, site: &Site, #[comptime] pass: &Pass) -> Complex<F> {
+pub(super) fn root<F: Float>(
+    algebra: &Fourier<F>,
+    site: &Site,
+    #[comptime] pass: &Pass,
+) -> Complex<F> {
     let first = algebra.table[(site.block_start + pass.table_len as u32) as usize];
     Complex::<F>::from_pair(first)
         .rotated(comptime![site.block_offset], comptime![2 * pass.lens[0]])

@@ -2,7 +2,8 @@
 
 use cubecl::prelude::*;
 
-use crate::{algebra::Complex, tile::extend};
+use super::types::Types;
+use crate::tile::extend;
 
 /// A transformed axis of a [`Plane`].
 #[derive(CubeType, CubeLaunch)]
@@ -21,17 +22,22 @@ pub struct Axis {
 /// Strides and lengths count whole vectors.
 #[derive(CubeType, CubeLaunch)]
 pub struct Plane<E: Numeric, N: Size> {
+    pub _types: Types<E, N>,
     pub data: Box<[Vector<E, N>]>,
+    pub start: usize,
     pub row_strides: Sequence<usize>,
     pub axes: Sequence<Axis>,
 }
 
-/// A real array as one plane, or a complex one: as a plane for each part, or as one plane of pairs.
-pub type Parts<E, N> = Sequence<Plane<E, N>>;
-
 #[cube]
 impl<E: Numeric, N: Size> Plane<E, N> {
-    pub fn read_vector(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> Vector<E, N> {
+    /// The vector that lies `beyond` the one at `position`.
+    pub fn read_vector(
+        &self,
+        row: &Sequence<u32>,
+        position: &Sequence<u32>,
+        #[comptime] beyond: usize,
+    ) -> Vector<E, N> {
         // Reading the last value in place of padding needs no branch, and hits the cache.
         let mut clamped = Sequence::new();
         extend::<u32>(&mut clamped, position);
@@ -42,7 +48,7 @@ impl<E: Numeric, N: Size> Plane<E, N> {
                 clamped.insert(index, min(position[index], axis.len - 1));
             }
         }
-        let value = self.data[self.offset(row, &clamped)];
+        let value = self.data[self.offset(row, &clamped) + beyond];
         select(self.contains(position), value, Vector::from_int(0))
     }
 
@@ -50,20 +56,21 @@ impl<E: Numeric, N: Size> Plane<E, N> {
         &mut self,
         row: &Sequence<u32>,
         position: &Sequence<u32>,
+        #[comptime] beyond: usize,
         value: Vector<E, N>,
     ) {
         if self.contains(position) {
-            let offset = self.offset(row, position);
+            let offset = self.offset(row, position) + beyond;
             self.data[offset] = value;
         }
     }
 
     pub fn read<T: Numeric>(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> T {
-        T::cast_from(self.read_vector(row, position).extract(0usize))
+        T::cast_from(self.read_vector(row, position, 0usize).extract(0usize))
     }
 
     pub fn write<T: Numeric>(&mut self, row: &Sequence<u32>, position: &Sequence<u32>, value: T) {
-        self.write_vector(row, position, Vector::new(E::cast_from(value)));
+        self.write_vector(row, position, 0usize, Vector::new(E::cast_from(value)));
     }
 
     fn contains(&self, position: &Sequence<u32>) -> bool {
@@ -81,7 +88,7 @@ impl<E: Numeric, N: Size> Plane<E, N> {
     }
 
     fn offset(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> usize {
-        let mut offset = ComptimeCell::<usize>::new(0usize);
+        let mut offset = ComptimeCell::<usize>::new(self.start);
         #[unroll]
         for index in 0..row.len() {
             offset.store(offset.read() + row[index] as usize * self.row_strides[index]);
@@ -96,44 +103,5 @@ impl<E: Numeric, N: Size> Plane<E, N> {
             }
         }
         offset.read()
-    }
-}
-
-#[cube]
-pub fn read_complex<F: Float, E: Numeric, N: Size>(
-    parts: &Parts<E, N>,
-    row: &Sequence<u32>,
-    position: &Sequence<u32>,
-) -> Complex<F> {
-    let planes = parts.len().comptime();
-    if comptime![planes == 1] {
-        let pair = parts.index(0usize).read_vector(row, position);
-        Complex::<F>::new(
-            F::cast_from(pair.extract(0usize)),
-            F::cast_from(pair.extract(1usize)),
-        )
-    } else {
-        Complex::<F>::new(
-            parts.index(0usize).read::<F>(row, position),
-            parts.index(1usize).read::<F>(row, position),
-        )
-    }
-}
-
-#[cube]
-pub fn write_complex<F: Float, E: Numeric, N: Size>(
-    parts: &mut Parts<E, N>,
-    row: &Sequence<u32>,
-    position: &Sequence<u32>,
-    value: Complex<F>,
-) {
-    let planes = parts.len().comptime();
-    if comptime![planes == 1] {
-        let mut pair = Vector::<E, N>::new(E::cast_from(value.re));
-        pair.insert(1usize, E::cast_from(value.im));
-        parts.index_mut(0usize).write_vector(row, position, pair);
-    } else {
-        parts.index_mut(0usize).write::<F>(row, position, value.re);
-        parts.index_mut(1usize).write::<F>(row, position, value.im);
     }
 }

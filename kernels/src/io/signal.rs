@@ -4,35 +4,35 @@ use cubecl::prelude::*;
 
 use super::{
     chirp::Chirp,
-    plane::{Parts, read_complex, write_complex},
+    memory::{Read, ReadExpand, Write, WriteExpand},
 };
 use crate::{
-    algebra::Complex,
+    algebra::{Complex, nothing},
     tile::{Load, LoadExpand, Site, Store, StoreExpand},
 };
 
 /// How a signal's samples make complex values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Samples {
-    /// As they are. Real samples in adjacent, aligned pairs are read this way too.
-    Complex,
-    /// Each real sample is a value with no imaginary part.
-    Real,
+    /// Each sample is a value. Real samples in adjacent, aligned pairs are read as complex ones.
+    Single,
     /// Real samples 2j and 2j + 1 are the parts of value j.
     Pairs,
+    /// Real samples j and j + this are the parts of value j.
+    Halves(usize),
 }
 
 /// A signal in memory.
 #[derive(CubeType, CubeLaunch)]
-pub struct Signal<F: Float, E: Numeric, N: Size> {
-    pub parts: Parts<E, N>,
+pub struct Signal<F: Float, M: LaunchArg> {
+    pub memory: M,
     pub chirp: ComptimeOption<Chirp<F>>,
     #[cube(comptime)]
     pub samples: Samples,
 }
 
 #[cube]
-impl<F: Float, E: Numeric, N: Size> Load<Complex<F>> for Signal<F, E, N> {
+impl<F: Float, M: Read> Load<Complex<F>> for Signal<F, M> {
     fn load(&self, site: &Site) -> Complex<F> {
         #[comptime]
         match &self.chirp {
@@ -49,68 +49,66 @@ impl<F: Float, E: Numeric, N: Size> Load<Complex<F>> for Signal<F, E, N> {
 }
 
 #[cube]
-impl<F: Float, E: Numeric, N: Size> Store<Complex<F>> for Signal<F, E, N> {
+impl<F: Float, M: Write> Store<Complex<F>> for Signal<F, M> {
     fn store(&mut self, site: &Site, value: &Complex<F>) {
         #[comptime]
         match &self.chirp {
             ComptimeOption::Some(chirp) => {
                 if comptime![site.block_offset * site.spacing < chirp.bound] {
-                    write::<F, E, N>(
-                        &mut self.parts,
+                    write::<F, M>(
+                        &mut self.memory,
                         site,
                         chirp.leave(site, *value),
                         self.samples,
                     );
                 }
             }
-            ComptimeOption::None => write::<F, E, N>(&mut self.parts, site, *value, self.samples),
+            ComptimeOption::None => write::<F, M>(&mut self.memory, site, *value, self.samples),
         }
     }
 }
 
-/// A negative zero: adding it changes nothing, so the compiler may drop the addition.
 #[cube]
-fn nothing<F: Float>() -> F {
-    F::new(-0.0f32)
-}
-
-#[cube]
-impl<F: Float, E: Numeric, N: Size> Signal<F, E, N> {
+impl<F: Float, M: Read> Signal<F, M> {
     fn read(&self, site: &Site) -> Complex<F> {
-        let plane = self.parts.index(0usize);
-        match comptime![self.samples] {
-            Samples::Complex => read_complex::<F, E, N>(&self.parts, &site.row, &site.position()),
-            Samples::Real => {
-                Complex::<F>::new(plane.read::<F>(&site.row, &site.position()), nothing::<F>())
-            }
-            Samples::Pairs => {
-                let even = site.local[0usize] * 2;
-                Complex::<F>::new(
-                    plane.read::<F>(&site.row, &site.position_at(even)),
-                    plane.read::<F>(&site.row, &site.position_at(even + 1)),
-                )
-            }
+        if comptime![self.samples == Samples::Single] {
+            self.memory.read::<F>(&site.row, &site.position())
+        } else {
+            let re = self
+                .memory
+                .read::<F>(&site.row, &part(site, self.samples, 0u32));
+            let im = self
+                .memory
+                .read::<F>(&site.row, &part(site, self.samples, 1u32));
+            Complex::<F>::new(re.re, im.re)
         }
     }
 }
 
 #[cube]
-fn write<F: Float, E: Numeric, N: Size>(
-    parts: &mut Parts<E, N>,
+fn write<F: Float, M: Write>(
+    memory: &mut M,
     site: &Site,
     value: Complex<F>,
     #[comptime] samples: Samples,
 ) {
+    if comptime![samples == Samples::Single] {
+        memory.write::<F>(&site.row, &site.position(), value);
+    } else {
+        memory.write::<F>(&site.row, &part(site, samples, 0u32), value);
+        memory.write::<F>(&site.row, &part(site, samples, 1u32), value.swapped());
+    }
+}
+
+/// The position of the real sample that is part number `part` of the value at `site`.
+#[cube]
+fn part(site: &Site, #[comptime] samples: Samples, #[comptime] part: u32) -> Sequence<u32> {
+    let index = site.local[0usize];
     match samples {
-        Samples::Complex => write_complex::<F, E, N>(parts, &site.row, &site.position(), value),
-        Samples::Real => parts
-            .index_mut(0usize)
-            .write::<F>(&site.row, &site.position(), value.re),
-        Samples::Pairs => {
-            let even = site.local[0usize] * 2;
-            let plane = parts.index_mut(0usize);
-            plane.write::<F>(&site.row, &site.position_at(even), value.re);
-            plane.write::<F>(&site.row, &site.position_at(even + 1), value.im);
+        Samples::Single => site.position(),
+        Samples::Pairs => site.position_at(index * 2 + part),
+        Samples::Halves(half) => {
+            site.position_at(index + comptime![part * (half / site.spacing) as u32])
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::plane::{Parts, read_complex, write_complex};
+use super::memory::{Read, ReadExpand, Write, WriteExpand};
 use crate::{
     algebra::Complex,
     tile::{Load, LoadExpand, Site, Store, StoreExpand},
@@ -26,10 +26,22 @@ pub struct Gain {
     pub interior: InputScalar,
     /// -1 to conjugate a real signal's bins, and otherwise 1.
     pub sign: InputScalar,
+    /// Whether `edge` is always 1, as between two passes.
+    #[cube(comptime)]
+    pub is_unit: bool,
 }
 
 #[cube]
 impl Gain {
+    /// A complex signal's bin, with its gain.
+    pub fn scale<F: Float>(&self, bin: Complex<F>) -> Complex<F> {
+        if comptime![self.is_unit] {
+            bin
+        } else {
+            bin.scaled(self.edge.get::<F>())
+        }
+    }
+
     /// `factor` times a real signal's bin, with its gain.
     pub fn apply<F: Float>(
         &self,
@@ -44,42 +56,40 @@ impl Gain {
 
 /// A spectrum in memory.
 #[derive(CubeType, CubeLaunch)]
-pub struct Spectrum<E: Numeric, N: Size> {
-    pub parts: Parts<E, N>,
+pub struct Spectrum<M: LaunchArg> {
+    pub memory: M,
     pub gain: Gain,
     #[cube(comptime)]
     pub folding: Option<Folding>,
 }
 
 #[cube]
-impl<E: Numeric, N: Size> Spectrum<E, N> {
+impl<M: Read> Spectrum<M> {
     pub fn read<F: Float>(&self, site: &Site, position: &Sequence<u32>) -> Complex<F> {
-        read_complex::<F, E, N>(&self.parts, &site.row, position)
+        self.memory.read::<F>(&site.row, position)
     }
 
-    pub fn write<F: Float>(&mut self, site: &Site, position: &Sequence<u32>, bin: Complex<F>) {
-        write_complex::<F, E, N>(&mut self.parts, &site.row, position, bin);
-    }
-}
-
-#[cube]
-impl<F: Float, E: Numeric, N: Size> Load<Complex<F>> for Spectrum<E, N> {
-    fn load(&self, site: &Site) -> Complex<F> {
+    /// The bin at `site`, unfolded and with its gain.
+    pub fn bin<F: Float>(&self, site: &Site) -> Complex<F> {
         if comptime![self.folding.is_some()] {
             let fold = Fold::new(site, comptime![self.folding.as_ref().unwrap()]);
             let bin = fold.mirror::<F>(self.read::<F>(site, &fold.position));
             self.gain
                 .apply::<F>(bin.real_if(fold.is_real), fold.is_edge, 1.0f32)
         } else {
-            self.read::<F>(site, &site.position())
-                .scaled(self.gain.edge.get::<F>())
+            self.gain.scale::<F>(self.read::<F>(site, &site.position()))
         }
     }
 }
 
 #[cube]
-impl<F: Float, E: Numeric, N: Size> Store<Complex<F>> for Spectrum<E, N> {
-    fn store(&mut self, site: &Site, value: &Complex<F>) {
+impl<M: Write> Spectrum<M> {
+    pub fn write<F: Float>(&mut self, site: &Site, position: &Sequence<u32>, bin: Complex<F>) {
+        self.memory.write::<F>(&site.row, position, bin);
+    }
+
+    /// Writes the bin at `site`, folded and with its gain.
+    pub fn set_bin<F: Float>(&mut self, site: &Site, value: &Complex<F>) {
         if comptime![self.folding.is_some()] {
             let folding = comptime![self.folding.clone().unwrap()];
             let fold = Fold::new(site, &folding);
@@ -91,9 +101,23 @@ impl<F: Float, E: Numeric, N: Size> Store<Complex<F>> for Spectrum<E, N> {
                 self.write::<F>(site, &fold.position, bin.real_if(fold.is_real));
             }
         } else {
-            let bin = value.scaled(self.gain.edge.get::<F>());
+            let bin = self.gain.scale::<F>(*value);
             self.write::<F>(site, &site.position(), bin);
         }
+    }
+}
+
+#[cube]
+impl<F: Float, M: Read> Load<Complex<F>> for Spectrum<M> {
+    fn load(&self, site: &Site) -> Complex<F> {
+        self.bin::<F>(site)
+    }
+}
+
+#[cube]
+impl<F: Float, M: Write> Store<Complex<F>> for Spectrum<M> {
+    fn store(&mut self, site: &Site, value: &Complex<F>) {
+        self.set_bin::<F>(site, value);
     }
 }
 

@@ -13,6 +13,7 @@ use crate::{
 const MAX_LINES: usize = 1 << 31;
 
 /// What every pass of one transform launches with.
+#[derive(Clone, Copy)]
 pub struct Grid<'a> {
     client: &'a Client,
     rows: &'a Rows,
@@ -37,22 +38,16 @@ impl<'a> Grid<'a> {
             .map(View::buffer_len)
             .fold(scratch, usize::max);
 
-        // With 64-bit offsets the compiler knows that adding a constant cannot wrap, and folds it
-        // into the access.
-        let address_type = if client.properties().supports_address(AddressType::U64) {
-            AddressType::U64
-        } else if u32::try_from(longest).is_ok() {
-            AddressType::U32
-        } else {
-            return Err(Error::TooLarge(
-                "this device addresses at most 2^32 elements",
-            ));
-        };
         Ok(Self {
             client,
             rows,
-            address_type,
+            address_type: address_type(client, longest)?,
         })
+    }
+
+    /// The same launches for a batch that has no more rows than this one.
+    pub fn for_fewer(self, rows: &'a Rows) -> Self {
+        Self { rows, ..self }
     }
 
     fn lines(&self, pass: &Pass) -> usize {
@@ -60,9 +55,7 @@ impl<'a> Grid<'a> {
     }
 
     pub fn cube_count(&self, pass: &Pass) -> CubeCount {
-        let cubes = self.lines(pass).div_ceil(pass.tile.columns) as u32;
-        let height = cubes.div_ceil(self.client.properties().hardware.max_cube_count.0);
-        CubeCount::Static(cubes.div_ceil(height), height, 1)
+        cube_count(self.client, self.lines(pass).div_ceil(pass.tile.columns))
     }
 
     pub fn cube_dim(&self, pass: &Pass) -> CubeDim {
@@ -73,6 +66,27 @@ impl<'a> Grid<'a> {
         let extents = self.rows.extents();
         let faster = extents.len() - 1;
         let extents = extents.take(faster).map(|extent| extent as u32).collect();
-        BatchLaunch::new(self.lines(pass) as u32, extents)
+        BatchLaunch::new(0, self.lines(pass) as u32, extents)
+    }
+}
+
+/// At least `cubes` cubes, numbered along x and then along y.
+pub fn cube_count(client: &Client, cubes: usize) -> CubeCount {
+    let height = cubes.div_ceil(client.properties().hardware.max_cube_count.0 as usize);
+    CubeCount::Static(cubes.div_ceil(height) as u32, height as u32, 1)
+}
+
+/// The offsets for buffers of up to `longest` numbers.
+pub fn address_type(client: &Client, longest: usize) -> Result<AddressType, Error> {
+    // With 64-bit offsets the compiler knows that adding a constant cannot wrap, and folds it into
+    // the access.
+    if client.properties().supports_address(AddressType::U64) {
+        Ok(AddressType::U64)
+    } else if u32::try_from(longest).is_ok() {
+        Ok(AddressType::U32)
+    } else {
+        Err(Error::TooLarge(
+            "this device addresses at most 2^32 elements",
+        ))
     }
 }

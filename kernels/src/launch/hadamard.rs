@@ -39,12 +39,13 @@ pub fn hadamard(
 
     let request = Request {
         lens: vec![len],
-        real: false,
+
         spectrum: Spectrum::InPlaceCommuting,
         value_bytes: compute.size(),
         element_bytes: input.dtype.size(),
         signal_neighbours: rows.input_neighbours,
         spectrum_neighbours: rows.output_neighbours,
+        ..Request::default()
     };
     let prepared = prepare(client, request, Tables::None).expect("powers of two have plans");
     let passes = &prepared.plan.passes;

@@ -2,18 +2,27 @@
 
 mod cache;
 mod fourier;
-
 mod grid;
 mod hadamard;
+mod memory;
 mod ntt;
-
+mod overlap;
 mod rows;
+mod sum;
 mod view;
 
-pub use cache::{cache_bytes, clear_cache};
-pub use fourier::{Direction, FourierAxis, FourierKind, FourierTransform, fourier};
+pub use cache::{Prepared, Tables, cache_bytes, clear_cache, prepare};
+pub use fourier::{
+    ConvolutionSpec, Direction, FourierAxis, FourierKind, FourierTransform, Framing, Stage,
+    Transform, analyse, convolve, filter, filter_response_gradient, fourier, synthesise,
+    window_gradient,
+};
+pub use grid::Grid;
 pub use hadamard::hadamard;
-pub use ntt::{NttOperation, NttTransform, ntt};
+pub use memory::{Memory, Sink, Source};
+pub use ntt::{NttOperation, NttTransform, modulus_arg, multiplier_arg, ntt};
+pub use rows::Rows;
+pub use view::{View, ViewAxis, table_arg};
 
 use cubecl::{ir::FloatKind, prelude::*};
 
@@ -23,7 +32,7 @@ use crate::Error;
 const MAX_LEN: usize = 1 << 28;
 
 /// The type that arithmetic, shared memory and scratch use for floats stored as `storage`.
-fn compute_type(client: &Client, storage: ElemType) -> Result<ElemType, Error> {
+pub fn compute_type(client: &Client, storage: ElemType) -> Result<ElemType, Error> {
     match storage {
         _ if !client.properties().supports_type(storage) => Err(Error::ElementType(storage)),
         ElemType::Float(FloatKind::F64) => Ok(storage),
@@ -34,7 +43,32 @@ fn compute_type(client: &Client, storage: ElemType) -> Result<ElemType, Error> {
     }
 }
 
-fn check_power_of_two(len: usize) -> Result<(), Error> {
+/// Checks that a transform can read `storage`: a float, or an integer that it converts.
+pub fn check_samples(client: &Client, storage: ElemType) -> Result<(), Error> {
+    match storage {
+        ElemType::Int(_) | ElemType::UInt(_) if client.properties().supports_type(storage) => {
+            Ok(())
+        }
+        _ => compute_type(client, storage).map(drop),
+    }
+}
+
+/// The size that a plan assumes for `storage`: that of a float which `compute` serves.
+fn element_bytes(storage: ElemType, compute: ElemType) -> usize {
+    storage.size().clamp(compute.size() / 2, compute.size())
+}
+
+pub fn check_len(len: usize) -> Result<(), Error> {
+    match (1..=MAX_LEN).contains(&len) {
+        true => Ok(()),
+        false => Err(Error::Length {
+            len,
+            accepted: "it must be from 1 to 2^28",
+        }),
+    }
+}
+
+pub fn check_power_of_two(len: usize) -> Result<(), Error> {
     match len.is_power_of_two() && len <= MAX_LEN {
         true => Ok(()),
         false => Err(Error::Length {

@@ -1,11 +1,12 @@
 //! The axes that a transform leaves alone, merged into as few as the strides allow.
 
-use cubecl::{prelude::*, std::tensor::TensorHandle};
+use cubecl::{prelude::*, server::Handle, std::tensor::TensorHandle};
 
-use super::view::{View, ViewAxis};
+use super::view::{View, ViewAxis, check_inside};
 use crate::{Error, plan::Request};
 
 /// The batch of one transform, shared by its inputs and outputs.
+#[derive(Clone)]
 pub struct Rows {
     /// The transformed dimensions, the main one first.
     dims: Vec<usize>,
@@ -23,7 +24,32 @@ struct BatchAxis {
     extent: usize,
 }
 
+impl BatchAxis {
+    const SINGLE: Self = Self {
+        dim: None,
+        extent: 1,
+    };
+
+    fn repeats_in(&self, array: &TensorHandle) -> bool {
+        self.extent > 1 && self.dim.is_some_and(|dim| array.strides()[dim] == 0)
+    }
+}
+
 impl Rows {
+    /// Batch axes that belong to no array, the fastest first.
+    pub fn with_extents(
+        extents: &[usize],
+        [input_neighbours, output_neighbours]: [usize; 2],
+    ) -> Self {
+        let axis = |&extent: &usize| BatchAxis { dim: None, extent };
+        Self {
+            dims: Vec::new(),
+            axes: extents.iter().map(axis).collect(),
+            input_neighbours,
+            output_neighbours,
+        }
+    }
+
     /// Checks that the arrays lie inside their buffers and agree off `dims`, and that none of
     /// `dims` is empty. Neither slice may be empty.
     pub fn new(
@@ -31,17 +57,22 @@ impl Rows {
         outputs: &[TensorHandle],
         dims: &[usize],
     ) -> Result<Self, Error> {
-        let arrays = || inputs.iter().chain(outputs);
+        Self::with_others(inputs, outputs, &[], dims)
+    }
+
+    /// As [`Rows::new`], with an operand whose layout has no say in the order of the rows.
+    pub fn with_others(
+        inputs: &[TensorHandle],
+        outputs: &[TensorHandle],
+        others: &[TensorHandle],
+        dims: &[usize],
+    ) -> Result<Self, Error> {
+        let arrays = || inputs.iter().chain(outputs).chain(others);
         let (input, output) = (&inputs[0], &outputs[0]);
         arrays().try_for_each(|array| check(array, output, dims))?;
-        for parts in [inputs, outputs] {
-            let like_first = |part: &TensorHandle| {
-                part.dtype == parts[0].dtype && part.shape() == parts[0].shape()
-            };
-            if !parts.iter().all(like_first) {
-                return Err(Error::Arrays("parts differ in shape or type".into()));
-            }
-        }
+        [inputs, outputs, others]
+            .into_iter()
+            .try_for_each(check_parts)?;
 
         let shape = output.shape();
         let interleaves = |array: &TensorHandle, dim: usize| {
@@ -86,13 +117,7 @@ impl Rows {
         let (input_neighbours, output_neighbours) = (neighbours(input), neighbours(output));
         // A batch of one then runs the same kernel as a batch of many.
         let least = 1 + usize::from(input_neighbours.max(output_neighbours) > 1);
-        axes.resize(
-            axes.len().max(least),
-            BatchAxis {
-                dim: None,
-                extent: 1,
-            },
-        );
+        axes.resize(axes.len().max(least), BatchAxis::SINGLE);
         Ok(Self {
             dims: dims.to_vec(),
             axes,
@@ -110,33 +135,71 @@ impl Rows {
         self.axes.iter().map(|axis| axis.extent)
     }
 
+    /// Whether the first batch axis is the one whose rows interleave.
+    fn is_interleaved(&self) -> bool {
+        self.input_neighbours.max(self.output_neighbours) > 1
+    }
+
     /// Views of arrays that were given to [`Rows::new`].
     pub fn views(&self, arrays: &[TensorHandle]) -> Vec<View> {
-        let view = |array: &TensorHandle| {
-            let (shape, strides) = (array.shape(), array.strides());
-            let row_stride = |axis: &BatchAxis| axis.dim.map_or(0, |dim| strides[dim]);
-            let axis = |&dim: &usize| ViewAxis {
-                stride: strides[dim],
-                len: shape[dim],
-            };
-            let mut axes: Vec<_> = self.dims.iter().map(axis).collect();
-            if axes.is_empty() {
-                axes.push(ViewAxis { stride: 1, len: 1 });
-            }
-            View {
-                handle: array.handle.clone(),
-                element: array.dtype,
-                width: 1,
-                row_strides: self.axes.iter().map(row_stride).collect(),
-                axes,
-            }
-        };
+        let batch: Vec<_> = self.axes.iter().map(|axis| axis.dim).collect();
+        let view = |array| View::new(array, &batch, &self.dims);
         arrays.iter().map(view).collect()
     }
 
-    /// New memory for rows of `len` values of `width` numbers along one axis, interleaved if either end is.
+    /// Adds a batch axis along which no array moves, as early as `earliest` and the interleaving
+    /// allow, and returns its place.
+    pub fn insert_axis(&mut self, earliest: usize, extent: usize) -> usize {
+        let place = earliest.max(usize::from(self.is_interleaved()));
+        self.axes.insert(place, BatchAxis { dim: None, extent });
+        place
+    }
+
+    /// These rows, but for the ones that only repeat a row of `view`.
+    pub fn distinct_in(&self, view: &View) -> Self {
+        let mut distinct = self.clone();
+        for (axis, &stride) in distinct.axes.iter_mut().zip(&view.row_strides) {
+            axis.extent = if stride == 0 { 1 } else { axis.extent };
+        }
+        distinct
+    }
+
+    /// Whether several rows fall on one row of `array`.
+    pub fn repeat_in(&self, array: &TensorHandle) -> bool {
+        self.axes.iter().any(|axis| axis.repeats_in(array))
+    }
+
+    /// Moves the axes along which `array` repeats to the end, and returns how many axes, at least
+    /// one, come before them.
+    pub fn sort_repeats_last(&mut self, array: &TensorHandle) -> usize {
+        let (repeated, mut kept): (Vec<_>, Vec<_>) =
+            self.axes.iter().partition(|axis| axis.repeats_in(array));
+        if kept.is_empty() {
+            kept.push(BatchAxis::SINGLE);
+        } else if self.axes[0].repeats_in(array) {
+            (self.input_neighbours, self.output_neighbours) = (1, 1);
+        }
+        self.axes = [&kept[..], &repeated].concat();
+        kept.len()
+    }
+
+    /// The first `kept` axes, and then one of `extent` rows along which no array moves.
+    pub fn truncated(&self, kept: usize, extent: usize) -> Self {
+        let mut truncated = self.clone();
+        truncated.axes.truncate(kept);
+        truncated.axes.push(BatchAxis { dim: None, extent });
+        truncated
+    }
+
+    /// New memory for rows of `len` values of `width` numbers along one axis.
     pub fn scratch(&self, client: &Client, len: usize, element: ElemType, width: usize) -> View {
-        let interleaved = usize::from(self.input_neighbours.max(self.output_neighbours) > 1);
+        let memory = client.empty(self.count() * len * width * element.size());
+        self.scratch_in(memory, len, element, width)
+    }
+
+    /// [`Rows::scratch`] in `memory`, which is large enough. Rows interleave if they do at either end.
+    pub fn scratch_in(&self, memory: Handle, len: usize, element: ElemType, width: usize) -> View {
+        let interleaved = usize::from(self.is_interleaved());
         let mut extents: Vec<usize> = self.extents().collect();
         extents.insert(interleaved, len);
         let mut size = 1;
@@ -147,13 +210,46 @@ impl Rows {
         };
         let mut row_strides: Vec<usize> = extents.iter().map(next_stride).collect();
         let stride = row_strides.remove(interleaved);
+        for (stride, extent) in row_strides.iter_mut().zip(self.extents()) {
+            *stride *= usize::from(extent > 1);
+        }
         View {
-            handle: client.empty(size * width * element.size()),
+            handle: memory,
             element,
             width,
+            start: 0,
             row_strides,
             axes: vec![ViewAxis { stride, len }],
         }
+    }
+}
+
+/// `arrays` with the shape that they broadcast to off `dim`. Each array is the parts of an operand.
+pub fn broadcast<const N: usize>(
+    arrays: [&[TensorHandle]; N],
+    dim: usize,
+) -> [Vec<TensorHandle>; N] {
+    let expand = |array: &TensorHandle| {
+        let mut expanded = array.clone();
+        for axis in (0..array.shape().len()).filter(|&axis| axis != dim && array.shape()[axis] == 1)
+        {
+            let mut lens = arrays
+                .iter()
+                .filter_map(|parts| parts.first()?.shape().get(axis));
+            expanded.metadata.shape[axis] = lens.find(|&&len| len != 1).copied().unwrap_or(1);
+            expanded.metadata.strides[axis] = 0;
+        }
+        expanded
+    };
+    arrays.map(|parts| parts.iter().map(expand).collect())
+}
+
+pub fn check_parts(parts: &[TensorHandle]) -> Result<(), Error> {
+    let like_first =
+        |part: &TensorHandle| part.dtype == parts[0].dtype && part.shape() == parts[0].shape();
+    match parts.iter().all(like_first) {
+        true => Ok(()),
+        false => Err(Error::Arrays("parts differ in shape or type".into())),
     }
 }
 
@@ -173,20 +269,5 @@ fn check(array: &TensorHandle, like: &TensorHandle, dims: &[usize]) -> Result<()
             "axes {dims:?} are not distinct, non-empty axes of {shape:?}"
         )));
     }
-    if shape.contains(&0) {
-        return Ok(());
-    }
-
-    let reach = |(&len, &stride): (&usize, &usize)| (len as u128 - 1) * stride as u128;
-    let last = shape
-        .iter()
-        .zip(array.strides().iter())
-        .map(reach)
-        .fold(1, u128::saturating_add);
-    let needed = last.saturating_mul(array.dtype.size() as u128);
-    let available = array.handle.size_in_used();
-    match needed <= u128::from(available) {
-        true => Ok(()),
-        false => Err(Error::ShortBuffer { needed, available }),
-    }
+    check_inside(array)
 }

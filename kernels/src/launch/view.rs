@@ -1,17 +1,22 @@
 //! An array as a kernel addresses it.
 
-use cubecl::{prelude::*, server::Handle};
+use cubecl::{prelude::*, server::Handle, std::tensor::TensorHandle};
 
-use crate::io::{AxisLaunch, PlaneLaunch};
+use crate::{
+    Error,
+    io::{AxisLaunch, PlaneLaunch},
+};
 
-/// Every row and every position below an axis's length lies inside the buffer: only
-/// [`Rows`](super::rows::Rows) makes views, from arrays that it has checked or allocated.
+/// Every row and every position below an axis's length lies inside the buffer: a view is made from
+/// new memory, or from an array that has passed [`check_inside`].
 #[derive(Clone)]
 pub struct View {
     pub handle: Handle,
     pub element: ElemType,
     /// The numbers that one access moves. Strides and lengths count accesses.
     pub width: usize,
+    /// Where the first row starts.
+    pub start: usize,
     pub row_strides: Vec<usize>,
     pub axes: Vec<ViewAxis>,
 }
@@ -43,6 +48,38 @@ impl Binding {
 }
 
 impl View {
+    /// `array` with these dimensions as its batch axes, and those as its transformed ones. A batch
+    /// axis with no dimension, or with one of length 1, repeats its row.
+    pub fn new(array: &TensorHandle, batch: &[Option<usize>], dims: &[usize]) -> Self {
+        let (shape, strides) = (array.shape(), array.strides());
+        let row_stride = |dim: &Option<usize>| {
+            dim.filter(|&dim| shape[dim] > 1)
+                .map_or(0, |dim| strides[dim])
+        };
+        let axis = |&dim: &usize| ViewAxis {
+            stride: strides[dim],
+            len: shape[dim],
+        };
+        let mut axes: Vec<_> = dims.iter().map(axis).collect();
+        if axes.is_empty() {
+            axes.push(ViewAxis { stride: 1, len: 1 });
+        }
+        Self {
+            handle: array.handle.clone(),
+            element: array.dtype,
+            width: 1,
+            start: 0,
+            row_strides: batch.iter().map(row_stride).collect(),
+            axes,
+        }
+    }
+
+    /// Whether one binding can serve both views.
+    pub fn binds_like(&self, other: &Self) -> bool {
+        is_same_buffer(&self.handle, &other.handle)
+            && (self.element, self.width) == (other.element, other.width)
+    }
+
     /// The numbers in the buffer.
     pub fn buffer_len(&self) -> usize {
         self.handle.size_in_used() as usize / self.element.size()
@@ -62,7 +99,12 @@ impl View {
             && start.is_multiple_of(2 * self.element.size());
         main.len /= 2;
         let across = across.iter_mut().map(|axis| &mut axis.stride);
-        for stride in pairs.row_strides.iter_mut().chain(across) {
+        for stride in pairs
+            .row_strides
+            .iter_mut()
+            .chain(across)
+            .chain([&mut pairs.start])
+        {
             aligned &= stride.is_multiple_of(2);
             *stride /= 2;
         }
@@ -90,10 +132,37 @@ impl View {
             )
         };
         PlaneLaunch::new(
+            (self.element, self.width),
             buffer,
+            self.start,
             self.row_strides.iter().copied().collect(),
             self.axes.iter().zip(reach).map(axis).collect(),
         )
+    }
+}
+
+pub fn is_same_buffer(a: &Handle, b: &Handle) -> bool {
+    a.memory.descriptor() == b.memory.descriptor()
+        && a.offset_start.unwrap_or(0) == b.offset_start.unwrap_or(0)
+}
+
+/// Checks that every element of `array` lies inside its buffer.
+pub fn check_inside(array: &TensorHandle) -> Result<(), Error> {
+    if array.shape().contains(&0) {
+        return Ok(());
+    }
+    let reach = |(&len, &stride): (&usize, &usize)| (len as u128 - 1) * stride as u128;
+    let last = array
+        .shape()
+        .iter()
+        .zip(array.strides().iter())
+        .map(reach)
+        .fold(1, u128::saturating_add);
+    let needed = last.saturating_mul(array.dtype.size() as u128);
+    let available = array.handle.size_in_used();
+    match needed <= u128::from(available) {
+        true => Ok(()),
+        false => Err(Error::ShortBuffer { needed, available }),
     }
 }
 

@@ -3,7 +3,7 @@
 //! Since 2jk = j² + k² - (k - j)², a transform is X\[k\] = c\[k\]·Σ x\[j\]·c\[j\]·c̄\[k - j\] with the
 //! **chirp** c\[j\] = exp(-πi·j²/n): a convolution, which may be padded to any length that is fast.
 
-use super::{Request, Spectrum};
+use super::{Request, Spectrum, radices::fast_len};
 
 /// A transform of length `len` that reads the first `inputs` values and writes the first `outputs`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,15 +14,11 @@ pub struct Bluestein {
 }
 
 impl Bluestein {
-    /// The length of the convolution: one of five in each octave, so that nearby lengths share
-    /// their kernels and none is padded by more than a fifth.
+    /// The length of the convolution.
     pub fn padded_len(self) -> usize {
         // With as many inputs as outputs, the chirp's two ends are equal and may coincide.
         let needed = self.inputs + self.outputs - 1 - usize::from(self.inputs == self.outputs);
-        let unit = (needed.next_power_of_two() / 16).max(1);
-        let fits = |&len: &usize| len >= needed;
-        let candidates = [8, 9, 10, 12, 14].map(|multiple| multiple * unit);
-        candidates.into_iter().find(fits).unwrap_or(16 * unit)
+        fast_len(needed)
     }
 
     /// The convolution that does the work of `direct`.

@@ -7,6 +7,7 @@
 //! Every plan is written from signal to spectrum. The inverse runs the same plan backwards.
 
 mod bluestein;
+mod convolution;
 mod exchange;
 mod layout;
 mod limits;
@@ -23,6 +24,7 @@ mod tests;
 use std::{fmt, sync::Arc};
 
 pub use bluestein::Bluestein;
+pub use convolution::{Convolution, Segments};
 pub use exchange::Exchange;
 pub use layout::{Form, Layout};
 pub use limits::DeviceLimits;
@@ -56,6 +58,11 @@ impl Plan {
             passes,
             mirror_period,
         })
+    }
+
+    /// Whether a tile takes a real signal whole, as pairs of consecutive samples.
+    pub fn has_adjacent_pairs(&self) -> bool {
+        matches!(&self.passes[..], [only] if only.tile.mirror.is_some())
     }
 
     /// The length of a row between two passes.

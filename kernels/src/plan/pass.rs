@@ -331,6 +331,7 @@ impl Context<'_> {
                 len: self.request.lens[digit.axis],
                 step: signal.local[digit.axis][index + 1] * signal.spacing * pairs,
                 factors,
+                twisted: self.request.twisted,
             });
         }
         (rounds, table_len)

@@ -32,3 +32,12 @@ fn exactly(len: usize, count: u32, max_radix: usize) -> Option<Vec<usize>> {
             Some(factors)
         })
 }
+
+/// A length of at least `needed`: one of five in each octave, so that nearby lengths share their
+/// kernels and none is padded by more than a fifth.
+pub(super) fn fast_len(needed: usize) -> usize {
+    let unit = (needed.next_power_of_two() / 16).max(1);
+    let fits = |&len: &usize| len >= needed;
+    let candidates = [8, 9, 10, 12, 14].map(|multiple| multiple * unit);
+    candidates.into_iter().find(fits).unwrap_or(16 * unit)
+}

@@ -1,9 +1,12 @@
 //! What a plan is made from.
 
+use super::DeviceLimits;
+
 /// Where a transform leaves its spectrum.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Spectrum {
     /// Bin k at position k.
+    #[default]
     Natural,
     /// Each butterfly writes where it read: bit-reversed order for an NTT.
     InPlace,
@@ -20,7 +23,7 @@ impl Spectrum {
 }
 
 /// A transform and the few facts about its memory that shape a tile. The batch size is not one.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Request {
     /// The length along each axis. The first is the main axis: the one that a real transform
     /// halves, and the only one that may take several passes. The others lie further apart.
@@ -36,6 +39,15 @@ pub struct Request {
     pub signal_neighbours: usize,
     /// The same for the spectrum.
     pub spectrum_neighbours: usize,
+    /// Whether bin k lies at frequency k - 1/4. A product of such spectra of n points is one of
+    /// polynomials modulo xⁿ - i.
+    pub twisted: bool,
+    /// Whether a tile keeps one spectrum in registers while it makes another.
+    pub holds_two: bool,
+    /// Whether a plan of several passes is of no use.
+    pub one_tile: bool,
+    /// The lines in a tile, if the caller fixes them.
+    pub columns: Option<usize>,
 }
 
 impl Request {
@@ -55,6 +67,11 @@ impl Request {
     /// Whether the first round drops the half of its outputs that mirrors the other half.
     pub fn halves_first_digit(&self) -> bool {
         self.real && !self.packs_pairs()
+    }
+
+    /// The most values that one tile transforms at once.
+    pub(super) fn capacity(&self, limits: &DeviceLimits) -> usize {
+        limits.tile_capacity(self.value_bytes) >> u32::from(self.holds_two)
     }
 
     pub(super) fn neighbours(&self) -> usize {

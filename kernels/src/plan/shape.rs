@@ -71,7 +71,7 @@ impl Shape {
         let main = if packed { len / 2 } else { len };
         let lens = || std::iter::once(main).chain(request.lens[1..].iter().copied());
         let line = lens().try_fold(1usize, usize::checked_mul)?;
-        let capacity = limits.tile_capacity(request.value_bytes);
+        let capacity = request.capacity(limits);
         if line > capacity {
             return None;
         }
@@ -99,9 +99,10 @@ impl Shape {
         let values = largest.max(UNIT_VALUES.min(max_radix(request)));
         let units_for = |columns, values| units(&digits, columns, values);
         let filling = (CUBE_UNITS * 1024 / units_for(1024, values)).max(1);
-        let columns = match columns {
-            Columns::Apart => filling.min(capacity / line),
-            Columns::Adjacent { least, available } => {
+        let columns = match (request.columns, columns) {
+            (Some(fixed), _) => (1..=capacity / line).contains(&fixed).then_some(fixed)?,
+            (None, Columns::Apart) => filling.min(capacity / line),
+            (None, Columns::Adjacent { least, available }) => {
                 let wide = (COLUMNS_TILE_BYTES / request.value_bytes / line)
                     .min(LINE_BYTES / request.element_bytes)
                     .max(2 * SECTOR_BYTES / request.element_bytes)

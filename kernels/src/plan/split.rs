@@ -12,7 +12,7 @@ pub(super) fn into_tiles(request: &Request, limits: &DeviceLimits) -> Option<Vec
     if let Some(whole) = Shape::new(request, limits, len, true, splitter.whole_rows()) {
         return Some(vec![whole]);
     }
-    if request.lens.len() > 1 || !is_smooth(len, max_radix(request)) {
+    if request.one_tile || request.lens.len() > 1 || !is_smooth(len, max_radix(request)) {
         return None;
     }
     (2..=len.ilog2()).find_map(|passes| splitter.split(len, passes, true))
@@ -25,7 +25,7 @@ struct Splitter<'a> {
 
 impl Splitter<'_> {
     fn capacity(&self) -> usize {
-        self.limits.tile_capacity(self.request.value_bytes)
+        self.request.capacity(self.limits)
     }
 
     /// The columns that fill a sector, or fewer on a device whose tiles would then be too short.
@@ -38,6 +38,10 @@ impl Splitter<'_> {
     fn whole_rows(&self) -> Columns {
         match self.request.neighbours() {
             1 => Columns::Apart,
+            available if self.request.one_tile => Columns::Adjacent {
+                least: 1,
+                available,
+            },
             // Half-used sectors take nearly twice as long as a second pass.
             available => Columns::Adjacent {
                 least: self.sector_columns().min(available),

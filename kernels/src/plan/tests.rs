@@ -36,12 +36,11 @@ const TINY: DeviceLimits = DeviceLimits {
 fn complex(len: usize) -> Request {
     Request {
         lens: vec![len],
-        real: false,
-        spectrum: Spectrum::Natural,
         value_bytes: 8,
         element_bytes: 4,
         signal_neighbours: 1,
         spectrum_neighbours: 1,
+        ..Request::default()
     }
 }
 

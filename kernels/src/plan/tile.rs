@@ -45,6 +45,8 @@ pub struct Round {
     pub step: usize,
     /// One for each digit that earlier passes transformed, then one for this tile's.
     pub factors: Vec<Factor>,
+    /// Whether this tile's factor takes a quarter off v·`frequency`; see [`Request::twisted`].
+    pub twisted: bool,
 }
 
 /// The twiddles that some transformed digits bring to a round. When those digits read v, value q

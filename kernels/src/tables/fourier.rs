@@ -26,11 +26,14 @@ pub fn unit_root(power: usize, order: usize) -> Complex64 {
 pub fn fourier_table(pass: &Pass) -> Vec<Complex64> {
     let mut table = vec![Complex64::ZERO; pass.table_len];
     for round in pass.tile.rounds() {
-        for factor in &round.factors {
+        for (index, factor) in round.factors.iter().enumerate() {
+            let is_twisted = round.twisted && index + 1 == round.factors.len();
+            let order = 4 * round.len;
             let rows = table[factor.offset..].chunks_mut(factor.extent);
             for (q, row) in (1..round.radix).zip(rows) {
                 for (value, entry) in row.iter_mut().enumerate() {
-                    *entry = unit_root(value * factor.frequency * round.step * q, round.len);
+                    let quarters = 4 * value * factor.frequency + order - usize::from(is_twisted);
+                    *entry = unit_root(quarters * round.step * q, order);
                 }
             }
         }

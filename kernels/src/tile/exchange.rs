@@ -26,6 +26,14 @@ impl<A: Algebra> Staging<A> {
         }
     }
 
+    /// For code that may run in a loop, where even the first exchange follows another.
+    pub fn repeated(#[comptime] tile: &Tile) -> Staging<A> {
+        Staging::<A> {
+            words: Shared::new_slice(tile.shared_len()),
+            in_use: true,
+        }
+    }
+
     /// Leaves every unit's blocks where all units can read them.
     pub fn publish(
         &mut self,

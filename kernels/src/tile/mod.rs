@@ -10,6 +10,7 @@ mod site;
 mod transfer;
 
 pub use exchange::Staging;
+pub use index::{evaluate, has_block};
 pub use registers::{Blocks, Value, extend, with_first};
 pub use rounds::{Algebra, AlgebraExpand, backward, forward};
 pub use site::{Batch, BatchLaunch, Site};

@@ -2,12 +2,14 @@
 
 use cubecl::prelude::*;
 
-use super::{index::evaluate, with_first};
+use super::{Blocks, Value, index::evaluate, with_first};
 use crate::plan::{Layout, Pass};
 
 /// The rows that a launch transforms.
 #[derive(CubeType, CubeLaunch)]
 pub struct Batch {
+    /// The first cube's first line.
+    pub first: u32,
     /// Rows times the lines in each.
     pub lines: u32,
     /// The extent of each batch axis but the slowest, the fastest first.
@@ -46,6 +48,12 @@ pub struct Site {
     /// How far apart the line's values lie along the main axis.
     #[cube(comptime)]
     pub spacing: usize,
+    /// Which of the unit's blocks holds it.
+    #[cube(comptime)]
+    pub turn: usize,
+    /// Its place in that block.
+    #[cube(comptime)]
+    pub slot: usize,
 }
 
 #[cube]
@@ -59,7 +67,7 @@ impl Batch {
     ) -> Line {
         let column = evaluate(layout, &pass.column(), turn);
         let cube = CUBE_POS_Y * CUBE_COUNT_X + CUBE_POS_X;
-        let number = cube * pass.tile.columns as u32 + column;
+        let number = self.first + cube * pass.tile.columns as u32 + column;
         let mut rest = ComptimeCell::<u32>::new(min(number, self.lines - 1));
 
         let mut present = ComptimeCell::<bool>::new(number < self.lines);
@@ -105,6 +113,11 @@ fn take_digit(number: &mut ComptimeCell<u32>, extent: u32) -> u32 {
 
 #[cube]
 impl Site {
+    /// This site's value in `blocks`.
+    pub fn pick<V: Value>(&self, blocks: &Blocks<V>) -> V {
+        blocks.index(self.turn).index(self.slot).clone()
+    }
+
     /// The position along each axis.
     pub fn position(&self) -> Sequence<u32> {
         self.position_at(*self.local.index(0usize))

@@ -26,10 +26,10 @@ pub trait Store<V: CubeType> {
 /// One side of a pass, with the stage that touches it.
 #[derive(Clone, Copy)]
 pub struct End<'a> {
-    pass: &'a Pass,
-    side: &'a Side,
-    layout: &'a Layout,
-    block_len: usize,
+    pub pass: &'a Pass,
+    pub side: &'a Side,
+    pub layout: &'a Layout,
+    pub block_len: usize,
 }
 
 impl<'a> End<'a> {
@@ -131,6 +131,8 @@ fn sites(line: &Line, #[comptime] end: End<'_>, #[comptime] turn: usize) -> Sequ
             block_start: *starts.index(0usize),
             block_offset: comptime![offset(0)],
             spacing: end.side.spacing,
+            turn,
+            slot,
         });
     }
     sites

@@ -1,18 +1,30 @@
 //! Fourier transforms, complex and real, along any axes.
 
+mod convolve;
+mod ends;
+mod filter;
+mod frames;
 mod kernel;
 mod pass;
+mod products;
 mod schedule;
 mod stage;
+mod transform;
 
 use cubecl::{prelude::*, std::tensor::TensorHandle};
 
-use self::stage::Stage;
-use super::{MAX_LEN, compute_type, rows::Rows};
+pub use self::{
+    convolve::{ConvolutionSpec, convolve},
+    filter::{filter, filter_response_gradient},
+    frames::{Framing, analyse, synthesise, window_gradient},
+};
+pub use self::{stage::Stage, transform::Transform};
+use super::{check_len, check_samples, compute_type, element_bytes, rows::Rows};
 use crate::Error;
 
-/// The sign of the exponent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The sign of the exponent in a Fourier transform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+
 pub enum Direction {
     /// exp(-2πi·jk/n).
     Forward,
@@ -63,7 +75,7 @@ pub struct FourierTransform {
 
 impl FourierKind {
     /// How many values a transform of length `len` reads and writes along the axis that it halves.
-    fn lens(self, len: usize) -> (usize, usize) {
+    pub(crate) fn lens(self, len: usize) -> (usize, usize) {
         match self {
             Self::Complex => (len, len),
             Self::RealToComplex { .. } => (len, len / 2 + 1),
@@ -72,7 +84,7 @@ impl FourierKind {
     }
 
     /// How many arrays it reads and writes.
-    fn parts(self) -> (usize, usize) {
+    pub(crate) fn parts(self) -> (usize, usize) {
         match self {
             Self::Complex => (2, 2),
             Self::RealToComplex { .. } => (1, 2),
@@ -94,19 +106,13 @@ pub fn fourier(
             "{kind:?} needs an axis, and takes and gives {parts:?} parts"
         )));
     }
-    if let Some(axis) = transform
+    transform
         .axes
         .iter()
-        .find(|axis| !(1..=MAX_LEN).contains(&axis.len))
-    {
-        return Err(Error::Length {
-            len: axis.len,
-            accepted: "it must be from 1 to 2^28",
-        });
-    }
+        .try_for_each(|axis| check_len(axis.len))?;
     let dims: Vec<usize> = transform.axes.iter().map(|axis| axis.dim).collect();
-    let compute = compute_type(client, input[0].dtype)?;
-    compute_type(client, output[0].dtype)?;
+    let compute = compute_type(client, output[0].dtype)?;
+    check_samples(client, input[0].dtype)?;
     if Rows::new(input, output, &dims)?.count() == 0 {
         return Ok(());
     }
@@ -135,7 +141,7 @@ pub fn fourier(
         axes: &axes,
         scale: transform.scale,
         compute,
-        element_bytes: input[0].dtype.size(),
+        element_bytes: element_bytes(input[0].dtype, compute),
         neighbours: None,
     };
     schedule::run(client, whole, input, &output)

@@ -1,90 +1,30 @@
-//! Launching one Fourier pass.
+//! Launching the passes of a Fourier plan.
 
 use std::sync::Arc;
 
-use cubecl::{prelude::*, server::Handle};
+use cubecl::prelude::*;
 
-use super::kernel::{fourier_backward, fourier_convolve, fourier_forward};
+use super::{
+    ends::{Signal, Spectrum},
+    kernel::{fourier_backward, fourier_forward},
+    products::{fourier_filter, fourier_products},
+};
 use crate::{
     algebra::FourierLaunch,
-    io::{
-        ChirpLaunch, Folding, GainLaunch, Parts, ResponseLaunch, Samples, SignalLaunch,
-        SpectrumLaunch,
-    },
     launch::{
         cache::Prepared,
         grid::Grid,
-        view::{Binding, View, table_arg},
+        memory::{Memory, Operand, Sink, Source, Sums},
+        rows::Rows,
+        view::{View, table_arg},
     },
     plan::Pass,
 };
 
-/// The host's side of [`Gain`](crate::io::Gain).
+/// Launches the passes of one plan.
+///
+/// `scratch` is one view if the plan has several passes, which run in place on it.
 #[derive(Clone, Copy)]
-pub struct Gain {
-    pub edge: f64,
-    pub interior: f64,
-    pub conjugate: bool,
-}
-
-impl Gain {
-    pub const UNIT: Self = Self {
-        edge: 1.0,
-        interior: 1.0,
-        conjugate: false,
-    };
-}
-
-/// The host's side of [`Chirp`](crate::io::Chirp).
-#[derive(Clone, Copy)]
-pub struct Chirp<'a> {
-    pub table: &'a Handle,
-    pub len: usize,
-    pub gain: Gain,
-    pub halved: bool,
-    pub bound: usize,
-}
-
-/// The host's side of [`Signal`](crate::io::Signal).
-#[derive(Clone, Copy)]
-pub struct Signal<'a> {
-    pub views: &'a [View],
-    pub samples: Samples,
-    pub chirp: Option<Chirp<'a>>,
-    /// The kernel's positions along the main axis stay below this, if not the pass's own extent.
-    pub reach: Option<usize>,
-}
-
-/// The host's side of [`Spectrum`](crate::io::Spectrum).
-#[derive(Clone, Copy)]
-pub struct Spectrum<'a> {
-    pub views: &'a [View],
-    pub gain: Gain,
-    pub folding: Option<&'a Folding>,
-}
-
-impl<'a> Signal<'a> {
-    pub fn scratch(views: &'a [View]) -> Self {
-        Self {
-            views,
-            samples: Samples::Complex,
-            chirp: None,
-            reach: None,
-        }
-    }
-}
-
-impl<'a> Spectrum<'a> {
-    pub fn scratch(views: &'a [View]) -> Self {
-        Self {
-            views,
-            gain: Gain::UNIT,
-            folding: None,
-        }
-    }
-}
-
-/// Launches the passes of one plan. A pass whose two ends are the same slice runs in place.
 pub struct Passes<'a> {
     pub client: &'a Client,
     pub grid: Grid<'a>,
@@ -92,76 +32,199 @@ pub struct Passes<'a> {
     pub compute: ElemType,
 }
 
+type First = Operand<0>;
+type Second = Operand<1>;
+type Third = Operand<2>;
+
 /// The kernels share the arguments around their buffers.
 macro_rules! launch {
-    ($passes:ident, $kernel:ident, $pass:ident, [$first:expr, $second:expr], $($buffer:expr),+) => {
-        // SAFETY: `Rows` checked that each view lies inside its buffer, a plane guards a pass's
-        // positions against its view's length, and the tables were made for this plan.
+    ($passes:ident, $kernel:ident::<$($operand:ty),+>, $pass:ident, $($argument:expr),+) => {
+        // SAFETY: each view lies inside its buffer, a plane guards a pass's positions against its
+        // view's length, and the tables were made for this plan. Whoever made a callback vouched
+        // for it.
         unsafe {
-            $kernel::launch_unchecked(
+            $kernel::launch_unchecked::<$($operand),+>(
                 $passes.client,
                 $passes.grid.cube_count($pass),
                 $passes.grid.cube_dim($pass),
                 $passes.grid.address_type,
-                $first.views[0].width,
-                $second.views[0].width,
-                $($buffer,)+
+                $($argument,)+
                 $passes.grid.batch($pass),
                 $pass.clone(),
-                [$passes.compute, $first.views[0].element, $second.views[0].element],
+                $passes.compute,
             )
         }
     };
 }
 
-impl Passes<'_> {
-    pub fn last(&self) -> usize {
-        self.prepared.plan.passes.len() - 1
+impl<'a> Passes<'a> {
+    /// The same passes for a batch that has no more rows than this one.
+    pub fn for_fewer(self, rows: &'a Rows) -> Self {
+        Self {
+            grid: self.grid.for_fewer(rows),
+            ..self
+        }
     }
 
-    pub fn forward(&self, index: usize, signal: Signal, spectrum: Spectrum) {
-        let (pass, in_place) = (self.pass(index), std::ptr::eq(signal.views, spectrum.views));
+    /// New scratch memory for `rows`, if the plan needs any.
+    pub fn scratch(&self, rows: &Rows) -> Vec<View> {
+        let len = self.prepared.plan.scratch_len();
+        Vec::from_iter((self.last() > 0).then(|| rows.scratch(self.client, len, self.compute, 2)))
+    }
+
+    /// From signal to spectrum.
+    pub fn forward<I: Source, O: Sink>(
+        &self,
+        signal: Signal<I>,
+        scratch: &[View],
+        spectrum: Spectrum<O>,
+    ) {
+        if self.last() == 0 {
+            return self.forward_pass(0, signal, spectrum);
+        }
+        self.enter(signal, scratch);
+        self.forward_pass(self.last(), Signal::scratch(scratch), spectrum);
+    }
+
+    /// From spectrum to signal.
+    pub fn backward<I: Source, O: Sink>(
+        &self,
+        spectrum: Spectrum<I>,
+        scratch: &[View],
+        signal: Signal<O>,
+    ) {
+        if self.last() == 0 {
+            return self.backward_pass(0, spectrum, signal);
+        }
+        self.backward_pass(self.last(), spectrum, Signal::scratch(scratch));
+        self.leave(scratch, signal);
+    }
+
+    /// From signal to spectrum, times `response`, and back.
+    pub fn filter<I: Source, O: Sink>(
+        &self,
+        input: Signal<I>,
+        response: Spectrum<Memory>,
+        scratch: &[View],
+        output: Signal<O>,
+    ) {
+        if self.last() == 0 {
+            return self.filter_pass(input, response, output);
+        }
+        self.enter(input, scratch);
+        self.filter_pass(Signal::scratch(scratch), response, Signal::scratch(scratch));
+        self.leave(scratch, output);
+    }
+
+    /// Adds the product of the spectra of two signals, or that of the second with the conjugate of
+    /// the first, to `sums`. Row r of `rows` goes to row r modulo the rows of `sum_rows`.
+    pub fn add_products(
+        &self,
+        signals: [Signal<Memory>; 2],
+        conjugate: bool,
+        [rows, sum_rows]: [&Rows; 2],
+        sums: Spectrum<Sums>,
+    ) {
+        let scratch = [(); 2].map(|()| self.scratch(rows));
+        let [a, b] = match self.last() {
+            0 => signals,
+            _ => {
+                for (signal, scratch) in signals.into_iter().zip(&scratch) {
+                    self.enter(signal, scratch);
+                }
+                scratch.each_ref().map(|views| Signal::scratch(views))
+            }
+        };
+        type Reader<'a, O> = <Memory<'a> as Source>::Reader<O>;
+        let (pass, adding) = (self.pass(self.last()), self.for_fewer(sum_rows));
+        launch!(
+            adding,
+            fourier_products::<Reader<First>, Reader<Second>, <Sums as Sink>::Writer<Third>>,
+            pass,
+            a.reader(pass, self.compute),
+            b.reader(pass, self.compute),
+            sums.writer(pass, self.compute, &[]),
+            self.algebra(self.last()),
+            self.algebra(self.last()),
+            conjugate,
+            self.grid.batch(pass)
+        );
+    }
+
+    /// Every pass forward but the last.
+    fn enter<I: Source>(&self, signal: Signal<I>, scratch: &[View]) {
+        self.forward_pass(0, signal, Spectrum::scratch(scratch));
+        for index in 1..self.last() {
+            self.forward_pass(index, Signal::scratch(scratch), Spectrum::scratch(scratch));
+        }
+    }
+
+    /// Every pass backward but the last.
+    fn leave<O: Sink>(&self, scratch: &[View], signal: Signal<O>) {
+        for index in (1..self.last()).rev() {
+            self.backward_pass(index, Spectrum::scratch(scratch), Signal::scratch(scratch));
+        }
+        self.backward_pass(0, Spectrum::scratch(scratch), signal);
+    }
+
+    fn forward_pass<I: Source, O: Sink>(
+        &self,
+        index: usize,
+        signal: Signal<I>,
+        spectrum: Spectrum<O>,
+    ) {
+        let pass = self.pass(index);
+        let spectrum = spectrum.writer(pass, self.compute, signal.memory.views());
         launch!(
             self,
-            fourier_forward,
+            fourier_forward::<I::Reader<First>, O::Writer<Second>>,
             pass,
-            [signal, spectrum],
-            self.signal(pass, signal, false),
-            self.spectrum(pass, spectrum, in_place),
+            signal.reader(pass, self.compute),
+            spectrum,
             self.algebra(index)
         );
     }
 
-    pub fn backward(&self, index: usize, spectrum: Spectrum, signal: Signal) {
-        let (pass, in_place) = (self.pass(index), std::ptr::eq(signal.views, spectrum.views));
+    fn backward_pass<I: Source, O: Sink>(
+        &self,
+        index: usize,
+        spectrum: Spectrum<I>,
+        signal: Signal<O>,
+    ) {
+        let pass = self.pass(index);
+        let signal = signal.writer(pass, self.compute, spectrum.memory.views());
         launch!(
             self,
-            fourier_backward,
+            fourier_backward::<O::Writer<Second>, I::Reader<First>>,
             pass,
-            [signal, spectrum],
-            self.spectrum(pass, spectrum, false),
-            self.signal(pass, signal, in_place),
+            spectrum.reader(pass, self.compute),
+            signal,
             self.algebra(index)
         );
     }
 
-    /// The last pass, there and back.
-    pub fn convolve(&self, input: Signal, response: &Handle, output: Signal) {
-        let (pass, in_place) = (
-            self.pass(self.last()),
-            std::ptr::eq(input.views, output.views),
-        );
+    fn filter_pass<I: Source, O: Sink>(
+        &self,
+        input: Signal<I>,
+        response: Spectrum<Memory>,
+        output: Signal<O>,
+    ) {
+        let pass = self.pass(self.last());
+        let output = output.writer(pass, self.compute, input.memory.views());
         launch!(
             self,
-            fourier_convolve,
+            fourier_filter::<I::Reader<First>, O::Writer<Second>, <Memory as Source>::Reader<Third>>,
             pass,
-            [input, output],
-            self.signal(pass, input, false),
-            self.signal(pass, output, in_place),
-            ResponseLaunch::new(table_arg(response, self.compute)),
+            input.reader(pass, self.compute),
+            output,
+            response.reader(pass, self.compute),
             self.algebra(self.last()),
             self.algebra(self.last())
         );
+    }
+
+    fn last(&self) -> usize {
+        self.prepared.plan.passes.len() - 1
     }
 
     fn pass(&self, index: usize) -> &Arc<Pass> {
@@ -171,58 +234,4 @@ impl Passes<'_> {
     fn algebra<F: Float>(&self, index: usize) -> FourierLaunch<F> {
         FourierLaunch::new(table_arg(&self.prepared.tables[index][0], self.compute))
     }
-
-    fn gain(&self, gain: Gain) -> GainLaunch {
-        let scalar = |value: f64| InputScalar::new(value, self.compute);
-        let sign = if gain.conjugate { -1.0 } else { 1.0 };
-        GainLaunch::new(scalar(gain.edge), scalar(gain.interior), scalar(sign))
-    }
-
-    fn signal<F: Float, E: Numeric, N: Size>(
-        &self,
-        pass: &Pass,
-        signal: Signal,
-        in_place: bool,
-    ) -> SignalLaunch<F, E, N> {
-        let chirp = signal.chirp.map(|chirp| {
-            let table = table_arg(chirp.table, self.compute);
-            ChirpLaunch::new(
-                table,
-                chirp.len as u32,
-                self.gain(chirp.gain),
-                chirp.halved,
-                chirp.bound,
-            )
-        });
-        let reach = signal.reach.unwrap_or(pass.signal.extent);
-        SignalLaunch::new(
-            parts(signal.views, reach, pass, in_place),
-            chirp.into(),
-            signal.samples,
-        )
-    }
-
-    fn spectrum<E: Numeric, N: Size>(
-        &self,
-        pass: &Pass,
-        spectrum: Spectrum,
-        in_place: bool,
-    ) -> SpectrumLaunch<E, N> {
-        let parts = parts(spectrum.views, pass.spectrum.extent, pass, in_place);
-        SpectrumLaunch::new(parts, self.gain(spectrum.gain), spectrum.folding.cloned())
-    }
-}
-
-/// For a pass that reaches `reach` along the main axis. `in_place` names the kernel's first
-/// buffers again.
-fn parts<E: Numeric, N: Size>(
-    views: &[View],
-    reach: usize,
-    pass: &Pass,
-    in_place: bool,
-) -> RuntimeArg<Parts<E, N>> {
-    let reach = [&[reach], &pass.lens[1..]].concat();
-    let plane =
-        |(index, view): (usize, &View)| view.plane(&reach, Binding::same_if(in_place, index));
-    views.iter().enumerate().map(plane).collect()
 }

@@ -102,12 +102,13 @@ pub fn ntt(
     };
     let request = Request {
         lens: vec![len],
-        real: false,
+
         spectrum,
         value_bytes: size_of::<u32>(),
         element_bytes: output.dtype.size(),
         signal_neighbours: neighbours[0],
         spectrum_neighbours: neighbours[1],
+        ..Request::default()
     };
     let prepared = prepare(client, request, Tables::Ntt(roots)).expect("powers of two have plans");
     let (inputs, output) = (rows.views(inputs), &rows.views(outputs)[0]);
@@ -217,17 +218,21 @@ impl Run<'_> {
         let reader = |&view: &&View| {
             let is_input = self.inputs.iter().any(|input| std::ptr::eq(input, view));
             let words = if is_input { self.words } else { Words::Reduced };
-            ResidueReaderLaunch::new(view.plane(&reach, Binding::Own), self.modulus(), words)
+            ResidueReaderLaunch::new(
+                view.plane(&reach, Binding::Own),
+                modulus_arg(self.field),
+                words,
+            )
         };
         let writer = ResidueWriterLaunch::new(
             sink.plane(&reach, Binding::same_if(std::ptr::eq(sources[0], sink), 0)),
-            self.modulus(),
-            self.multiplier(self.scale),
+            modulus_arg(self.field),
+            multiplier_arg(self.field, self.scale),
             index == 0 && flow != Flow::Forward,
         );
         let algebra = |table: usize| {
             let table = table_arg(&self.prepared.tables[index][table], UIntKind::U32.into());
-            NttLaunch::new(self.modulus(), table, self.bit_reversed)
+            NttLaunch::new(modulus_arg(self.field), table, self.bit_reversed)
         };
         // SAFETY: `Rows` checked that each view lies inside its buffer, a plane guards the
         // positions of a pass against its view's length, and the tables were made for this pass.
@@ -248,23 +253,23 @@ impl Run<'_> {
             );
         }
     }
+}
 
-    fn multiplier(&self, value: u32) -> MultiplierLaunch {
-        let [value, quotient] = self.field.with_quotient(value);
-        MultiplierLaunch::new(value, quotient)
-    }
+pub fn multiplier_arg(field: Field, value: u32) -> MultiplierLaunch {
+    let [value, quotient] = field.with_quotient(value);
+    MultiplierLaunch::new(value, quotient)
+}
 
-    fn modulus(&self) -> ModulusLaunch {
-        let prime = self.field.prime;
-        // Each of Newton's steps doubles the correct low bits, from the three that p itself has.
-        let refine = |x: u32, _| x.wrapping_mul(2u32.wrapping_sub(prime.wrapping_mul(x)));
-        ModulusLaunch::new(
-            prime,
-            (0..4).fold(prime, refine),
-            self.field.with_quotient(1)[1],
-            (1u32 << 31).next_multiple_of(prime),
-            self.multiplier(carry(self.field)),
-            prime < 1 << 30,
-        )
-    }
+pub fn modulus_arg(field: Field) -> ModulusLaunch {
+    let prime = field.prime;
+    // Each of Newton's steps doubles the correct low bits, from the three that p itself has.
+    let refine = |x: u32, _| x.wrapping_mul(2u32.wrapping_sub(prime.wrapping_mul(x)));
+    ModulusLaunch::new(
+        prime,
+        (0..4).fold(prime, refine),
+        field.with_quotient(1)[1],
+        (1u32 << 31).next_multiple_of(prime),
+        multiplier_arg(field, carry(field)),
+        prime < 1 << 30,
+    )
 }

@@ -1,0 +1,288 @@
+//! Arrays in memory, and the checks that make them safe to launch on.
+
+use std::{borrow::Cow, ops::Range};
+
+use cubecl::{prelude::*, server::Handle};
+
+use super::{Input, Output, ends::End};
+use crate::{
+    Adjacent, Error,
+    io::Parts,
+    launch::{Memory, View, ViewAxis, check_samples, compute_type},
+};
+
+/// Rows of real or complex values in device memory.
+///
+/// Value `index` of a row lies at `row * pitch + index * stride`, counted in values from the
+/// handle's offset. By default the rows are dense, in the order that the plan's
+/// [`Adjacent`] gives.
+///
+/// The element type is any float that the device has, or for an input any integer. It is converted
+/// to and from the plan's precision in registers.
+#[derive(Clone, Debug)]
+pub struct Array {
+    buffers: Vec<Handle>,
+    element: ElemType,
+    parts: Parts,
+    /// The stride and the pitch.
+    strides: Option<(usize, usize)>,
+}
+
+impl Array {
+    /// Real values.
+    pub fn real(buffer: &Handle, element: ElemType) -> Self {
+        Self::new(&[buffer], element, Parts::Real)
+    }
+
+    /// Complex values, each a real part followed by an imaginary part.
+    pub fn interleaved(buffer: &Handle, element: ElemType) -> Self {
+        Self::new(&[buffer], element, Parts::Scalars)
+    }
+
+    /// Complex values, with a buffer for each part.
+    pub fn planar(re: &Handle, im: &Handle, element: ElemType) -> Self {
+        Self::new(&[re, im], element, Parts::Planar)
+    }
+
+    /// Puts the values of a row `stride` apart, and the rows `pitch` apart.
+    pub fn with_strides(self, stride: usize, pitch: usize) -> Self {
+        Self {
+            strides: Some((stride, pitch)),
+            ..self
+        }
+    }
+
+    fn new(buffers: &[&Handle], element: ElemType, parts: Parts) -> Self {
+        Self {
+            buffers: buffers.iter().copied().cloned().collect(),
+            element,
+            parts,
+            strides: None,
+        }
+    }
+
+    fn strides(&self, end: &End) -> (usize, usize) {
+        self.strides.unwrap_or(match end.adjacent {
+            Adjacent::Values => (1, end.len),
+            Adjacent::Rows => (end.rows, 1),
+        })
+    }
+
+    /// The numbers that a value takes in each buffer.
+    fn width(&self) -> usize {
+        1 + usize::from(self.parts == Parts::Scalars)
+    }
+
+    /// The bytes from the start of each buffer to the end of its last value.
+    fn span(&self, end: &End) -> u128 {
+        let (stride, pitch) = self.strides(end);
+        let last = (end.len as u128 - 1) * stride as u128 + (end.rows as u128 - 1) * pitch as u128;
+        (last + 1) * (self.width() * self.element.size()) as u128
+    }
+
+    fn regions(&self, end: &End) -> impl Iterator<Item = Region<'_>> {
+        let span = self.span(end);
+        self.buffers
+            .iter()
+            .map(move |buffer| Region::new(buffer, span))
+    }
+
+    fn check(&self, name: &str, end: &End) -> Result<(), Error> {
+        if end.is_complex == (self.parts == Parts::Real) {
+            let kind = if end.is_complex {
+                "planar or interleaved"
+            } else {
+                "real"
+            };
+            return Err(Error::Arrays(format!("the {name} must be {kind}")));
+        }
+        self.regions(end)
+            .try_for_each(|region| region.check(self.element.size()))
+    }
+
+    /// Whether no two values share a place, by the test that rows either follow or interleave.
+    fn has_distinct_values(&self, end: &End) -> bool {
+        let (stride, pitch) = self.strides(end);
+        let nests = |(inner, inner_len): (usize, usize), (outer, outer_len): (usize, usize)| {
+            (inner > 0 || inner_len == 1) && (outer_len == 1 || outer > inner * (inner_len - 1))
+        };
+        let (values, rows) = ((stride, end.len), (pitch, end.rows));
+        let regions: Vec<_> = self.regions(end).collect();
+        (nests(values, rows) || nests(rows, values))
+            && !matches!(&regions[..], [re, im] if re.overlaps(im))
+    }
+
+    /// For an array that has been checked against `end`.
+    fn memory(self, end: &End) -> Memory<'static> {
+        let (stride, pitch) = self.strides(end);
+        let pair_bytes = 2 * self.element.size() as u64;
+        let is_aligned = self.buffers[0]
+            .offset_start
+            .unwrap_or(0)
+            .is_multiple_of(pair_bytes);
+        let (parts, width) = match self.parts {
+            Parts::Scalars if end.takes_vectors && is_aligned => (Parts::Vectors, 2),
+            parts => (parts, 1),
+        };
+        // A stride along an axis of one value was never checked, and is never used.
+        let step = |stride: usize, len: usize| {
+            if len > 1 {
+                stride * self.width() / width
+            } else {
+                0
+            }
+        };
+        let view = |buffer: &Handle| View {
+            handle: buffer.clone(),
+            element: self.element,
+            width,
+            start: 0,
+            row_strides: [step(pitch, end.rows), 0][..end.batch_axes].to_vec(),
+            axes: vec![ViewAxis {
+                stride: step(stride, end.len),
+                len: end.len,
+            }],
+        };
+        Memory {
+            views: Cow::Owned(self.buffers.iter().map(view).collect()),
+            parts,
+            span: Default::default(),
+        }
+    }
+}
+
+impl<V> Input<V> for Array {
+    type Source = Memory<'static>;
+
+    fn array(&self) -> Option<&Array> {
+        Some(self)
+    }
+
+    fn source(self, end: &End) -> Memory<'static> {
+        self.memory(end)
+    }
+}
+
+impl<V> Output<V> for Array {
+    type Sink = Memory<'static>;
+
+    fn array(&self) -> Option<&Array> {
+        Some(self)
+    }
+
+    fn sink(self, end: &End) -> Memory<'static> {
+        self.memory(end)
+    }
+}
+
+/// The bytes of one allocation that an array uses.
+struct Region<'a> {
+    buffer: &'a Handle,
+    bytes: Range<u128>,
+}
+
+impl<'a> Region<'a> {
+    fn new(buffer: &'a Handle, len: u128) -> Self {
+        let start = u128::from(buffer.offset_start.unwrap_or(0));
+        Self {
+            buffer,
+            bytes: start..start + len,
+        }
+    }
+
+    fn check(&self, alignment: usize) -> Result<(), Error> {
+        let offset = self.buffer.offset_start.unwrap_or(0);
+        let unused = offset.saturating_add(self.buffer.offset_end.unwrap_or(0));
+        let available = self.buffer.size().saturating_sub(unused);
+        let needed = self.bytes.end - self.bytes.start;
+        if needed > u128::from(available) {
+            Err(Error::ShortBuffer { needed, available })
+        } else if !offset.is_multiple_of(alignment as u64) {
+            Err(Error::Misaligned { offset, alignment })
+        } else {
+            Ok(())
+        }
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        self.buffer.memory.descriptor() == other.buffer.memory.descriptor()
+            && self.bytes.start < other.bytes.end
+            && other.bytes.start < self.bytes.end
+    }
+}
+
+/// How a launch's output lies to its input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sharing {
+    Apart,
+    ComplexInPlace,
+    RealInPlace,
+}
+
+impl Sharing {
+    /// Checks the input and the output, where they are arrays, alone and against each other.
+    pub fn check(
+        client: &Client,
+        arrays: [Option<&Array>; 2],
+        [from, to]: &[End; 2],
+    ) -> Result<Self, Error> {
+        if let Some(input) = arrays[0] {
+            check_samples(client, input.element)?;
+            input.check("input", from)?;
+        }
+        if let Some(output) = arrays[1] {
+            compute_type(client, output.element)?;
+            output.check("output", to)?;
+            if !output.has_distinct_values(to) {
+                return Err(Error::Arrays("the output overlaps itself".into()));
+            }
+        }
+        let [Some(input), Some(output)] = arrays else {
+            return Ok(Self::Apart);
+        };
+        let is_read = |written: Region| input.regions(from).any(|read| read.overlaps(&written));
+        if !output.regions(to).any(is_read) {
+            return Ok(Self::Apart);
+        }
+
+        let starts_with = |(read, written): (Region, Region)| {
+            read.overlaps(&written) && read.bytes.start == written.bytes.start
+        };
+        let start_together = input.element == output.element
+            && input.buffers.len() == output.buffers.len()
+            && input.regions(from).zip(output.regions(to)).all(starts_with);
+        let [(read_stride, read_pitch), (stride, pitch)] =
+            [input.strides(from), output.strides(to)];
+        let same_rows = from.rows == 1 || read_pitch * input.width() == pitch * output.width();
+        let is_real = from.is_complex != to.is_complex;
+        let same_strides = read_stride == stride && (stride == 1 || !is_real);
+        match start_together && same_rows && same_strides && input.has_distinct_values(from) {
+            true if is_real => Ok(Self::RealInPlace),
+            true => Ok(Self::ComplexInPlace),
+            false => Err(Error::Arrays(
+                "the output overlaps the input, but its rows, stride or element type differ".into(),
+            )),
+        }
+    }
+}
+
+/// Checks the caller's scratch memory, of which a launch uses `bytes`.
+pub(super) fn check_scratch(
+    scratch: &Handle,
+    bytes: usize,
+    arrays: [Option<&Array>; 2],
+    ends: &[End; 2],
+) -> Result<(), Error> {
+    let region = Region::new(scratch, bytes as u128);
+    region.check(2 * size_of::<f64>())?;
+    let present = arrays
+        .into_iter()
+        .zip(ends)
+        .filter_map(|(array, end)| Some(array?.regions(end)));
+    match present.flatten().any(|used| used.overlaps(&region)) {
+        true => Err(Error::Arrays(
+            "the scratch memory overlaps the input or the output".into(),
+        )),
+        false => Ok(()),
+    }
+}

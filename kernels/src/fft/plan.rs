@@ -1,0 +1,205 @@
+//! Making and launching a plan.
+
+use std::{fmt, marker::PhantomData};
+
+use cubecl::{prelude::*, server::Handle};
+
+use super::{
+    Input, Output,
+    array::{Sharing, check_scratch},
+    ends::End,
+};
+use crate::{
+    Adjacent, Complex, Direction, Error, Precision,
+    launch::{FourierAxis, FourierKind, Grid, Rows, Stage, Transform, check_len, compute_type},
+};
+
+/// A batch of one-dimensional Fourier transforms, from which an [`FftPlan`] is made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FftConfig {
+    len: usize,
+    rows: usize,
+    scale: f64,
+    adjacent: [Adjacent; 2],
+}
+
+/// A transform from values of type `I` to values of type `O`, with its tables on the device.
+///
+/// The first launch with each kind of input and output compiles a kernel for each pass. After
+/// that a launch which is given its scratch memory neither allocates, uploads nor waits.
+#[derive(Clone)]
+pub struct FftPlan<I, O> {
+    client: Client,
+    transform: Transform,
+    rows: Rows,
+    ends: [End; 2],
+    values: PhantomData<fn(I) -> O>,
+}
+
+impl FftConfig {
+    /// `rows` transforms of `len` points each, unscaled in both directions.
+    pub fn new(len: usize, rows: usize) -> Self {
+        Self {
+            len,
+            rows,
+            scale: 1.0,
+            adjacent: [Adjacent::Values; 2],
+        }
+    }
+
+    /// Multiplies every result by `scale`. With `1.0 / len`, an inverse undoes a forward transform.
+    pub fn with_scale(self, scale: f64) -> Self {
+        Self { scale, ..self }
+    }
+
+    /// Says how the input and the output lie in memory. It sets an [`Array`](super::Array)'s
+    /// default strides; otherwise only speed depends on it.
+    pub fn with_adjacent(self, input: Adjacent, output: Adjacent) -> Self {
+        Self {
+            adjacent: [input, output],
+            ..self
+        }
+    }
+
+    /// Plans X\[k\] = Σ x\[j\]·exp(∓2πi·jk/`len`), from `len` values to `len` values.
+    ///
+    /// # Errors
+    ///
+    /// Here and in the other two: if `len` is not from 1 to 2^28, the device has no `F`, or the batch
+    /// is more than one launch takes.
+    pub fn complex<F: Precision>(
+        self,
+        client: &Client,
+        direction: Direction,
+    ) -> Result<FftPlan<Complex<F>, Complex<F>>, Error> {
+        self.plan(client, FourierKind::Complex, direction, F::ELEMENT)
+    }
+
+    /// Plans the forward transform of `len` real samples, to its first `len / 2 + 1` bins.
+    pub fn real_to_complex<F: Precision>(
+        self,
+        client: &Client,
+    ) -> Result<FftPlan<F, Complex<F>>, Error> {
+        let kind = FourierKind::RealToComplex {
+            interior_weight: 1.0,
+        };
+        self.plan(client, kind, Direction::Forward, F::ELEMENT)
+    }
+
+    /// Plans the inverse transform of `len / 2 + 1` bins and their mirror images, to `len` real
+    /// samples. The imaginary parts of bin 0 and of an even length's last bin are ignored.
+    pub fn complex_to_real<F: Precision>(
+        self,
+        client: &Client,
+    ) -> Result<FftPlan<Complex<F>, F>, Error> {
+        let kind = FourierKind::ComplexToReal {
+            interior_weight: 2.0,
+        };
+        self.plan(client, kind, Direction::Inverse, F::ELEMENT)
+    }
+
+    fn plan<I, O>(
+        self,
+        client: &Client,
+        kind: FourierKind,
+        direction: Direction,
+        element: ElemType,
+    ) -> Result<FftPlan<I, O>, Error> {
+        check_len(self.len)?;
+        let compute = compute_type(client, element)?;
+        let neighbours = self.adjacent.map(|adjacent| adjacent.neighbours(self.rows));
+        // Rows that interleave are an axis of their own, which a slower one must follow.
+        let axes = if neighbours == [1; 2] { 1 } else { 2 };
+        let rows = Rows::with_extents(&[self.rows, 1][..axes], neighbours);
+        let stage = Stage {
+            kind,
+            direction,
+            axes: &[FourierAxis {
+                dim: 1,
+                len: self.len,
+            }],
+            scale: self.scale,
+            compute,
+            element_bytes: compute.size(),
+            neighbours: None,
+        };
+        let transform = Transform::new(client, &stage, &rows);
+        Grid::new(client, &rows, transform.plan(), [])?;
+        let (lens, parts) = (kind.lens(self.len), kind.parts());
+        let end = |len, parts, adjacent| End {
+            rows: self.rows,
+            len,
+            is_complex: parts == 2,
+            adjacent,
+            batch_axes: axes,
+            takes_vectors: true,
+        };
+        Ok(FftPlan {
+            client: client.clone(),
+            transform,
+            rows,
+            ends: [
+                end(lens.0, parts.0, self.adjacent[0]),
+                end(lens.1, parts.1, self.adjacent[1]),
+            ],
+            values: PhantomData,
+        })
+    }
+}
+
+impl<I, O> FftPlan<I, O> {
+    /// The bytes of scratch memory that a launch uses: none if a row fits one cube.
+    pub fn scratch_bytes(&self) -> usize {
+        self.transform.scratch_bytes(&self.rows)
+    }
+
+    /// Queues the transform of `input` to `output`.
+    ///
+    /// `scratch` is overwritten. Without it, a launch allocates what it needs.
+    ///
+    /// The two may be one [`Array`](super::Array), to transform it in place. A real transform runs
+    /// in place between a real array and an interleaved one on the same buffer, if both have a
+    /// stride of 1 and their rows start together.
+    ///
+    /// # Errors
+    ///
+    /// Nothing is launched if an array is of the wrong kind or type, is misaligned, or reaches past
+    /// its buffer; if the output overlaps itself, or the input other than in place; or if `scratch`
+    /// is shorter than [`scratch_bytes`](Self::scratch_bytes) or overlaps an array.
+    pub fn launch(
+        &self,
+        input: impl Input<I>,
+        output: impl Output<O>,
+        scratch: Option<&Handle>,
+    ) -> Result<(), Error> {
+        if self.rows.count() == 0 {
+            return Ok(());
+        }
+        let arrays = [input.array(), output.array()];
+        let sharing = Sharing::check(&self.client, arrays, &self.ends)?;
+        let scratch = scratch.filter(|_| self.scratch_bytes() > 0);
+        if let Some(scratch) = scratch {
+            check_scratch(scratch, self.scratch_bytes(), arrays, &self.ends)?;
+        }
+        // One buffer has one binding, so both ends must take it in accesses of one width.
+        let takes_vectors =
+            sharing != Sharing::RealInPlace || self.transform.plan().has_adjacent_pairs();
+        let [from, to] = self.ends.map(|end| End {
+            takes_vectors,
+            ..end
+        });
+        let (source, sink) = (input.source(&from), output.sink(&to));
+        self.transform
+            .run(&self.client, &self.rows, source, sink, scratch)
+    }
+}
+
+impl<I, O> fmt::Debug for FftPlan<I, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FftPlan")
+            .field("rows", &self.rows.count())
+            .field("passes", &self.transform.plan().passes.len())
+            .field("scratch_bytes", &self.scratch_bytes())
+            .finish_non_exhaustive()
+    }
+}

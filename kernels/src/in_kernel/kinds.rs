@@ -1,0 +1,228 @@
+//! The transforms that a kernel can call.
+
+#![allow(
+    missing_docs,
+    reason = "CubeCL's macros write public items with no docs"
+)]
+
+use std::marker::PhantomData;
+
+use cubecl::{ir::UIntKind, prelude::*};
+
+use crate::{
+    Complex, Error, Precision,
+    algebra::{self, Fourier, FourierLaunch, Hadamard, HadamardLaunch, Modulus, Multiplier},
+    launch::{Prepared, Tables, modulus_arg, multiplier_arg, table_arg},
+    tables::{Field, Roots},
+    tile::{Algebra, Value},
+};
+
+/// [`Fft`], [`Fwht`] or [`Ntt`].
+#[cube]
+pub trait Kind: LaunchArg + Send + Sync + Sized {
+    /// What is transformed.
+    type Value: Value;
+
+    #[doc(hidden)]
+    type Algebra: Algebra<Value = Self::Value> + LaunchArg + Send + Sync;
+
+    /// From a caller's value to one that the algebra takes.
+    #[doc(hidden)]
+    fn enter(&self, value: Self::Value) -> Self::Value;
+
+    /// From a result of the algebra to the caller's.
+    #[doc(hidden)]
+    fn leave(&self, value: Self::Value, #[comptime] is_forward: bool) -> Self::Value;
+}
+
+/// The host's side of a [`Kind`].
+pub trait Arguments: Kind {
+    fn kind(prepared: &Prepared, tables: Tables) -> RuntimeArg<Self>;
+    fn algebra(prepared: &Prepared, tables: Tables, is_forward: bool) -> RuntimeArg<Self::Algebra>;
+}
+
+/// X\[k\] = Σ x\[j\]·exp(-2πi·jk/n) on [`Complex<F>`]. The inverse has the other sign and is not
+/// scaled: after both, each value is n times what it was.
+#[derive(CubeType, CubeLaunch)]
+pub struct Fft<F: Precision> {
+    #[cube(comptime)]
+    _precision: PhantomData<F>,
+}
+
+/// The Walsh-Hadamard transform in Sylvester order, on `F`. It is not scaled, so its inverse is the
+/// same map: after both, each value is n times what it was.
+#[derive(CubeType, CubeLaunch)]
+pub struct Fwht<F: Precision> {
+    #[cube(comptime)]
+    _precision: PhantomData<F>,
+}
+
+/// The number-theoretic transform that [`NttRoots`] describes, on words `W`, which must be `u32`.
+///
+/// Any word is taken modulo the prime, and results lie below it. The inverse includes 1/n. Nothing
+/// here is constant-time.
+#[derive(CubeType, CubeLaunch)]
+pub struct Ntt<W: Int> {
+    pub(super) modulus: Modulus,
+    inverse_len: Multiplier,
+    #[cube(comptime)]
+    _word: PhantomData<W>,
+}
+
+/// X\[k\] = Σ x\[j\]·(`shift`·`root`^k)^j modulo a prime.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NttRoots {
+    modulus: u64,
+    root: u64,
+    shift: u64,
+}
+
+impl NttRoots {
+    /// The cyclic transform, whose length is the order of `root` modulo the prime `modulus`.
+    pub fn new(modulus: u64, root: u64) -> Self {
+        Self {
+            modulus,
+            root,
+            shift: 1,
+        }
+    }
+
+    /// Evaluates on a coset. A square root of the root makes products negacyclic.
+    pub fn with_shift(self, shift: u64) -> Self {
+        Self { shift, ..self }
+    }
+
+    /// For `len`, a power of two.
+    pub(super) fn check(self, len: usize) -> Result<Roots, Error> {
+        let Self {
+            modulus,
+            root,
+            shift,
+        } = self;
+        if !(3..1 << 31).contains(&modulus) || !primal_check::miller_rabin(modulus) {
+            return Err(Error::Modulus(modulus));
+        }
+        let field = Field {
+            prime: modulus as u32,
+        };
+        let [reduced, reduced_shift] = [root, shift].map(|value| (value % modulus) as u32);
+        let has_order = match len {
+            1 => reduced == 1,
+            _ => field.power(reduced, len / 2) == field.prime - 1,
+        };
+        if !has_order {
+            return Err(Error::Root { root, len, modulus });
+        }
+        if reduced_shift == 0 {
+            return Err(Error::Shift { shift, modulus });
+        }
+        Ok(Roots {
+            field,
+            root: reduced,
+            shift: reduced_shift,
+        })
+    }
+}
+
+#[cube]
+impl<F: Precision> Kind for Fft<F> {
+    type Value = Complex<F>;
+    type Algebra = Fourier<F>;
+
+    fn enter(&self, value: Complex<F>) -> Complex<F> {
+        value
+    }
+
+    fn leave(&self, value: Complex<F>, #[comptime] _is_forward: bool) -> Complex<F> {
+        value
+    }
+}
+
+impl<F: Precision> Arguments for Fft<F> {
+    fn kind(_: &Prepared, _: Tables) -> FftLaunch<F> {
+        FftLaunch::new(PhantomData)
+    }
+
+    fn algebra(prepared: &Prepared, _: Tables, _: bool) -> FourierLaunch<F> {
+        FourierLaunch::new(table_arg(&prepared.tables[0][0], F::ELEMENT))
+    }
+}
+
+#[cube]
+impl<F: Precision> Kind for Fwht<F> {
+    type Value = F;
+    type Algebra = Hadamard<F>;
+
+    fn enter(&self, value: F) -> F {
+        value
+    }
+
+    fn leave(&self, value: F, #[comptime] _is_forward: bool) -> F {
+        value
+    }
+}
+
+impl<F: Precision> Arguments for Fwht<F> {
+    fn kind(_: &Prepared, _: Tables) -> FwhtLaunch<F> {
+        FwhtLaunch::new(PhantomData)
+    }
+
+    fn algebra(_: &Prepared, _: Tables, _: bool) -> HadamardLaunch<F> {
+        HadamardLaunch::new(PhantomData)
+    }
+}
+
+#[cube]
+impl Kind for Ntt<u32> {
+    type Value = u32;
+    type Algebra = algebra::Ntt;
+
+    fn enter(&self, value: u32) -> u32 {
+        self.modulus.reduce(value)
+    }
+
+    fn leave(&self, value: u32, #[comptime] is_forward: bool) -> u32 {
+        if is_forward {
+            self.modulus.canonical(self.modulus.fold(value))
+        } else {
+            self.modulus
+                .canonical(self.modulus.multiply(value, self.inverse_len))
+        }
+    }
+}
+
+#[cube]
+impl<W: Int> Ntt<W> {
+    /// a·b modulo the prime, for any words.
+    pub(super) fn product(&self, a: u32, b: u32) -> u32 {
+        let modulus = &self.modulus;
+        let reduced = modulus.montgomery(modulus.reduce(a), modulus.reduce(b));
+        modulus.canonical(modulus.multiply(reduced, modulus.carry))
+    }
+}
+
+impl Arguments for Ntt<u32> {
+    fn kind(prepared: &Prepared, tables: Tables) -> NttLaunch<u32> {
+        let (field, len) = (field(tables), prepared.plan.passes[0].lens[0] as u32);
+        NttLaunch::new(
+            modulus_arg(field),
+            multiplier_arg(field, field.inverse(len)),
+            PhantomData,
+        )
+    }
+
+    fn algebra(prepared: &Prepared, tables: Tables, is_forward: bool) -> algebra::NttLaunch {
+        let table = table_arg(
+            &prepared.tables[0][usize::from(!is_forward)],
+            UIntKind::U32.into(),
+        );
+        algebra::NttLaunch::new(modulus_arg(field(tables)), table, false)
+    }
+}
+
+fn field(tables: Tables) -> Field {
+    match tables {
+        Tables::Ntt(roots) => roots.field,
+        _ => unreachable!("an NTT is planned with its roots"),
+    }
+}

@@ -1,0 +1,330 @@
+//! Convolutions of real signals; see [`plan::Convolution`] for the method.
+
+use std::{slice, sync::Arc};
+
+use cubecl::{prelude::*, std::tensor::TensorHandle};
+
+use super::{
+    ends::{Gain, Signal, Spectrum},
+    pass::Passes,
+};
+use crate::{
+    Error,
+    io::{Ends, Samples},
+    launch::{
+        cache::{Prepared, Tables, prepare},
+        check_len, compute_type, element_bytes,
+        grid::Grid,
+        memory::{Memory, Span, Sums},
+        rows::{Rows, broadcast},
+        sum::{PartialSums, sum_rows},
+        view::View,
+    },
+    plan::{self, Request, Segments},
+};
+
+/// output\[t\] = Σ kernel\[j\]·signal\[t + `offset` - j\] along `dim`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ConvolutionSpec {
+    /// The other axes broadcast, and are summed over where only the output has length 1.
+    pub dim: usize,
+    /// Where the output starts in the full convolution.
+    pub offset: isize,
+    /// The signal's index is taken modulo this, and must stay within one period of its ends.
+    pub period: Option<usize>,
+    /// Whether the kernel is taken backwards.
+    pub reversed_kernel: bool,
+    /// Whether the output is written backwards.
+    pub reversed_output: bool,
+}
+
+/// An operand, and whether it is taken backwards.
+#[derive(Clone, Copy)]
+struct Operand<'a> {
+    parts: &'a [TensorHandle],
+    reversed: bool,
+}
+
+struct Job<'a> {
+    client: &'a Client,
+    lens: plan::Convolution,
+    period: usize,
+    compute: ElemType,
+    signal: Operand<'a>,
+    kernel: Operand<'a>,
+    output: Operand<'a>,
+}
+
+/// Writes the convolution of `signal` and `kernel` to `output`.
+pub fn convolve(
+    client: &Client,
+    spec: &ConvolutionSpec,
+    signal: &TensorHandle,
+    kernel: &TensorHandle,
+    output: &TensorHandle,
+) -> Result<(), Error> {
+    let dim = spec.dim;
+    let [signal, kernel, output] = broadcast([signal, kernel, output].map(slice::from_ref), dim);
+    let operand = |parts, reversed| Operand { parts, reversed };
+    let (mut signal, mut kernel) = (
+        operand(&signal, false),
+        operand(&kernel, spec.reversed_kernel),
+    );
+    let mut output = operand(&output, spec.reversed_output);
+    let len = |operand: Operand| operand.parts[0].shape().get(dim).copied().unwrap_or(0);
+    if spec.period.is_none() && len(kernel) > len(signal) {
+        std::mem::swap(&mut signal, &mut kernel);
+    }
+    for operand in [signal, kernel, output] {
+        check_len(len(operand))?;
+        compute_type(client, operand.parts[0].dtype)?;
+    }
+
+    let mut lens = plan::Convolution {
+        signal: len(signal),
+        kernel: len(kernel),
+        output: len(output),
+        offset: spec.offset,
+        periodic: spec.period.is_some(),
+    };
+    // An output at the start of the full convolution leaves the upper halves idle more often.
+    if !lens.periodic && lens.offset > 0 && lens.reversed().offset == 0 {
+        lens = lens.reversed();
+        for operand in [&mut signal, &mut kernel, &mut output] {
+            operand.reversed ^= true;
+        }
+    }
+    let job = Job {
+        client,
+        lens,
+        period: spec.period.unwrap_or(0),
+        compute: compute_type(client, output.parts[0].dtype)?,
+        signal,
+        kernel,
+        output,
+    };
+
+    let rows = Rows::with_others(signal.parts, output.parts, kernel.parts, &[dim])?;
+    if rows.count() == 0 {
+        return Ok(());
+    }
+    let has_short_output = 4 * lens.output <= lens.kernel;
+    match rows.repeat_in(&output.parts[0]) || has_short_output {
+        true => job.sum_spectra(Rows::with_others(
+            signal.parts,
+            kernel.parts,
+            output.parts,
+            &[dim],
+        )?),
+        false => job.filter_signal(rows),
+    }
+}
+
+impl Job<'_> {
+    /// Stores the kernel's spectrum, and takes each segment of the signal there and back.
+    fn filter_signal(&self, mut rows: Rows) -> Result<(), Error> {
+        let segments = self.lens.by_output();
+        let hop = segments.hop as isize;
+        let axis = (segments.count > 1).then(|| rows.insert_axis(0, segments.count));
+        let [signal, kernel, output] = self.views(&rows);
+        let prepared = self.prepare(&rows, segments, false)?;
+        let passes = self.passes(&rows, &prepared, [&signal, &kernel, &output])?;
+
+        let kernel_rows = rows.distinct_in(&kernel[0]);
+        let response = [kernel_rows.scratch(self.client, segments.len / 2, self.compute, 2)];
+        passes.for_fewer(&kernel_rows).forward(
+            self.kernel_end(&kernel, segments, None),
+            &response,
+            normalised(&response, segments),
+        );
+        passes.filter(
+            self.signal_end(&signal, segments, axis.map(|axis| (axis, hop))),
+            Spectrum::scratch(&response),
+            &passes.scratch(&rows),
+            self.output_end(&output, segments, axis),
+        );
+        Ok(())
+    }
+
+    /// Adds up the products of both operands' spectra, and takes the sums back.
+    fn sum_spectra(&self, mut rows: Rows) -> Result<(), Error> {
+        let segments = self.lens.by_kernel();
+        let (hop, half) = (segments.hop as isize, segments.len / 2);
+        let kept = rows.sort_repeats_last(&self.output.parts[0]);
+        let axis = (segments.count > 1).then(|| rows.insert_axis(kept, segments.count));
+        let [signal, kernel, _] = self.views(&rows);
+        let output_rows = rows.truncated(kept, 1);
+        let output = output_rows.views(self.output.parts);
+        let prepared = self.prepare(&rows, segments, true)?;
+        let passes = self.passes(&rows, &prepared, [&signal, &kernel, &output])?;
+
+        let partial = PartialSums::new(self.client, &rows, kept, half, self.compute);
+        passes.add_products(
+            [
+                self.signal_end(&signal, segments, axis.map(|axis| (axis, -hop))),
+                self.kernel_end(&kernel, segments, axis),
+            ],
+            false,
+            [&rows, &partial.rows],
+            Spectrum::plain(Sums(partial.memory())),
+        );
+        let sums = if partial.rows.count() == output_rows.count() {
+            [partial.view]
+        } else {
+            let sums = [output_rows.scratch(self.client, half, self.compute, 2)];
+            sum_rows(
+                self.client,
+                &partial.rows,
+                half,
+                partial.memory(),
+                Memory::of(&sums),
+                self.compute,
+            )?;
+            sums
+        };
+        passes.for_fewer(&output_rows).backward(
+            normalised(&sums, segments),
+            &sums,
+            self.output_end(&output, segments, None),
+        );
+        Ok(())
+    }
+
+    fn views(&self, rows: &Rows) -> [Vec<View>; 3] {
+        [self.signal, self.kernel, self.output].map(|operand| rows.views(operand.parts))
+    }
+
+    fn prepare(
+        &self,
+        rows: &Rows,
+        segments: Segments,
+        holds_two: bool,
+    ) -> Result<Arc<Prepared>, Error> {
+        check_len(segments.len / 2)?;
+        let neighbours = rows.input_neighbours.max(rows.output_neighbours);
+        let request = Request {
+            lens: vec![segments.len / 2],
+            spectrum: plan::Spectrum::Unstored,
+            value_bytes: 2 * self.compute.size(),
+            element_bytes: element_bytes(self.signal.parts[0].dtype, self.compute),
+            signal_neighbours: neighbours,
+            spectrum_neighbours: neighbours,
+            twisted: true,
+            holds_two,
+            ..Request::default()
+        };
+        Ok(prepare(self.client, request, Tables::Fourier(self.compute))
+            .expect("fast lengths have plans"))
+    }
+
+    fn passes<'a>(
+        &'a self,
+        rows: &'a Rows,
+        prepared: &'a Prepared,
+        views: [&Vec<View>; 3],
+    ) -> Result<Passes<'a>, Error> {
+        Ok(Passes {
+            client: self.client,
+            grid: Grid::new(
+                self.client,
+                rows,
+                &prepared.plan,
+                views.into_iter().flatten(),
+            )?,
+            prepared,
+            compute: self.compute,
+        })
+    }
+
+    fn signal_end<'v>(
+        &self,
+        views: &'v [View],
+        segments: Segments,
+        hops: Option<(usize, isize)>,
+    ) -> Signal<'v, Memory<'v>> {
+        let span = Span {
+            start: segments.start,
+            hops,
+            ends: if self.lens.periodic {
+                Ends::Periodic
+            } else {
+                Ends::Zeros
+            },
+            period: self.period,
+            reversed: self.signal.reversed,
+            bounds: None,
+        };
+        let end = match hops.is_some() || self.lens.periodic {
+            true => segments.len,
+            false => self.lens.signal.saturating_add_signed(-segments.start),
+        };
+        halves(views, span, end, segments)
+    }
+
+    /// `axis` counts the segments that the kernel is cut into, if it is.
+    fn kernel_end<'v>(
+        &self,
+        views: &'v [View],
+        segments: Segments,
+        axis: Option<usize>,
+    ) -> Signal<'v, Memory<'v>> {
+        let span = Span {
+            reversed: self.kernel.reversed,
+            ..cut_up(0, segments, axis)
+        };
+        halves(
+            views,
+            span,
+            axis.map_or(self.lens.kernel, |_| segments.hop),
+            segments,
+        )
+    }
+
+    /// `axis` counts the segments that the output is cut into, if it is.
+    fn output_end<'v>(
+        &self,
+        views: &'v [View],
+        segments: Segments,
+        axis: Option<usize>,
+    ) -> Signal<'v, Memory<'v>> {
+        let span = Span {
+            reversed: self.output.reversed,
+            ..cut_up(segments.skip, segments, axis)
+        };
+        halves(views, span, segments.skip + self.lens.output, segments)
+    }
+}
+
+/// The span of a row that lies at position `first`, a hop at a time if `axis` counts segments.
+fn cut_up(first: usize, segments: Segments, axis: Option<usize>) -> Span {
+    Span {
+        start: -(first as isize),
+        hops: axis.map(|axis| (axis, segments.hop as isize)),
+        bounds: axis.map(|_| (first, segments.hop)),
+        ..Span::default()
+    }
+}
+
+/// Real samples at positions below `end`, as the two parts of half as many values.
+fn halves(views: &[View], span: Span, end: usize, segments: Segments) -> Signal<'_, Memory<'_>> {
+    let (half, lower) = (
+        segments.len / 2,
+        Signal::plain(Memory::of(views).with_span(span)),
+    );
+    match end <= half {
+        true => lower,
+        false => Signal {
+            samples: Samples::Halves(half),
+            reach: Some(segments.len),
+            ..lower
+        },
+    }
+}
+
+/// A spectrum in scratch memory that carries the scale of the way back.
+fn normalised(views: &[View], segments: Segments) -> Spectrum<Memory<'_>> {
+    Spectrum {
+        gain: Some(Gain::uniform(2.0 / segments.len as f64)),
+        ..Spectrum::scratch(views)
+    }
+}

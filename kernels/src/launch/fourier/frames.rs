@@ -1,0 +1,358 @@
+//! The short-time Fourier transform and its two adjoints.
+//!
+//! Going forward, framing, padding and the window are loads. Going back, frames overlap, and adding
+//! them in a fixed order takes a second launch. They wait for it a chunk at a time, in memory that
+//! the L2 cache can hold.
+
+use std::{ops::Range, slice};
+
+use cubecl::{prelude::*, std::tensor::TensorHandle};
+
+use super::{Direction, FourierAxis, FourierKind, Stage, Transform};
+use crate::{
+    Error,
+    io::Ends,
+    launch::{
+        check_len, check_samples, compute_type, element_bytes,
+        memory::{Memory, Span, Weighted},
+        overlap::{OverlapLaunch, overlap_add},
+        rows::{Rows, check_parts},
+        sum::sum_rows,
+        view::{View, check_inside},
+    },
+    plan::Request,
+};
+
+/// The samples in a chunk of frames, unless a few times the frames that overlap are more.
+const CHUNK_SAMPLES: usize = 1 << 23;
+/// Places in a padded signal are 32-bit numbers, and a reflection doubles them.
+const MAX_SAMPLES: usize = (1 << 30) + (1 << 29);
+
+/// spectrum\[b, f, k\] = `scale`·c·Σ w\[j\]·signal\[b, f·`hop` + j - `pad`\]·exp(-2πi·jk/`len`), where w is
+/// the window, centred.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Framing {
+    /// The length of a frame.
+    pub len: usize,
+    /// How far each frame lies after the one before.
+    pub hop: usize,
+    /// How far the first frame starts before the signal.
+    pub pad: usize,
+    /// Whether the signal is mirrored off its ends, rather than zero.
+    pub reflect: bool,
+    /// c for bins 0 < k < `len` / 2. It is 1 for the others.
+    pub interior_weight: f64,
+    /// The factor on every bin.
+    pub scale: f64,
+}
+
+/// The three arrays of a [`Framing`], checked against it.
+struct Job<'a> {
+    client: &'a Client,
+    framing: Framing,
+    compute: ElemType,
+    signal: &'a TensorHandle,
+    window: &'a TensorHandle,
+    spectrum: &'a [TensorHandle; 2],
+    batch: usize,
+    frames: usize,
+}
+
+/// Writes the spectrum of `signal`, which may hold integers.
+pub fn analyse(
+    client: &Client,
+    framing: &Framing,
+    signal: &TensorHandle,
+    window: &TensorHandle,
+    spectrum: &[TensorHandle; 2],
+) -> Result<(), Error> {
+    let job = Job::new(client, framing, signal, window, spectrum)?;
+    let rows = Rows::with_extents(&[job.frames, job.batch], [1; 2]);
+    let kind = FourierKind::RealToComplex {
+        interior_weight: framing.interior_weight,
+    };
+    let transform = job.transform(kind, Direction::Forward, &rows);
+    let signal = [View::new(signal, &[None, Some(0)], &[1])];
+    let (window, bins) = (job.window_view(), job.spectrum_views());
+    let frames = Weighted {
+        samples: Memory::of(&signal).with_span(Span {
+            // Bluestein's convolution reads past a frame, where a NaN would survive the window.
+            bounds: transform.is_padded().then_some((0, framing.len)),
+            ..job.signal_span(0, 0)
+        }),
+        weights: Memory::of(&window).with_span(job.window_span()),
+    };
+    transform.run(client, &rows, frames, Memory::of(&bins), None)
+}
+
+/// The adjoint of [`analyse`] in the signal: writes the windowed frames, added up, to `signal`.
+pub fn synthesise(
+    client: &Client,
+    framing: &Framing,
+    signal: &TensorHandle,
+    window: &TensorHandle,
+    spectrum: &[TensorHandle; 2],
+) -> Result<(), Error> {
+    let job = Job::new(client, framing, signal, window, spectrum)?;
+    let (samples, window) = (signal.shape()[1], job.window_view());
+    let (chunk_rows, chunk_frames) = job.chunk();
+    let chunk_rows = chunk_rows.min(MAX_SAMPLES / samples);
+    let chunk_samples = match chunk_frames == job.frames {
+        true => samples,
+        false => chunk_frames * framing.hop,
+    };
+    for rows in chunks(job.batch, chunk_rows) {
+        let mut output = View::new(signal, &[Some(0)], &[1]);
+        output.start = rows.start * output.row_strides[0];
+        for part in chunks(samples, chunk_samples) {
+            let covering = job.frames_covering(&part);
+            let frames = job.invert(&rows, &covering)?;
+            let overlap = OverlapLaunch::new(
+                rows.len(),
+                part.start as u32,
+                part.len() as u32,
+                covering.start as u32,
+                covering.end as u32,
+                framing.len as u32,
+                framing.hop as u32,
+                framing.pad as u32,
+                samples as u32 - 1,
+                framing.reflect,
+            );
+            let arrays = [
+                Memory::of(&frames),
+                Memory::of(&window).with_span(job.window_span()),
+                Memory::of(slice::from_ref(&output)),
+            ];
+            overlap_add(
+                client,
+                overlap,
+                (rows.len() * part.len(), framing.len),
+                arrays,
+                job.compute,
+            )?;
+        }
+    }
+    Ok(())
+}
+
+/// The adjoint of [`analyse`] in the window: writes the sum of the frames times the signal to `window`.
+pub fn window_gradient(
+    client: &Client,
+    framing: &Framing,
+    signal: &TensorHandle,
+    window: &TensorHandle,
+    spectrum: &[TensorHandle; 2],
+) -> Result<(), Error> {
+    let job = Job::new(client, framing, signal, window, spectrum)?;
+    let (taps, before) = (window.shape()[0], job.window_start());
+    let (chunk_rows, chunk_frames) = job.chunk();
+    let chunk_count = job.frames.div_ceil(chunk_frames);
+    let partial_rows = Rows::with_extents(&[job.batch * chunk_count], [1; 2]);
+    let partial = [partial_rows.scratch(client, taps, job.compute, 1)];
+    for rows in chunks(job.batch, chunk_rows) {
+        let mut signal = View::new(signal, &[Some(0), None], &[1]);
+        signal.start = rows.start * signal.row_strides[0];
+        for (index, part) in chunks(job.frames, chunk_frames).enumerate() {
+            // The sum runs over the last batch axis.
+            let mut frames = job.invert(&rows, &part)?;
+            frames[0].row_strides.reverse();
+            let mut span = job.signal_span(1, part.start);
+            span.start += before as isize;
+            let terms = Weighted {
+                samples: Memory::of(slice::from_ref(&signal)).with_span(span),
+                weights: Memory::of(&frames).with_span(Span {
+                    start: before as isize,
+                    ..Span::default()
+                }),
+            };
+            let sums = [View {
+                start: (index * job.batch + rows.start) * taps,
+                ..partial[0].clone()
+            }];
+            let chunk = Rows::with_extents(&[rows.len(), part.len()], [1; 2]);
+            sum_rows(client, &chunk, taps, terms, Memory::of(&sums), job.compute)?;
+        }
+    }
+    sum_rows(
+        client,
+        &partial_rows,
+        taps,
+        Memory::of(&partial),
+        Memory::of(&job.window_view()),
+        job.compute,
+    )
+}
+
+fn chunks(len: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..len)
+        .step_by(size)
+        .map(move |start| start..len.min(start + size))
+}
+
+impl<'a> Job<'a> {
+    fn new(
+        client: &'a Client,
+        framing: &Framing,
+        signal: &'a TensorHandle,
+        window: &'a TensorHandle,
+        spectrum: &'a [TensorHandle; 2],
+    ) -> Result<Self, Error> {
+        check_len(framing.len)?;
+        check_parts(spectrum)?;
+        spectrum
+            .iter()
+            .chain([signal, window])
+            .try_for_each(check_inside)?;
+        check_samples(client, signal.dtype)?;
+        compute_type(client, window.dtype)?;
+        let shapes = [signal, window, &spectrum[0]].map(|array| &array.shape()[..]);
+        match shapes {
+            [
+                &[batch @ 1..=usize::MAX, 1..=MAX_SAMPLES],
+                &[taps],
+                &[rows, frames @ 1..=MAX_SAMPLES, bins],
+            ] if (rows, bins) == (batch, framing.len / 2 + 1)
+                && (1..=framing.len).contains(&taps)
+                && framing.pad <= framing.len / 2
+                && framing.hop > 0
+                && (frames - 1).saturating_mul(framing.hop) <= MAX_SAMPLES =>
+            {
+                Ok(Self {
+                    client,
+                    framing: Framing {
+                        hop: framing.hop.min(MAX_SAMPLES),
+                        ..*framing
+                    },
+                    compute: compute_type(client, spectrum[0].dtype)?,
+                    signal,
+                    window,
+                    spectrum,
+                    batch,
+                    frames,
+                })
+            }
+            _ => Err(Error::Arrays(format!(
+                "{framing:?} does not join shapes {shapes:?}"
+            ))),
+        }
+    }
+
+    fn transform(&self, kind: FourierKind, direction: Direction, rows: &Rows) -> Transform {
+        let stage = Stage {
+            kind,
+            direction,
+            axes: &[FourierAxis {
+                dim: 2,
+                len: self.framing.len,
+            }],
+            scale: self.framing.scale,
+            compute: self.compute,
+            element_bytes: element_bytes(self.spectrum[0].dtype, self.compute),
+            neighbours: None,
+        };
+        Transform::new(self.client, &stage, rows)
+    }
+
+    /// With the frame and then the row as its batch axes, as the next two have.
+    fn spectrum_views(&self) -> [View; 2] {
+        self.spectrum
+            .each_ref()
+            .map(|part| View::new(part, &[Some(1), Some(0)], &[2]))
+    }
+
+    fn window_view(&self) -> [View; 1] {
+        [View::new(self.window, &[None, None], &[0])]
+    }
+
+    /// Some frames of some rows, from the spectrum, before the window.
+    fn invert(&self, rows: &Range<usize>, frames: &Range<usize>) -> Result<[View; 1], Error> {
+        let mut bins = self.spectrum_views();
+        let [frame_stride, bin_stride] = [bins[0].row_strides[0], bins[0].axes[0].stride];
+        let neighbours = match (1..bin_stride).contains(&frame_stride) {
+            true => Request::round_neighbours(self.frames),
+            false => 1,
+        };
+        let extents = [frames.len().max(1), rows.len()];
+        let samples = [Rows::with_extents(&extents, [1; 2]).scratch(
+            self.client,
+            self.framing.len,
+            self.compute,
+            1,
+        )];
+        if !frames.is_empty() {
+            for part in &mut bins {
+                part.start = frames.start * part.row_strides[0] + rows.start * part.row_strides[1];
+            }
+            let kind = FourierKind::ComplexToReal {
+                interior_weight: self.framing.interior_weight,
+            };
+            let chunk = Rows::with_extents(&extents, [neighbours, 1]);
+            let transform = self.transform(kind, Direction::Inverse, &chunk);
+            transform.run(
+                self.client,
+                &chunk,
+                Memory::of(&bins),
+                Memory::of(&samples),
+                None,
+            )?;
+        }
+        Ok(samples)
+    }
+
+    /// The position in a frame of the window's first tap.
+    fn window_start(&self) -> usize {
+        (self.framing.len - self.window.shape()[0]) / 2
+    }
+
+    fn window_span(&self) -> Span {
+        Span {
+            start: -(self.window_start() as isize),
+            ..Span::default()
+        }
+    }
+
+    /// For frames from `first` on, which batch axis `axis` counts.
+    fn signal_span(&self, axis: usize, first: usize) -> Span {
+        let Framing {
+            hop, pad, reflect, ..
+        } = self.framing;
+        Span {
+            start: (first * hop) as isize - pad as isize,
+            hops: Some((axis, hop as isize)),
+            ends: if reflect {
+                Ends::Reflected
+            } else {
+                Ends::Zeros
+            },
+            ..Span::default()
+        }
+    }
+
+    /// The rows and the frames in a chunk: whole rows, or a part of one.
+    fn chunk(&self) -> (usize, usize) {
+        let Framing { len, hop, .. } = self.framing;
+        let frames = (CHUNK_SAMPLES / len).max(4 * len.div_ceil(hop));
+        ((frames / self.frames).max(1), frames.min(self.frames))
+    }
+
+    /// The frames that add to `samples`, or to their mirror images.
+    fn frames_covering(&self, samples: &Range<usize>) -> Range<usize> {
+        let Framing {
+            len,
+            hop,
+            pad,
+            reflect,
+            ..
+        } = self.framing;
+        let first = match reflect && samples.start <= pad {
+            true => 0,
+            false => (samples.start + pad + 1).saturating_sub(len).div_ceil(hop),
+        };
+        let end = match reflect && samples.end + pad >= self.signal.shape()[1] {
+            true => self.frames,
+            false => self.frames.min((samples.end - 1 + pad) / hop + 1),
+        };
+        first.min(end)..end
+    }
+}

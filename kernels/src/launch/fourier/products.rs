@@ -1,0 +1,127 @@
+//! The kernels of a last pass that multiplies its spectrum, and never stores it.
+//!
+//! Each takes the same twiddles twice. Were they one binding, the compiler would keep every
+//! twiddle in a register for the second transform, and spill.
+
+#![allow(
+    clippy::too_many_arguments,
+    reason = "a kernel's arguments are its bindings"
+)]
+
+use std::sync::Arc;
+
+use cubecl::prelude::*;
+
+use crate::{
+    algebra::{Complex, Fourier},
+    io::{Filtered, ProductWriter, Read, Signal, Spectrum, Unpacked, Write},
+    plan::Pass,
+    tile::{self, Batch, Blocks, End, Staging},
+};
+
+/// From signal to spectrum, times `response`, and back.
+#[cube(launch_unchecked, address_type = "dynamic")]
+pub fn fourier_filter<F: Float, I: Read, O: Write, R: Read>(
+    input: &Signal<F, I>,
+    output: &mut Signal<F, O>,
+    response: &Spectrum<R>,
+    there: &Fourier<F>,
+    back: &Fourier<F>,
+    batch: &Batch,
+    #[comptime] shared_pass: Arc<Pass>,
+    #[define(F)] _compute: ElemType,
+) {
+    let pass = comptime![&*shared_pass];
+    let last = comptime![pass.tile.last_round()];
+    let mut staging = Staging::<Fourier<F>>::new(&pass.tile);
+    let bins = transform::<F, I>(input, there, &mut staging, batch, pass);
+    let filtered = Filtered::<F, R>::new(bins, response, there, &staging, shared_pass.clone());
+    let products = tile::load::<Complex<F>, Filtered<F, R>>(
+        &filtered,
+        batch,
+        comptime![End::after(pass, last)],
+    );
+    let samples = tile::backward::<Fourier<F>>(back, &mut staging, products, batch, pass, last);
+    tile::store::<Complex<F>, Signal<F, O>>(output, &samples, batch, comptime![End::signal(pass)]);
+}
+
+/// Writes the product of the spectra of `a` and `b` for each line of `terms`, to that line's number
+/// modulo the lines of `batch`. One cube writes each place, in the order of the lines.
+#[cube(launch_unchecked, address_type = "dynamic")]
+pub fn fourier_products<F: Float, A: Read, B: Read, O: Write>(
+    a: &Signal<F, A>,
+    b: &Signal<F, B>,
+    output: &mut Spectrum<O>,
+    for_a: &Fourier<F>,
+    for_b: &Fourier<F>,
+    #[comptime] conjugates_a: bool,
+    terms: &Batch,
+    batch: &Batch,
+    #[comptime] shared_pass: Arc<Pass>,
+    #[define(F)] _compute: ElemType,
+) {
+    let pass = comptime![&*shared_pass];
+    let mut staging = Staging::<Fourier<F>>::repeated(&pass.tile);
+    for first in range_stepped(0u32, terms.lines, batch.lines) {
+        let lines = Batch {
+            first,
+            lines: terms.lines,
+            extents: terms.extents.clone(),
+        };
+        let places = Batch {
+            first: 0u32,
+            lines: min(batch.lines, terms.lines - first),
+            extents: batch.extents.clone(),
+        };
+        let factors = bins::<F, A>(a, for_a, &mut staging, &lines, shared_pass.clone());
+        let values = bins::<F, B>(b, for_b, &mut staging, &lines, shared_pass.clone());
+        let mut writer =
+            ProductWriter::<F, O>::new(factors, output, conjugates_a, shared_pass.clone());
+        let end = comptime![End::after(pass, pass.tile.last_round())];
+        tile::store::<Complex<F>, ProductWriter<F, O>>(&mut writer, &values, &places, end);
+    }
+}
+
+/// The tile's transform, which it also leaves in `staging` if it packs pairs.
+#[cube]
+fn transform<F: Float, M: Read>(
+    signal: &Signal<F, M>,
+    algebra: &Fourier<F>,
+    staging: &mut Staging<Fourier<F>>,
+    batch: &Batch,
+    #[comptime] pass: &Pass,
+) -> Blocks<Complex<F>> {
+    let tile = comptime![&pass.tile];
+    let samples =
+        tile::load::<Complex<F>, Signal<F, M>>(signal, batch, comptime![End::signal(pass)]);
+    let values =
+        tile::forward::<Fourier<F>>(algebra, staging, samples, batch, pass, tile.last_round());
+    if comptime![tile.mirror.is_some()] {
+        staging.publish(
+            &values,
+            comptime![&tile.stages[tile.last_round()].layout],
+            comptime![&tile.mirror.as_ref().unwrap().exchange],
+        );
+    }
+    values
+}
+
+/// The signal's bins, as a [`ProductWriter`] takes them.
+#[cube]
+fn bins<F: Float, M: Read>(
+    signal: &Signal<F, M>,
+    algebra: &Fourier<F>,
+    staging: &mut Staging<Fourier<F>>,
+    batch: &Batch,
+    #[comptime] shared_pass: Arc<Pass>,
+) -> Blocks<Complex<F>> {
+    let pass = comptime![&*shared_pass];
+    let values = transform::<F, M>(signal, algebra, staging, batch, pass);
+    if comptime![pass.tile.mirror.is_some()] {
+        let unpacked = Unpacked::<F>::new(values, algebra, &*staging, shared_pass.clone());
+        let end = comptime![End::after(pass, pass.tile.last_round())];
+        tile::load::<Complex<F>, Unpacked<F>>(&unpacked, batch, end)
+    } else {
+        values
+    }
+}

@@ -1,0 +1,192 @@
+//! A planned transform, between any source and any sink: direct, or by Bluestein's convolution.
+
+use std::sync::Arc;
+
+use cubecl::{prelude::*, server::Handle};
+
+use super::{
+    Direction, FourierKind, Stage,
+    ends::{Chirp, Gain, Signal, Spectrum},
+    pass::Passes,
+};
+use crate::{
+    Error,
+    launch::{
+        cache::{Prepared, Tables, prepare},
+        grid::Grid,
+        memory::{Sink, Source},
+        rows::Rows,
+        view::{View, ViewAxis},
+    },
+    plan::{Bluestein, Plan, Request},
+};
+
+#[derive(Clone)]
+pub struct Transform {
+    kind: FourierKind,
+    direction: Direction,
+    flow: Direction,
+    scale: f64,
+    compute: ElemType,
+    request: Request,
+    bluestein: Option<Bluestein>,
+    prepared: Arc<Prepared>,
+}
+
+impl Transform {
+    pub fn new(client: &Client, stage: &Stage, rows: &Rows) -> Self {
+        let request = stage.request([rows.input_neighbours, rows.output_neighbours]);
+        let direct = prepare(client, request.clone(), Tables::Fourier(stage.compute));
+        let len = request.lens[0];
+        let (inputs, outputs) = stage.kind.lens(len);
+        let bluestein = Bluestein {
+            len,
+            inputs,
+            outputs,
+        };
+        let convolution = || {
+            let tables = Tables::Bluestein(stage.compute, bluestein);
+            prepare(client, bluestein.request(&request), tables).expect("padded lengths have plans")
+        };
+        Self {
+            kind: stage.kind,
+            direction: stage.direction,
+            flow: stage.flow(),
+            scale: stage.scale,
+            compute: stage.compute,
+            bluestein: direct.is_none().then_some(bluestein),
+            prepared: direct.unwrap_or_else(convolution),
+            request,
+        }
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.prepared.plan
+    }
+
+    /// Whether it asks for positions beyond its length, and takes them to be zero.
+    pub fn is_padded(&self) -> bool {
+        self.bluestein.is_some()
+    }
+
+    /// The bytes of scratch memory that [`run`](Self::run) takes.
+    pub fn scratch_bytes(&self, rows: &Rows) -> usize {
+        match self.plan().passes.len() {
+            1 => 0,
+            _ => rows.count() * self.plan().scratch_len() * 2 * self.compute.size(),
+        }
+    }
+
+    /// Allocates its scratch memory unless it is given enough.
+    pub fn run<I: Source, O: Sink>(
+        &self,
+        client: &Client,
+        rows: &Rows,
+        input: I,
+        output: O,
+        scratch: Option<&Handle>,
+    ) -> Result<(), Error> {
+        let views = input.views().iter().chain(output.views());
+        let passes = Passes {
+            client,
+            grid: Grid::new(client, rows, self.plan(), views)?,
+            prepared: &self.prepared,
+            compute: self.compute,
+        };
+        let scratch = match scratch {
+            Some(memory) => {
+                vec![rows.scratch_in(memory.clone(), self.plan().scratch_len(), self.compute, 2)]
+            }
+            None => passes.scratch(rows),
+        };
+        let (request, plan) = (&self.request, self.plan());
+        match (self.bluestein, self.flow) {
+            (Some(bluestein), _) => {
+                let (inputs, outputs) = (bluestein.inputs, bluestein.outputs);
+                passes.filter(
+                    self.chirped(input, bluestein, 1.0, inputs < outputs),
+                    Spectrum::scratch(&[self.chirp_response(rows, bluestein)]),
+                    &scratch,
+                    self.chirped(output, bluestein, self.scale, outputs < inputs),
+                );
+            }
+            (None, Direction::Forward) => passes.forward(
+                Signal::of(request, plan, input, I::in_pairs),
+                &scratch,
+                Spectrum::of(request, plan, output, self.gain()),
+            ),
+            (None, Direction::Inverse) => passes.backward(
+                Spectrum::of(request, plan, input, self.gain()),
+                &scratch,
+                Signal::of(request, plan, output, O::in_pairs),
+            ),
+        }
+        Ok(())
+    }
+
+    fn gain(&self) -> Gain {
+        let interior = match self.kind {
+            FourierKind::Complex => 1.0,
+            FourierKind::RealToComplex { interior_weight } => interior_weight,
+            // The kernel sums over the whole spectrum, where each interior bin stands twice.
+            FourierKind::ComplexToReal { interior_weight } => interior_weight / 2.0,
+        };
+        Gain {
+            edge: self.scale,
+            interior: self.scale * interior,
+            conjugate: self.flow != self.direction,
+        }
+    }
+
+    /// One end of Bluestein's convolution, which is `halved` if it is a real signal's spectrum.
+    fn chirped<M>(
+        &self,
+        memory: M,
+        bluestein: Bluestein,
+        scale: f64,
+        halved: bool,
+    ) -> Signal<'_, M> {
+        // The padded length is at least inputs + outputs - 2, of which each end has a known share.
+        let room = bluestein.padded_len() + 2;
+        let (interior, bound) = match self.kind {
+            FourierKind::Complex => (1.0, room / 2),
+            FourierKind::RealToComplex { interior_weight }
+            | FourierKind::ComplexToReal { interior_weight }
+                if halved =>
+            {
+                (interior_weight, room / 3 + 1)
+            }
+            _ => (1.0, 2 * room / 3),
+        };
+        let gain = Gain {
+            edge: scale,
+            interior: scale * interior,
+            // The chirp is the forward one: the inverse conjugates on the way in and out.
+            conjugate: self.direction == Direction::Inverse,
+        };
+        Signal {
+            chirp: Some(Chirp {
+                table: &self.prepared.chirp[0],
+                len: bluestein.len,
+                gain,
+                halved,
+                bound,
+            }),
+            ..Signal::plain(memory)
+        }
+    }
+
+    fn chirp_response(&self, rows: &Rows, bluestein: Bluestein) -> View {
+        View {
+            handle: self.prepared.chirp[1].clone(),
+            element: self.compute,
+            width: 2,
+            start: 0,
+            row_strides: vec![0; rows.extents().len()],
+            axes: vec![ViewAxis {
+                stride: 1,
+                len: bluestein.padded_len(),
+            }],
+        }
+    }
+}

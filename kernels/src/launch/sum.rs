@@ -1,0 +1,129 @@
+//! Sums over rows, in an order that depends only on how many there are.
+
+use std::slice;
+
+use cubecl::{prelude::*, std::tensor::TensorHandle};
+
+use super::{
+    grid::{address_type, cube_count},
+    memory::{Memory, Operand, Sink, Source},
+    rows::Rows,
+    view::View,
+};
+use crate::{
+    Error,
+    algebra::{Complex, Pair},
+    io::{Read, ReadExpand, Write, WriteExpand},
+};
+
+const CUBE_UNITS: usize = 256;
+/// The most units that share one sum. The others take its neighbours, a sector or more of them.
+const MAX_SLICES: usize = 32;
+/// Partial sums hold about this many values: enough for every multiprocessor to have lines of its
+/// own, and few enough to stay in the L2 cache.
+const PARTIAL_VALUES: usize = 1 << 22;
+
+/// Rows of complex zeros, among which the terms of each of a batch's sums are shared out.
+pub struct PartialSums {
+    /// The axes that are kept, and then one that counts the parts of a sum.
+    pub rows: Rows,
+    pub view: View,
+}
+
+impl PartialSums {
+    /// For sums of rows of `len` values over all but the first `kept` axes of `terms`.
+    pub fn new(client: &Client, terms: &Rows, kept: usize, len: usize, compute: ElemType) -> Self {
+        let sums = terms.truncated(kept, 1).count();
+        let each = terms.count() / sums;
+        let most = (PARTIAL_VALUES / (sums * len)).max(1);
+        let rows = terms.truncated(kept, each.div_ceil(each.div_ceil(most)));
+        let zeros = TensorHandle::zeros(client, vec![2 * rows.count() * len], compute);
+        Self {
+            view: rows.scratch_in(zeros.handle, len, compute, 2),
+            rows,
+        }
+    }
+
+    pub fn memory(&self) -> Memory<'_> {
+        Memory::of(slice::from_ref(&self.view))
+    }
+}
+
+/// Writes the sum of `terms` over the last axis of `rows` to `sums`, for `len` positions.
+pub fn sum_rows<S: Source>(
+    client: &Client,
+    rows: &Rows,
+    len: usize,
+    terms: S,
+    sums: Memory,
+    compute: ElemType,
+) -> Result<(), Error> {
+    let mut extents: Vec<usize> = rows.extents().collect();
+    let count = extents.pop().expect("rows have an axis");
+    let outputs = extents.iter().product::<usize>() * len;
+    let slices = (count / 8).clamp(1, MAX_SLICES).next_power_of_two();
+    let across = CUBE_UNITS / slices;
+    let buffers = terms.views().iter().chain(sums.views.iter());
+    let longest = buffers
+        .map(View::buffer_len)
+        .fold(outputs + CUBE_UNITS, usize::max);
+    // SAFETY: each view lies inside its buffer for all of `rows`, and guards its positions.
+    unsafe {
+        sum_kernel::launch_unchecked::<S::Reader<Operand<0>>, <Memory as Sink>::Writer<Operand<1>>>(
+            client,
+            cube_count(client, outputs.div_ceil(across)),
+            CubeDim::new_2d(across as u32, slices as u32),
+            address_type(client, longest)?,
+            terms.reader(&[len]),
+            sums.writer(&[len], &[]),
+            extents.into_iter().collect(),
+            len,
+            outputs,
+            count as u32,
+            compute,
+        );
+    }
+    Ok(())
+}
+
+/// A cube's x axis takes neighbouring sums, and its y axis shares each one's terms.
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn sum_kernel<F: Float, I: Read, O: Write>(
+    terms: &I,
+    sums: &mut O,
+    extents: &Sequence<usize>,
+    len: usize,
+    outputs: usize,
+    count: u32,
+    #[define(F)] _compute: ElemType,
+) {
+    let number = CUBE_POS * CUBE_DIM_X as usize + UNIT_POS_X as usize;
+    let output = min(number, outputs - 1);
+    let mut position = Sequence::<u32>::new();
+    position.push((output % len) as u32);
+    let mut rest = ComptimeCell::<usize>::new(output / len);
+    let mut row = Sequence::<u32>::new();
+    #[unroll]
+    for axis in 0..extents.len() {
+        let whole = rest.read();
+        row.push((whole % extents[axis]) as u32);
+        rest.store(whole / extents[axis]);
+    }
+
+    let mut share = Pair::<F>::new(F::new(0.0f32));
+    for term in range_stepped(UNIT_POS_Y, count, CUBE_DIM_Y) {
+        let mut whole_row = Sequence::<u32>::new();
+        crate::tile::extend::<u32>(&mut whole_row, &row);
+        whole_row.push(term);
+        share += terms.read::<F>(&whole_row, &position).to_pair();
+    }
+    let mut shares = Shared::<[Pair<F>]>::new_slice(CUBE_UNITS);
+    shares[UNIT_POS as usize] = share;
+    sync_cube();
+    if UNIT_POS_Y == 0 && number < outputs {
+        for slice in 1..CUBE_DIM_Y {
+            share += shares[(slice * CUBE_DIM_X + UNIT_POS_X) as usize];
+        }
+        sums.write::<F>(&row, &position, Complex::<F>::from_pair(share));
+    }
+}

@@ -1,0 +1,25 @@
+//! The float types that arithmetic is done in.
+
+use cubecl::{ir::FloatKind, prelude::*};
+
+/// `f32` or `f64`: the type of a transform's arithmetic and twiddles.
+pub trait Precision: Float + sealed::Element {}
+
+impl Precision for f32 {}
+impl Precision for f64 {}
+
+pub(crate) mod sealed {
+    use super::{ElemType, FloatKind};
+
+    pub trait Element {
+        const ELEMENT: ElemType;
+    }
+
+    impl Element for f32 {
+        const ELEMENT: ElemType = ElemType::Float(FloatKind::F32);
+    }
+
+    impl Element for f64 {
+        const ELEMENT: ElemType = ElemType::Float(FloatKind::F64);
+    }
+}

@@ -1,0 +1,94 @@
+//! Which kernels make each operand of a bilinear form.
+
+use burn_cubecl::cubecl::{prelude::Client, std::tensor::TensorHandle};
+use cubecl_butterfly::plugin::{self as kernels, ConvolutionSpec, Error, Framing};
+
+use crate::map::{BilinearMap, Convolution, Form, Frames, Operand};
+use crate::ops::parts;
+
+pub fn launch(
+    client: &Client,
+    map: &BilinearMap,
+    inputs: Vec<TensorHandle>,
+    outputs: Vec<TensorHandle>,
+) -> Result<(), Error> {
+    let (mut inputs, mut outputs) = (inputs.into_iter(), outputs.into_iter());
+    let [signal, weights, result] =
+        [Operand::Signal, Operand::Weights, Operand::Result].map(|operand| {
+            let arrays = if operand == map.output {
+                &mut outputs
+            } else {
+                &mut inputs
+            };
+            Vec::from_iter(arrays.take(map.parts(operand)))
+        });
+    let signal = &signal[0];
+    match map.form {
+        Form::Convolution(form) => {
+            convolve(client, form, map.output, [signal, &weights[0], &result[0]])
+        }
+        Form::Filter(form) => {
+            let (axis, response, result) = ((form.dim, form.len), &parts(weights), &result[0]);
+            match map.output {
+                Operand::Result => kernels::filter(client, axis, signal, (response, false), result),
+                Operand::Signal => kernels::filter(client, axis, result, (response, true), signal),
+                Operand::Weights => {
+                    kernels::filter_response_gradient(client, axis, signal, result, response)
+                }
+            }
+        }
+        Form::Frames(form) => {
+            let run = match map.output {
+                Operand::Result => kernels::analyse,
+                Operand::Signal => kernels::synthesise,
+                Operand::Weights => kernels::window_gradient,
+            };
+            run(client, &framing(form), signal, &weights[0], &parts(result))
+        }
+    }
+}
+
+/// Both gradients of a convolution are convolutions, with an operand taken backwards.
+fn convolve(
+    client: &Client,
+    form: Convolution,
+    output: Operand,
+    [signal, weights, result]: [&TensorHandle; 3],
+) -> Result<(), Error> {
+    let [taps, results] = [weights, result].map(|array| array.shape()[form.dim] as isize);
+    let offset = form.offset as isize;
+    let (arrays, offset, reversed_kernel, reversed_output) = match output {
+        Operand::Result => ([signal, weights, result], offset, form.reversed, false),
+        Operand::Signal => (
+            [result, weights, signal],
+            taps - 1 - offset,
+            !form.reversed,
+            false,
+        ),
+        Operand::Weights => (
+            [signal, result, weights],
+            results + offset - taps,
+            true,
+            !form.reversed,
+        ),
+    };
+    let spec = ConvolutionSpec {
+        dim: form.dim,
+        offset,
+        period: form.period,
+        reversed_kernel,
+        reversed_output,
+    };
+    kernels::convolve(client, &spec, arrays[0], arrays[1], arrays[2])
+}
+
+fn framing(form: Frames) -> Framing {
+    Framing {
+        len: form.len,
+        hop: form.hop,
+        pad: form.pad,
+        reflect: form.reflect,
+        interior_weight: form.interior_weight,
+        scale: form.scale,
+    }
+}
