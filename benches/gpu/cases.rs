@@ -6,6 +6,12 @@ use burn::tensor::DType;
 const ELEMENTS: usize = 1 << 26;
 /// The last axis of a case that transforms a middle one.
 const COLUMNS: usize = 1024;
+/// The rows of a long convolution that have a kernel each.
+const CHANNELS: usize = 256;
+/// The shape of a batch of audio: 30 seconds at 16 kHz.
+const AUDIO: [usize; 4] = [64, 1, 1, 480_000];
+/// The rows in one call on integer samples.
+const PCM_ROWS: usize = 32;
 
 const GROUPS: &[(&str, &str)] = &[
     (
@@ -19,6 +25,12 @@ const GROUPS: &[(&str, &str)] = &[
          r2c/65536 r2c/1048576 c2c-f64/4096 c2c-f64/1048576 fft2/64x64 fft2/128x128 fft2/512x512 \
          fft3/128x128x128 c2c-middle/1024 call/fft2-512x512 call/rfft-1024",
     ),
+    (
+        "fused",
+        "filter/1024 filter/4096 filter/16384 filter/1048576 longconv/1024 longconv/4096 \
+         longconv-train/4096 longconv-train/65536 fir/129 stft/400 istft/400 call/pcm16-32768 \
+         plan/4096 plan-i16/4096 plan-i16x2/4096 plan/32768 plan-i16/32768 plan-i16x2/32768",
+    ),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +43,32 @@ pub enum Work {
     Ntt {
         modulus: u64,
     },
+    Fused(Fused),
+    /// A real transform by a plan of the kernels' crate.
+    Plan(Reader),
+}
+
+/// How a plan gets its samples.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reader {
+    /// From an f32 array.
+    Array,
+    /// From a callback that reads one i16 at a time.
+    Singles,
+    /// From a callback that reads two.
+    Pairs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fused {
+    Filter,
+    LongConv,
+    LongConvTrain,
+    /// One short kernel along audio.
+    Fir,
+    Stft,
+    Istft,
+    Pcm16,
 }
 
 pub struct Case {
@@ -41,6 +79,8 @@ pub struct Case {
     pub shape: [usize; 4],
     /// The transformed axes.
     pub dims: Vec<usize>,
+    /// The last number in the name.
+    pub len: usize,
 }
 
 /// The cases that the filters select, or all the listed ones if there is no filter.
@@ -68,7 +108,10 @@ impl Case {
     fn parse(name: &str) -> Option<Self> {
         let single = name.strip_prefix("call/");
         let (kind, size) = single.map_or(name.split_once('/'), |call| call.split_once('-'))?;
-        let (kind, variant) = kind.split_once('-').unwrap_or((kind, ""));
+        let (kind, variant) = match kind {
+            "longconv-train" | "plan-i16" | "plan-i16x2" => (kind, ""),
+            _ => kind.split_once('-').unwrap_or((kind, "")),
+        };
         let work = match kind {
             "c2c" | "fft2" | "fft3" => Work::Fft,
             "r2c" | "rfft" | "rfft2" => Work::Rfft,
@@ -77,6 +120,16 @@ impl Case {
             "ntt32" => Work::Ntt {
                 modulus: 469_762_049,
             },
+            "filter" => Work::Fused(Fused::Filter),
+            "longconv" => Work::Fused(Fused::LongConv),
+            "longconv-train" => Work::Fused(Fused::LongConvTrain),
+            "fir" => Work::Fused(Fused::Fir),
+            "stft" => Work::Fused(Fused::Stft),
+            "istft" => Work::Fused(Fused::Istft),
+            "pcm16" => Work::Fused(Fused::Pcm16),
+            "plan" => Work::Plan(Reader::Array),
+            "plan-i16" => Work::Plan(Reader::Singles),
+            "plan-i16x2" => Work::Plan(Reader::Pairs),
             _ => return None,
         };
         let (dtype, columns) = match variant {
@@ -97,7 +150,17 @@ impl Case {
         if single.is_none() {
             shape[0] = (ELEMENTS / item.iter().product::<usize>()).max(1);
         }
+        let len = item[transformed - 1];
+        match work {
+            Work::Fused(Fused::LongConv | Fused::LongConvTrain) => {
+                shape = [shape[0].div_ceil(CHANNELS), 1, CHANNELS, len]
+            }
+            Work::Fused(Fused::Fir | Fused::Stft | Fused::Istft) => shape = AUDIO,
+            Work::Fused(Fused::Pcm16) => shape[0] = shape[0].max(PCM_ROWS),
+            _ => {}
+        }
         Some(Self {
+            len,
             name: name.to_owned(),
             work,
             dtype,
@@ -125,9 +188,9 @@ impl Case {
         bins[self.last_dim()] = bins[self.last_dim()] / 2 + 1;
         match self.work {
             Work::Fft => [(2, self.shape); 2],
-            Work::Rfft => [(1, self.shape), (2, bins)],
+            Work::Rfft | Work::Plan(_) => [(1, self.shape), (2, bins)],
             Work::Irfft => [(2, bins), (1, self.shape)],
-            Work::Fwht | Work::Ntt { .. } => [(1, self.shape); 2],
+            Work::Fwht | Work::Ntt { .. } | Work::Fused(_) => [(1, self.shape); 2],
         }
     }
 
@@ -143,6 +206,7 @@ impl Case {
             (Work::Ntt { .. }, _) => 0.0,
             (_, DType::F64) => 2e-15,
             (_, DType::BF16) => 4e-3,
+            (Work::Fused(_), _) => 1e-6,
             _ => 5e-7,
         }
     }

@@ -4,15 +4,17 @@
 //! equals a filter or starts with one that ends in `/`, or whose group it names. It prints one
 //! JSON object a case; `docs/performance.md` describes the fields.
 
+mod callback;
 mod cases;
 mod cuda;
+mod fused;
 mod ours;
 mod timing;
 
 use burn::tensor::Device;
 use serde::Serialize;
 
-use cases::Case;
+use cases::{Case, Work};
 use cuda::Cuda;
 
 #[derive(Serialize)]
@@ -25,6 +27,7 @@ struct Line {
     error: f64,
     peer_error: Option<f64>,
     first_call_ms: f64,
+    peak_bytes: Option<u64>,
     gpu: String,
 }
 
@@ -40,7 +43,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let device = Device::cuda(0);
     let cuda = Cuda::new()?;
     for case in cases {
-        let ours = ours::measure(&case, &device);
+        let ours = match case.work {
+            Work::Fused(work) => fused::measure(&case, work, &device),
+            Work::Plan(reader) => callback::measure(&case, reader),
+            _ => ours::measure(&case, &device),
+        };
         if ours.error.is_nan() || ours.error > case.tolerance() {
             return Err(format!("{} is wrong: relative error {:e}", case.name, ours.error).into());
         }
@@ -55,6 +62,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             error: ours.error,
             peer_error: cufft.map(|cufft| cufft.error),
             first_call_ms: ours.first_call_ms,
+            peak_bytes: ours.peak_bytes,
             gpu: cuda.name()?,
             case: case.name,
         };

@@ -19,6 +19,8 @@ pub struct Measured {
     pub error: f64,
     /// Planning, tables, compilation and one run.
     pub first_call_ms: f64,
+    /// What the device's pool held after the first call, inputs included, where that is of interest.
+    pub peak_bytes: Option<u64>,
 }
 
 pub fn measure(case: &Case, device: &Device) -> Measured {
@@ -40,6 +42,7 @@ pub fn measure(case: &Case, device: &Device) -> Measured {
             error: relative_error(&values(outputs.iter().map(sample)), &values(expected)),
             ms: time(case, device, run),
             first_call_ms,
+            peak_bytes: None,
         };
     };
 
@@ -70,6 +73,7 @@ pub fn measure(case: &Case, device: &Device) -> Measured {
         ),
         ms: time(case, device, run),
         first_call_ms,
+        peak_bytes: None,
     }
 }
 
@@ -104,7 +108,9 @@ pub fn transform(case: &Case, parts: &[Tensor<4>]) -> Vec<Tensor<4>> {
         Work::Rfft => split(fft::rfftn(real(), dims, None, norm)),
         Work::Irfft => vec![fft::irfftn(complex(), dims, Some(&case.lens()), norm)],
         Work::Fwht => vec![hadamard::fwht(real(), case.last_dim(), norm)],
-        Work::Ntt { .. } => unreachable!("an NTT takes integers"),
+        Work::Ntt { .. } | Work::Fused(_) | Work::Plan(_) => {
+            unreachable!("{:?} is no plain float transform", case.work)
+        }
     }
 }
 
@@ -113,8 +119,8 @@ pub fn on_cpu(data: TensorData) -> Tensor<4> {
 }
 
 /// The numbers of each part in turn.
-pub fn values(parts: impl IntoIterator<Item = Tensor<4>>) -> Vec<f64> {
-    let numbers = |part: Tensor<4>| {
+pub fn values<const D: usize>(parts: impl IntoIterator<Item = Tensor<D>>) -> Vec<f64> {
+    let numbers = |part: Tensor<D>| {
         part.into_data()
             .try_into_vec()
             .expect("the CPU works in f64")
@@ -136,7 +142,7 @@ fn wait(device: &Device) {
     device.sync().expect("the device runs the case");
 }
 
-fn first_call<T>(device: &Device, run: impl Fn() -> T) -> (T, f64) {
+pub fn first_call<T>(device: &Device, run: impl Fn() -> T) -> (T, f64) {
     wait(device);
     let start = Instant::now();
     let output = run();
@@ -146,7 +152,7 @@ fn first_call<T>(device: &Device, run: impl Fn() -> T) -> (T, f64) {
 
 /// Fusion may skip work whose result is dropped while it is still queued. So results are kept until
 /// their work has been submitted: large ones one at a time, and small ones in groups.
-fn time<T>(case: &Case, device: &Device, run: impl Fn() -> T) -> f64 {
+pub fn time<T>(case: &Case, device: &Device, run: impl Fn() -> T) -> f64 {
     let kept = RefCell::new(Vec::new());
     let call = || {
         kept.borrow_mut().push(run());

@@ -137,6 +137,10 @@ pub fn istft(
     let (dtype, window) = (x.dtype(), widen(window));
     let spectra = swap_bins_and_frames(x).map_parts(widen);
     let sums = ops::overlap_add(&map, window.clone(), spectra.into_parts());
+    if sums.dims()[0] == 0 {
+        // The window's gradient would be a sum over no rows, which Burn leaves unwritten on a GPU.
+        return sums.cast(dtype);
+    }
     (sums * inverse_envelope(&map, window)).cast(dtype)
 }
 

@@ -107,6 +107,12 @@ impl<F: Float> Complex<F> {
         )
     }
 
+    /// This number plus `a`·`b`.
+    pub(crate) fn plus_times(self, a: Complex<F>, b: Complex<F>) -> Complex<F> {
+        self.plus_scaled(b, a.re)
+            .plus_scaled(b.times_minus_i(), -a.im)
+    }
+
     /// The conjugate.
     pub fn conj(self) -> Complex<F> {
         Complex::<F>::new(self.re, -self.im)

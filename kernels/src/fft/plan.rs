@@ -122,6 +122,7 @@ impl FftConfig {
             compute,
             element_bytes: compute.size(),
             neighbours: None,
+            reads_frames: false,
         };
         let transform = Transform::new(client, &stage, &rows);
         Grid::new(client, &rows, transform.plan(), [])?;

@@ -213,7 +213,7 @@ fn places(#[comptime] end: End<'_>) -> Sequence<Place> {
 #[cube]
 fn no_batch() -> Batch {
     Batch {
-        first: 0u32,
+        first: ComptimeOption::new_None(),
         lines: 1u32,
         extents: Sequence::new(),
     }

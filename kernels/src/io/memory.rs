@@ -99,11 +99,13 @@ impl<E: Numeric, N: Size> Write for Stored<E, N> {
     }
 }
 
-/// The product of two real sources.
+/// The product of two real sources, or of two that are both read in pairs.
 #[derive(CubeType, CubeLaunch)]
 pub struct Weighted<M: Read, W: Read> {
     pub samples: M,
     pub weights: W,
+    #[cube(comptime)]
+    pub in_pairs: bool,
 }
 
 #[cube]
@@ -111,7 +113,12 @@ impl<M: Read, W: Read> Read for Weighted<M, W> {
     fn read<F: Float>(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> Complex<F> {
         let sample = self.samples.read::<F>(row, position);
         let weight = self.weights.read::<F>(row, position);
-        Complex::<F>::new(sample.re * weight.re, nothing::<F>())
+        let im = if comptime![self.in_pairs] {
+            sample.im * weight.im
+        } else {
+            nothing::<F>()
+        };
+        Complex::<F>::new(sample.re * weight.re, im)
     }
 }
 

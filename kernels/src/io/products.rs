@@ -48,12 +48,11 @@ impl<'a, F: Float, M: Read> Filtered<'a, F, M> {
     /// The response at `bin`, which is on the edge if the site is.
     fn response_at(&self, site: &Site, bin: u32) -> Complex<F> {
         let value = self.response.read::<F>(site, &site.position_at(bin));
-        let usable = if comptime![site.block_offset == 0] {
+        if comptime![site.block_offset == 0] {
             value.real_if(site.local[0usize] == 0)
         } else {
             value
-        };
-        self.response.gain.apply::<F>(usable, true, 1.0f32)
+        }
     }
 }
 
@@ -73,7 +72,10 @@ impl<'a, F: Float, M: Read> Load<Complex<F>> for Filtered<'a, F, M> {
             let turned = own
                 .scaled(root.im)
                 .plus_scaled(image.times_minus_i(), -root.re);
-            a.plus(b).times(own).plus(a.minus(b).times(turned))
+            let gain = &self.response.gain;
+            let sum = gain.apply::<F>(a.plus(b), true, 1.0f32);
+            let difference = gain.apply::<F>(a.minus(b), true, 1.0f32);
+            sum.times(own).plus_times(difference, turned)
         } else {
             own.times(self.response.bin::<F>(site))
         }

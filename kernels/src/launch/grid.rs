@@ -66,7 +66,7 @@ impl<'a> Grid<'a> {
         let extents = self.rows.extents();
         let faster = extents.len() - 1;
         let extents = extents.take(faster).map(|extent| extent as u32).collect();
-        BatchLaunch::new(0, self.lines(pass) as u32, extents)
+        BatchLaunch::new(None.into(), self.lines(pass) as u32, extents)
     }
 }
 

@@ -204,8 +204,20 @@ impl Source for Weighted<'_> {
         &self.samples.views
     }
 
+    fn in_pairs(&self, len: usize) -> Option<Self> {
+        Some(Self {
+            samples: self.samples.paired(len)?,
+            weights: self.weights.paired(len)?,
+        })
+    }
+
     fn reader<O: 'static>(self, reach: &[usize]) -> RuntimeArg<Self::Reader<O>> {
-        io::WeightedLaunch::new(self.samples.reader(reach), self.weights.reader(reach))
+        let in_pairs = self.samples.parts == Parts::Vectors;
+        io::WeightedLaunch::new(
+            self.samples.reader(reach),
+            self.weights.reader(reach),
+            in_pairs,
+        )
     }
 }
 

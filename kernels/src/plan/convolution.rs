@@ -114,3 +114,85 @@ impl Segments {
         (self.count * self.len) as u64 * u64::from(self.len.ilog2()) * trips
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng, rngs::StdRng};
+
+    use super::*;
+
+    /// The factor on signal\[`sample`\]·kernel\[`tap`\] in output `t`, when one transform has the signal
+    /// from `start` and wraps with a change of sign.
+    fn factor(segments: Segments, start: isize, [sample, tap, t]: [isize; 3]) -> isize {
+        let (len, position) = (segments.len as isize, sample - start);
+        let is_loaded = (0..len).contains(&position) && tap < len;
+        match position + tap - segments.skip as isize - t {
+            0 if is_loaded => 1,
+            beyond if is_loaded && beyond == len => -1,
+            _ => 0,
+        }
+    }
+
+    #[test]
+    fn each_output_gets_its_own_terms_and_no_others() {
+        let mut random = StdRng::seed_from_u64(4);
+        for _ in 0..20_000 {
+            let mut len = || 1 + (random.random::<u32>() >> random.random_range(14..32)) as usize;
+            let (signal, kernel, output) = (len(), len(), len());
+            let offset = random.random_range(-9..(signal + kernel) as i64) as isize;
+            let lens = Convolution {
+                signal,
+                kernel,
+                output,
+                offset,
+                periodic: false,
+            };
+            let mut near_an_end = |len: usize| {
+                let inset =
+                    (random.random::<u32>() >> random.random_range(14..32)) as usize / 2 % len;
+                (if random.random() {
+                    inset
+                } else {
+                    len - 1 - inset
+                }) as isize
+            };
+            let (tap, t) = (near_an_end(kernel), near_an_end(output));
+
+            for (segments, by_output) in [(lens.by_output(), true), (lens.by_kernel(), false)] {
+                let hop = segments.hop as isize;
+                let (segment, start, local_tap, local_t) = match (segments.count, by_output) {
+                    (1, _) => (0, segments.start, tap, t),
+                    (_, true) => (t / hop, segments.start + t / hop * hop, tap, t % hop),
+                    (_, false) => (tap / hop, segments.start - tap / hop * hop, tap % hop, t),
+                };
+                assert!(segment < segments.count as isize, "{lens:?}");
+                assert!(
+                    segments.skip + (local_t as usize) < segments.len,
+                    "{lens:?}"
+                );
+                let own = t + offset - tap;
+                for sample in [own, own + segments.len as isize] {
+                    if (0..signal as isize).contains(&sample) {
+                        let found = factor(segments, start, [sample, local_tap, local_t]);
+                        assert_eq!(found, isize::from(sample == own), "{lens:?} {segments:?}");
+                    }
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_short_kernel_takes_short_segments_and_a_long_one_takes_one() {
+        let causal = |signal, kernel| Convolution {
+            signal,
+            kernel,
+            output: signal,
+            offset: 0,
+            periodic: false,
+        };
+        let short = causal(480_000, 129).by_output();
+        assert!(short.len <= 2048 && short.count * short.len < 560_000);
+        let long = causal(4096, 4096).by_output();
+        assert_eq!((long.len, long.count, long.skip), (8192, 1, 0));
+    }
+}

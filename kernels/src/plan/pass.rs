@@ -111,7 +111,13 @@ impl Pass {
             rounds,
             signal_strides: strides(&signal, request.signal_neighbours),
             spectrum_strides: strides(&spectrum, request.spectrum_neighbours),
-            signal_bytes: bytes(index == 0),
+            // From the cache, runs a quarter as long cost less than an exchange would.
+            signal_bytes: bytes(index == 0)
+                * if index == 0 && request.signal_overlaps {
+                    4
+                } else {
+                    1
+                },
             spectrum_bytes: bytes(context.is_last()),
             stores_spectrum,
             mirrored_bins: context.is_packed().then_some(&spectrum.local),

@@ -42,6 +42,10 @@ pub struct Request {
     /// Whether bin k lies at frequency k - 1/4. A product of such spectra of n points is one of
     /// polynomials modulo xⁿ - i.
     pub twisted: bool,
+    /// Whether the last tile goes back from the spectrum that it has made.
+    pub turns_back: bool,
+    /// Whether rows of the signal overlap, so that most of its loads hit the cache.
+    pub signal_overlaps: bool,
     /// Whether a tile keeps one spectrum in registers while it makes another.
     pub holds_two: bool,
     /// Whether a plan of several passes is of no use.

@@ -12,6 +12,9 @@ const NARROW_RADIX: usize = 16;
 /// A tile that goes there and back has twice the code, and up to this length takes narrow radices
 /// to compile quickly. Beyond it they would need more units than have registers enough.
 const NARROW_CONVOLUTION: usize = 8192;
+/// The same for a filter of a real signal. Its mirror takes a few more registers, which at 512 units
+/// would leave room for one cube on a multiprocessor.
+const NARROW_FILTER: usize = 4096;
 /// Fewer values than this in each unit leave too few loads in flight to fill the memory bus.
 const UNIT_VALUES: usize = 16;
 /// Short rows are packed until a cube has about this many units.
@@ -76,7 +79,10 @@ impl Shape {
             return None;
         }
 
-        let turns_back = request.spectrum == Spectrum::Unstored && line <= NARROW_CONVOLUTION;
+        let turns_back = match request.spectrum {
+            Spectrum::Unstored => line <= NARROW_CONVOLUTION,
+            _ => request.turns_back && line <= NARROW_FILTER,
+        };
         let prefers_narrow = turns_back || matches!(columns, Columns::Adjacent { .. });
         let mut digits = Vec::new();
         for (axis, len) in lens().enumerate() {

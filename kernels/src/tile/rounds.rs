@@ -135,6 +135,9 @@ fn entries(
     #[comptime] turn: usize,
 ) -> Sequence<u32> {
     let line = batch.line(pass, layout, turn);
+    // In a loop the compiler cannot tell that this is zero. It would otherwise keep every twiddle
+    // in a register from one turn to the next, and halve the cubes that run at once.
+    let zero = batch.first_line() >> 31;
     let mut entries = Sequence::new();
     #[unroll]
     for index in 0..round.factors.len() {
@@ -143,7 +146,7 @@ fn entries(
             FactorIndex::Outer(digit) => *line.outer.index(comptime![*digit]),
             FactorIndex::Tile(form) => evaluate(layout, comptime![form], turn),
         };
-        entries.push(value + factor.offset as u32);
+        entries.push(value + factor.offset as u32 + zero);
     }
     entries
 }

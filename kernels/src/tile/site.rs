@@ -8,8 +8,8 @@ use crate::plan::{Layout, Pass};
 /// The rows that a launch transforms.
 #[derive(CubeType, CubeLaunch)]
 pub struct Batch {
-    /// The first cube's first line.
-    pub first: u32,
+    /// In a loop over parts of the batch: the first cube's first line.
+    pub first: ComptimeOption<u32>,
     /// Rows times the lines in each.
     pub lines: u32,
     /// The extent of each batch axis but the slowest, the fastest first.
@@ -58,6 +58,14 @@ pub struct Site {
 
 #[cube]
 impl Batch {
+    pub fn first_line(&self) -> u32 {
+        #[comptime]
+        match &self.first {
+            ComptimeOption::Some(first) => *first,
+            ComptimeOption::None => 0u32,
+        }
+    }
+
     /// The line of this unit's block at this turn.
     pub fn line(
         &self,
@@ -67,7 +75,7 @@ impl Batch {
     ) -> Line {
         let column = evaluate(layout, &pass.column(), turn);
         let cube = CUBE_POS_Y * CUBE_COUNT_X + CUBE_POS_X;
-        let number = self.first + cube * pass.tile.columns as u32 + column;
+        let number = self.first_line() + cube * pass.tile.columns as u32 + column;
         let mut rest = ComptimeCell::<u32>::new(min(number, self.lines - 1));
 
         let mut present = ComptimeCell::<bool>::new(number < self.lines);

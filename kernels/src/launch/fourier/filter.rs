@@ -161,6 +161,7 @@ impl Job {
             signal_neighbours: neighbours,
             spectrum_neighbours: neighbours,
             holds_two,
+            turns_back: true,
             ..Request::default()
         };
         let prepared = prepare(client, request.clone(), Tables::Fourier(compute));

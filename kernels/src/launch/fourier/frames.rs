@@ -1,8 +1,8 @@
 //! The short-time Fourier transform and its two adjoints.
 //!
 //! Going forward, framing, padding and the window are loads. Going back, frames overlap, and adding
-//! them in a fixed order takes a second launch. They wait for it a chunk at a time, in memory that
-//! the L2 cache can hold.
+//! them in a fixed order takes a second launch. They wait for it a chunk at a time, in a buffer of
+//! bounded size.
 
 use std::{ops::Range, slice};
 
@@ -24,7 +24,10 @@ use crate::{
 };
 
 /// The samples in a chunk of frames, unless a few times the frames that overlap are more.
-const CHUNK_SAMPLES: usize = 1 << 23;
+const CHUNK_SAMPLES: usize = 1 << 24;
+/// From this many samples in frames on, the frames that need no padding get a launch of their own,
+/// whose loads need no index arithmetic.
+const SPLIT_SAMPLES: usize = 1 << 24;
 /// Places in a padded signal are 32-bit numbers, and a reflection doubles them.
 const MAX_SAMPLES: usize = (1 << 30) + (1 << 29);
 
@@ -67,22 +70,17 @@ pub fn analyse(
     spectrum: &[TensorHandle; 2],
 ) -> Result<(), Error> {
     let job = Job::new(client, framing, signal, window, spectrum)?;
-    let rows = Rows::with_extents(&[job.frames, job.batch], [1; 2]);
-    let kind = FourierKind::RealToComplex {
-        interior_weight: framing.interior_weight,
-    };
-    let transform = job.transform(kind, Direction::Forward, &rows);
-    let signal = [View::new(signal, &[None, Some(0)], &[1])];
-    let (window, bins) = (job.window_view(), job.spectrum_views());
-    let frames = Weighted {
-        samples: Memory::of(&signal).with_span(Span {
-            // Bluestein's convolution reads past a frame, where a NaN would survive the window.
-            bounds: transform.is_padded().then_some((0, framing.len)),
-            ..job.signal_span(0, 0)
-        }),
-        weights: Memory::of(&window).with_span(job.window_span()),
-    };
-    transform.run(client, &rows, frames, Memory::of(&bins), None)
+    let inner = job.inner_frames();
+    if (job.batch * inner.len()).saturating_mul(framing.len) < SPLIT_SAMPLES {
+        return job.analyse(0..job.frames, false);
+    }
+    let parts = [
+        (0..inner.start, false),
+        (inner.end..job.frames, false),
+        (inner, true),
+    ];
+    let mut parts = parts.into_iter().filter(|(frames, _)| !frames.is_empty());
+    parts.try_for_each(|(frames, are_inner)| job.analyse(frames, are_inner))
 }
 
 /// The adjoint of [`analyse`] in the signal: writes the windowed frames, added up, to `signal`.
@@ -250,24 +248,70 @@ impl<'a> Job<'a> {
             compute: self.compute,
             element_bytes: element_bytes(self.spectrum[0].dtype, self.compute),
             neighbours: None,
+            reads_frames: direction == Direction::Forward,
         };
         Transform::new(self.client, &stage, rows)
     }
 
-    /// With the frame and then the row as its batch axes, as the next two have.
-    fn spectrum_views(&self) -> [View; 2] {
-        self.spectrum
-            .each_ref()
-            .map(|part| View::new(part, &[Some(1), Some(0)], &[2]))
+    /// From a row and a frame on, with the frame and then the row as its batch axes.
+    fn spectrum_views(&self, row: usize, frame: usize) -> [View; 2] {
+        self.spectrum.each_ref().map(|part| {
+            let mut view = View::new(part, &[Some(1), Some(0)], &[2]);
+            view.start = frame * view.row_strides[0] + row * view.row_strides[1];
+            view
+        })
     }
 
     fn window_view(&self) -> [View; 1] {
         [View::new(self.window, &[None, None], &[0])]
     }
 
+    /// The frames that lie wholly inside the signal.
+    fn inner_frames(&self) -> Range<usize> {
+        let Framing { len, hop, pad, .. } = self.framing;
+        let room = (self.signal.shape()[1] + pad).checked_sub(len);
+        let end = room.map_or(0, |room| self.frames.min(room / hop + 1));
+        pad.div_ceil(hop).min(end)..end
+    }
+
+    fn analyse(&self, frames: Range<usize>, are_inner: bool) -> Result<(), Error> {
+        let Framing {
+            len,
+            hop,
+            pad,
+            interior_weight,
+            ..
+        } = self.framing;
+        let rows = Rows::with_extents(&[frames.len(), self.batch], [1; 2]);
+        let kind = FourierKind::RealToComplex { interior_weight };
+        let transform = self.transform(kind, Direction::Forward, &rows);
+
+        let mut signal = View::new(self.signal, &[None, Some(0)], &[1]);
+        let span = if are_inner {
+            let stride = signal.axes[0].stride;
+            signal.start = (frames.start * hop - pad) * stride;
+            signal.row_strides[0] = hop * stride;
+            signal.axes[0].len = len;
+            Span::default()
+        } else {
+            Span {
+                // Bluestein's convolution reads past a frame, where a NaN would survive the window.
+                bounds: transform.is_padded().then_some((0, len)),
+                ..self.signal_span(0, frames.start)
+            }
+        };
+        let window = self.window_view();
+        let windowed = Weighted {
+            samples: Memory::of(slice::from_ref(&signal)).with_span(span),
+            weights: Memory::of(&window).with_span(self.window_span()),
+        };
+        let bins = self.spectrum_views(0, frames.start);
+        transform.run(self.client, &rows, windowed, Memory::of(&bins), None)
+    }
+
     /// Some frames of some rows, from the spectrum, before the window.
     fn invert(&self, rows: &Range<usize>, frames: &Range<usize>) -> Result<[View; 1], Error> {
-        let mut bins = self.spectrum_views();
+        let bins = self.spectrum_views(rows.start, frames.start);
         let [frame_stride, bin_stride] = [bins[0].row_strides[0], bins[0].axes[0].stride];
         let neighbours = match (1..bin_stride).contains(&frame_stride) {
             true => Request::round_neighbours(self.frames),
@@ -281,9 +325,6 @@ impl<'a> Job<'a> {
             1,
         )];
         if !frames.is_empty() {
-            for part in &mut bins {
-                part.start = frames.start * part.row_strides[0] + rows.start * part.row_strides[1];
-            }
             let kind = FourierKind::ComplexToReal {
                 interior_weight: self.framing.interior_weight,
             };

@@ -143,6 +143,7 @@ pub fn fourier(
         compute,
         element_bytes: element_bytes(input[0].dtype, compute),
         neighbours: None,
+        reads_frames: false,
     };
     schedule::run(client, whole, input, &output)
 }

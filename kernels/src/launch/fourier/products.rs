@@ -64,12 +64,12 @@ pub fn fourier_products<F: Float, A: Read, B: Read, O: Write>(
     let mut staging = Staging::<Fourier<F>>::repeated(&pass.tile);
     for first in range_stepped(0u32, terms.lines, batch.lines) {
         let lines = Batch {
-            first,
+            first: ComptimeOption::new_Some(first),
             lines: terms.lines,
             extents: terms.extents.clone(),
         };
         let places = Batch {
-            first: 0u32,
+            first: ComptimeOption::new_None(),
             lines: min(batch.lines, terms.lines - first),
             extents: batch.extents.clone(),
         };

@@ -25,6 +25,8 @@ pub struct Stage<'a> {
     pub element_bytes: usize,
     /// For several axes: the interleaving for which they were found to fit a tile.
     pub neighbours: Option<usize>,
+    /// Whether the rows of the input are frames of one signal.
+    pub reads_frames: bool,
 }
 
 impl Stage<'_> {
@@ -76,6 +78,7 @@ impl Stage<'_> {
             element_bytes: self.element_bytes,
             signal_neighbours,
             spectrum_neighbours,
+            signal_overlaps: self.reads_frames,
             ..Request::default()
         }
     }

@@ -1,0 +1,123 @@
+//! Filters, convolutions and short-time transforms, through Burn.
+
+use burn::tensor::{DType, Device, Distribution, Tensor};
+use burn_butterfly::{
+    ComplexTensor, Norm, fft,
+    filter::{Mode, convolve, filter},
+    stft::{StftConfig, istft, stft},
+};
+
+use crate::cases::{Case, Fused};
+use crate::ours::{Measured, first_call, relative_error, time, values};
+
+pub fn measure(case: &Case, work: Fused, device: &Device) -> Measured {
+    // Memory that earlier cases left in the pool would count towards this one's.
+    device.memory_cleanup();
+    let inputs = inputs(case, work, device);
+    let len = case.len;
+    let run = call(work, len, &inputs);
+    let (outputs, first_call_ms) = first_call(device, &run);
+    let peak_bytes = device.memory_pool_usage().map(|usage| usage.bytes_reserved);
+
+    // The kernels' gradient sums over the whole batch, so training is checked on its last channel.
+    let (dim, count) = match work {
+        Fused::LongConvTrain => (1, case.shape[2]),
+        _ => (0, case.shape[0]),
+    };
+    let last = |x: &Tensor<3>| {
+        let part = if x.dims()[dim] == count {
+            x.clone().narrow(dim, count - 1, 1)
+        } else {
+            x.clone()
+        };
+        Tensor::<3>::from_data(part.into_data(), (&Device::flex(), DType::F64))
+    };
+    let on_cpu: Vec<_> = inputs.iter().map(last).collect();
+    let expected = match work {
+        Fused::Pcm16 => parts(fft::rfft(on_cpu[0].clone(), 2, None, Norm::Backward)),
+        _ => call(work, len, &on_cpu)(),
+    };
+    let error = |(found, expected)| relative_error(&values([last(found)]), &values([expected]));
+    let errors: Vec<f64> = outputs.iter().zip(expected).map(error).collect();
+    drop(outputs);
+    Measured {
+        error: errors
+            .into_iter()
+            .max_by(f64::total_cmp)
+            .expect("a case has an output"),
+        ms: time(case, device, run),
+        first_call_ms,
+        peak_bytes: peak_bytes.filter(|_| work == Fused::LongConvTrain),
+    }
+}
+
+fn inputs(case: &Case, work: Fused, device: &Device) -> Vec<Tensor<3>> {
+    let random = |shape: [usize; 3]| {
+        Tensor::<3>::random(shape, Distribution::Uniform(-1.0, 1.0), device).cast(case.dtype)
+    };
+    let ([items, _, channels, samples], len) = (case.shape, case.len);
+    let shape = [items, channels, samples];
+    let window = || random([1, 1, len]) / 4.0 + 0.75;
+    let bins = len / 2 + 1;
+    match work {
+        Fused::Filter => vec![random(shape), random([1, 1, bins]), random([1, 1, bins])],
+        Fused::LongConv | Fused::LongConvTrain | Fused::Fir => {
+            vec![random(shape), random([1, channels, len])]
+        }
+        Fused::Stft => vec![random(shape), window()],
+        Fused::Istft => {
+            let shape = [items, bins, samples / hop(len) + 1];
+            vec![random(shape), random(shape), window()]
+        }
+        Fused::Pcm16 => vec![(random(shape) * 30_000.0).round()],
+    }
+}
+
+/// Two fifths of a frame, as Whisper's 160 is of 400.
+fn hop(len: usize) -> usize {
+    (2 * len).div_ceil(5)
+}
+
+/// The call that is timed. Reshaping its inputs is no part of it.
+fn call(work: Fused, len: usize, inputs: &[Tensor<3>]) -> Box<dyn Fn() -> Vec<Tensor<3>>> {
+    let (x, last) = (inputs[0].clone(), inputs[inputs.len() - 1].clone());
+    let config = StftConfig::new(len, hop(len));
+    match work {
+        Fused::Filter => {
+            let response = ComplexTensor::from_parts(inputs[1].clone(), last);
+            Box::new(move || vec![filter(x.clone(), response.clone(), 2, None)])
+        }
+        Fused::LongConv | Fused::Fir => {
+            Box::new(move || vec![convolve(x.clone(), last.clone(), 2, Mode::Causal)])
+        }
+        Fused::LongConvTrain => Box::new(move || {
+            let leaves = [&x, &last].map(|input| Tensor::from_inner(input.clone()).require_grad());
+            let output = convolve(leaves[0].clone(), leaves[1].clone(), 2, Mode::Causal);
+            let gradients = output.backward();
+            let gradient =
+                |leaf: &Tensor<3>| leaf.grad(&gradients).expect("both leaves are tracked");
+            vec![output.inner(), gradient(&leaves[0]), gradient(&leaves[1])]
+        }),
+        Fused::Stft => {
+            let (x, window) = (x.squeeze_dim(1), last.flatten(0, 2));
+            Box::new(move || parts(stft(x.clone(), window.clone(), &config)))
+        }
+        Fused::Istft => {
+            let (spectra, window) = (
+                ComplexTensor::from_parts(x, inputs[1].clone()),
+                last.flatten(0, 2),
+            );
+            Box::new(move || {
+                vec![istft(spectra.clone(), window.clone(), &config, None).unsqueeze_dim(1)]
+            })
+        }
+        Fused::Pcm16 => {
+            let samples = x.int().cast(DType::I16);
+            Box::new(move || parts(fft::rfft_int(samples.clone(), 2, None, Norm::Backward)))
+        }
+    }
+}
+
+fn parts(x: ComplexTensor<3>) -> Vec<Tensor<3>> {
+    <[_; 2]>::from(x.into_parts()).into()
+}

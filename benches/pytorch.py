@@ -1,0 +1,90 @@
+"""Times PyTorch on the benchmark's fused cases, and prints one JSON object a case."""
+
+import json
+import statistics
+from collections.abc import Callable
+
+import torch
+
+ELEMENTS = 1 << 26
+CHANNELS = 256
+SAMPLES = 7
+
+Call = Callable[[], object]
+
+
+def noise(*shape: int, dtype: torch.dtype = torch.float32) -> torch.Tensor:
+    return torch.randn(*shape, device="cuda", dtype=dtype)
+
+
+def filtering(n: int) -> Call:
+    x, response = noise(ELEMENTS // n, n), noise(n // 2 + 1, dtype=torch.complex64)
+    return lambda: torch.fft.irfft(torch.fft.rfft(x) * response, n)
+
+
+def causal(x: torch.Tensor, kernel: torch.Tensor) -> torch.Tensor:
+    n = 2 * x.shape[-1]
+    return torch.fft.irfft(torch.fft.rfft(x, n) * torch.fft.rfft(kernel, n), n)[..., : n // 2]
+
+
+def long_conv(n: int) -> Call:
+    x, kernel = noise(ELEMENTS // n // CHANNELS, CHANNELS, n), noise(CHANNELS, n)
+    return lambda: causal(x, kernel)
+
+
+def long_conv_train(n: int) -> Call:
+    x = noise(ELEMENTS // n // CHANNELS, CHANNELS, n).requires_grad_()
+    kernel, upstream = noise(CHANNELS, n).requires_grad_(), torch.randn_like(x)
+    return lambda: torch.autograd.grad(causal(x, kernel), (x, kernel), upstream)
+
+
+def stft(n: int) -> Call:
+    x, window = noise(64, 480_000), torch.hann_window(n, device="cuda")
+    return lambda: torch.stft(x, n, 2 * n // 5, window=window, return_complex=True)
+
+
+def istft(n: int) -> Call:
+    hop, window = 2 * n // 5, torch.hann_window(n, device="cuda")
+    spectra = noise(64, n // 2 + 1, 480_000 // hop + 1, dtype=torch.complex64)
+    return lambda: torch.istft(spectra, n, hop, window=window)
+
+
+def pcm16(n: int) -> Call:
+    samples = torch.randint(-30_000, 30_000, (32, n), device="cuda", dtype=torch.int16)
+    return lambda: torch.fft.rfft(samples.float())
+
+
+CASES: list[tuple[str, Callable[[int], Call], list[int]]] = [
+    ("filter/", filtering, [1024, 4096, 16384, 1 << 20]),
+    ("longconv/", long_conv, [1024, 4096]),
+    ("longconv-train/", long_conv_train, [4096, 65536]),
+    ("stft/", stft, [400]),
+    ("istft/", istft, [400]),
+    ("call/pcm16-", pcm16, [32768]),
+]
+
+
+def sample_ms(call: Call, calls: int) -> float:
+    start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+    start.record()
+    for _ in range(calls):
+        call()
+    end.record()
+    end.synchronize()
+    return start.elapsed_time(end) / calls
+
+
+def measure(name: str, call: Call) -> dict[str, object]:
+    torch.cuda.reset_peak_memory_stats()
+    sample_ms(call, 3)
+    peak_bytes = torch.cuda.max_memory_allocated()
+    calls = int(50 / sample_ms(call, 3)) + 1
+    ms = statistics.median(sample_ms(call, calls) for _ in range(SAMPLES))
+    gpu = torch.cuda.get_device_name()
+    return {"case": name, "ms": ms, "peak_bytes": peak_bytes, "gpu": gpu, "torch": torch.__version__}
+
+
+if __name__ == "__main__":
+    for prefix, prepare, sizes in CASES:
+        for size in sizes:
+            print(json.dumps(measure(f"{prefix}{size}", prepare(size))))
