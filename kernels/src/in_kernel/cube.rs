@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use cubecl::prelude::*;
 
-use super::kinds::{Kind, KindExpand, Ntt};
+use super::kinds::{ArithmeticExpand, Kind, Ntt};
 use crate::{
     plan::Pass,
     tile::{self, Batch, Blocks, End, Staging, evaluate, has_block},

@@ -17,27 +17,28 @@ use crate::{
     tile::{Algebra, Value},
 };
 
-/// [`Fft`], [`Fwht`] or [`Ntt`].
+/// The device's side of a [`Kind`]. No other crate can name it, which seals both.
 #[cube]
-pub trait Kind: LaunchArg + Send + Sync + Sized {
+pub trait Arithmetic: LaunchArg + Send + Sync + Sized {
     /// What is transformed.
     type Value: Value;
 
-    #[doc(hidden)]
     type Algebra: Algebra<Value = Self::Value> + LaunchArg + Send + Sync;
 
     /// From a caller's value to one that the algebra takes.
-    #[doc(hidden)]
     fn enter(&self, value: Self::Value) -> Self::Value;
 
     /// From a result of the algebra to the caller's.
-    #[doc(hidden)]
     fn leave(&self, value: Self::Value, #[comptime] is_forward: bool) -> Self::Value;
 }
 
-/// The host's side of a [`Kind`].
-pub trait Arguments: Kind {
+/// [`Fft`], [`Fwht`] or [`Ntt`]. What a kind `K` transforms is `K::Value`: a [`Complex`], a float
+/// or a word.
+pub trait Kind: Arithmetic {
+    #[doc(hidden)]
     fn kind(prepared: &Prepared, tables: Tables) -> RuntimeArg<Self>;
+
+    #[doc(hidden)]
     fn algebra(prepared: &Prepared, tables: Tables, is_forward: bool) -> RuntimeArg<Self::Algebra>;
 }
 
@@ -125,7 +126,7 @@ impl NttRoots {
 }
 
 #[cube]
-impl<F: Precision> Kind for Fft<F> {
+impl<F: Precision> Arithmetic for Fft<F> {
     type Value = Complex<F>;
     type Algebra = Fourier<F>;
 
@@ -138,7 +139,7 @@ impl<F: Precision> Kind for Fft<F> {
     }
 }
 
-impl<F: Precision> Arguments for Fft<F> {
+impl<F: Precision> Kind for Fft<F> {
     fn kind(_: &Prepared, _: Tables) -> FftLaunch<F> {
         FftLaunch::new(PhantomData)
     }
@@ -149,7 +150,7 @@ impl<F: Precision> Arguments for Fft<F> {
 }
 
 #[cube]
-impl<F: Precision> Kind for Fwht<F> {
+impl<F: Precision> Arithmetic for Fwht<F> {
     type Value = F;
     type Algebra = Hadamard<F>;
 
@@ -162,7 +163,7 @@ impl<F: Precision> Kind for Fwht<F> {
     }
 }
 
-impl<F: Precision> Arguments for Fwht<F> {
+impl<F: Precision> Kind for Fwht<F> {
     fn kind(_: &Prepared, _: Tables) -> FwhtLaunch<F> {
         FwhtLaunch::new(PhantomData)
     }
@@ -173,7 +174,7 @@ impl<F: Precision> Arguments for Fwht<F> {
 }
 
 #[cube]
-impl Kind for Ntt<u32> {
+impl Arithmetic for Ntt<u32> {
     type Value = u32;
     type Algebra = algebra::Ntt;
 
@@ -201,7 +202,7 @@ impl<W: Int> Ntt<W> {
     }
 }
 
-impl Arguments for Ntt<u32> {
+impl Kind for Ntt<u32> {
     fn kind(prepared: &Prepared, tables: Tables) -> NttLaunch<u32> {
         let (field, len) = (field(tables), prepared.plan.passes[0].lens[0] as u32);
         NttLaunch::new(

@@ -6,7 +6,7 @@ use cubecl::prelude::*;
 
 use super::{
     CubeTransform, Fft, Fwht, Kind, Ntt, NttRoots, UnitTransform, cube::CubeTransformLaunch,
-    kinds::Arguments, unit::UnitTransformLaunch,
+    unit::UnitTransformLaunch,
 };
 use crate::{
     Adjacent, Error, Precision,
@@ -34,7 +34,6 @@ pub struct CubePlan<K: Kind> {
 }
 
 /// The tables of a [`UnitTransform`].
-#[derive(Debug)]
 pub struct UnitPlan<K: Kind>(CubePlan<K>);
 
 impl CubeConfig {
@@ -174,10 +173,7 @@ impl<K: Kind> CubePlan<K> {
     }
 
     /// The launch argument for a kernel's [`CubeTransform`].
-    pub fn arg(&self) -> RuntimeArg<CubeTransform<K>>
-    where
-        K: Arguments,
-    {
+    pub fn arg(&self) -> RuntimeArg<CubeTransform<K>> {
         let algebra = |is_forward| K::algebra(&self.prepared, self.tables, is_forward);
         let kind = K::kind(&self.prepared, self.tables);
         CubeTransformLaunch::new(kind, algebra(true), algebra(false), self.pass().clone())
@@ -216,6 +212,18 @@ impl<K: Kind> Clone for CubePlan<K> {
 impl<K: Kind> fmt::Debug for CubePlan<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "CubePlan({})", self.pass().tile)
+    }
+}
+
+impl<K: Kind> Clone for UnitPlan<K> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<K: Kind> fmt::Debug for UnitPlan<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "UnitPlan({})", self.0.pass().lens[0])
     }
 }
 

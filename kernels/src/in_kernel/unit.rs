@@ -11,7 +11,7 @@ use cubecl::prelude::*;
 
 use super::{
     CubeTransform,
-    kinds::{Kind, KindExpand, Ntt},
+    kinds::{Arithmetic, ArithmeticExpand, Kind, Ntt},
 };
 use crate::{
     Complex,
