@@ -19,6 +19,8 @@ mod gradients;
 mod half_precision;
 mod huge;
 mod identities;
+#[cfg(feature = "_gpu")]
+mod kernels;
 #[cfg(feature = "cuda")]
 mod large_gpu;
 mod layers;
