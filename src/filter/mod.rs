@@ -1,7 +1,9 @@
 //! Spectral filters, convolution and correlation, in O(n log n) along any axis.
 //!
 //! Each is one operation. A GPU pads, transforms, multiplies, inverts and cuts without storing the
-//! steps between, and the backward pass saves the arguments, not their spectra.
+//! steps between, and the backward pass saves the arguments, not their spectra. Two cases
+//! transform their second argument first, and save that: a circular convolution with a long kernel,
+//! and a filter whose length has a prime factor above 13.
 //!
 //! The other axes of the two arguments broadcast, and the gradient of a shared row is summed in a
 //! fixed order. Rounding errors are relative to the whole row, as is the reach of a NaN: it may

@@ -261,6 +261,11 @@ fn sums_over_many_frames_are_right_and_have_the_same_bits_twice() {
 }
 
 #[test]
+fn a_window_gradient_sums_more_frames_than_one_cube_takes() {
+    Stft(StftConfig::new(20, 1)).check(&[1, 30_000], uneven_window(20), (&device(), F32));
+}
+
+#[test]
 fn the_functions_on_arrays_agree() {
     let [(forward, signal), (_, spectra)] = both_ways(3);
     let window = uneven_window(20).into_dimensionality::<Ix1>().unwrap();

@@ -32,7 +32,7 @@ impl<'a> Grid<'a> {
         if plan.passes.iter().any(|pass| lines(pass) > MAX_LINES) {
             return Err(Error::TooLarge("a launch takes at most 2^31 rows"));
         }
-        let scratch = rows.count() * plan.scratch_len();
+        let scratch = rows.count() * plan.scratch_len() * usize::from(plan.passes.len() > 1);
         let longest = views
             .into_iter()
             .map(View::buffer_len)

@@ -14,11 +14,14 @@ use crate::{
     Error,
     algebra::{Complex, Pair},
     io::{Read, ReadExpand, Write, WriteExpand},
+    tile::extend,
 };
 
 const CUBE_UNITS: usize = 256;
 /// The most units that share one sum. The others take its neighbours, a sector or more of them.
 const MAX_SLICES: usize = 32;
+/// The most terms of one sum that a cube adds. More would run long, and lose accuracy.
+const CUBE_TERMS: usize = 8192;
 /// Partial sums hold about this many values: enough for every multiprocessor to have lines of its
 /// own, and few enough to stay in the L2 cache.
 const PARTIAL_VALUES: usize = 1 << 22;
@@ -32,16 +35,23 @@ pub struct PartialSums {
 
 impl PartialSums {
     /// For sums of rows of `len` values over all but the first `kept` axes of `terms`.
-    pub fn new(client: &Client, terms: &Rows, kept: usize, len: usize, compute: ElemType) -> Self {
+    pub fn new(
+        client: &Client,
+        terms: &Rows,
+        kept: usize,
+        len: usize,
+        compute: ElemType,
+    ) -> Result<Self, Error> {
         let sums = terms.truncated(kept, 1).count();
         let each = terms.count() / sums;
         let most = (PARTIAL_VALUES / (sums * len)).max(1);
         let rows = terms.truncated(kept, each.div_ceil(each.div_ceil(most)));
+        address_type(client, 2 * rows.count() * len)?;
         let zeros = TensorHandle::zeros(client, vec![2 * rows.count() * len], compute);
-        Self {
+        Ok(Self {
             view: rows.scratch_in(zeros.handle, len, compute, 2),
             rows,
-        }
+        })
     }
 
     pub fn memory(&self) -> Memory<'_> {
@@ -60,6 +70,44 @@ pub fn sum_rows<S: Source>(
 ) -> Result<(), Error> {
     let mut extents: Vec<usize> = rows.extents().collect();
     let count = extents.pop().expect("rows have an axis");
+    let groups = count.div_ceil(CUBE_TERMS);
+    if groups == 1 {
+        return sum_groups(client, (extents, len), (count, 1), terms, sums, compute);
+    }
+    let group_rows = rows.truncated(extents.len(), groups);
+    let partial = [group_rows.scratch(client, len, compute, 2)];
+    sum_groups(
+        client,
+        (extents, len),
+        (count, groups),
+        terms,
+        Memory::of(&partial),
+        compute,
+    )?;
+    sum_rows(
+        client,
+        &group_rows,
+        len,
+        Memory::of(&partial),
+        sums,
+        compute,
+    )
+}
+
+/// Deals `count` terms to `groups`, and writes each group's sum with its number as the last row
+/// coordinate.
+fn sum_groups<S: Source>(
+    client: &Client,
+    (mut extents, len): (Vec<usize>, usize),
+    (count, groups): (usize, usize),
+    terms: S,
+    mut sums: Memory,
+    compute: ElemType,
+) -> Result<(), Error> {
+    extents.push(groups);
+    for view in sums.views.to_mut() {
+        view.row_strides.resize(extents.len(), 0);
+    }
     let outputs = extents.iter().product::<usize>() * len;
     let slices = (count / 8).clamp(1, MAX_SLICES).next_power_of_two();
     let across = CUBE_UNITS / slices;
@@ -67,7 +115,7 @@ pub fn sum_rows<S: Source>(
     let longest = buffers
         .map(View::buffer_len)
         .fold(outputs + CUBE_UNITS, usize::max);
-    // SAFETY: each view lies inside its buffer for all of `rows`, and guards its positions.
+    // SAFETY: each view lies inside its buffer for all of its rows, and guards its positions.
     unsafe {
         sum_kernel::launch_unchecked::<S::Reader<Operand<0>>, <Memory as Sink>::Writer<Operand<1>>>(
             client,
@@ -111,10 +159,13 @@ fn sum_kernel<F: Float, I: Read, O: Write>(
     }
 
     let mut share = Pair::<F>::new(F::new(0.0f32));
-    for term in range_stepped(UNIT_POS_Y, count, CUBE_DIM_Y) {
+    let axes = extents.len().comptime();
+    let last = comptime![axes - 1];
+    let first = row[last] * CUBE_DIM_Y + UNIT_POS_Y;
+    for term in range_stepped(first, count, extents[last] as u32 * CUBE_DIM_Y) {
         let mut whole_row = Sequence::<u32>::new();
-        crate::tile::extend::<u32>(&mut whole_row, &row);
-        whole_row.push(term);
+        extend::<u32>(&mut whole_row, &row);
+        whole_row.insert(last, term);
         share += terms.read::<F>(&whole_row, &position).to_pair();
     }
     let mut shares = Shared::<[Pair<F>]>::new_slice(CUBE_UNITS);

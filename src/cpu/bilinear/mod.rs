@@ -1,5 +1,6 @@
 //! Runs a [`BilinearMap`].
 
+mod blocks;
 mod cyclic;
 mod frames;
 mod product;
@@ -17,7 +18,7 @@ pub(crate) fn bilinear<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) ->
         return vec![ArrayD::zeros(map.shape(map.output)); map.parts(map.output)];
     }
     match map.form {
-        Form::Convolution(form) => cyclic::convolution(map, form, inputs),
+        Form::Convolution(form) => blocks::convolution(map, form, inputs),
         Form::Filter(form) => cyclic::filter(map, form, inputs),
         Form::Frames(form) => frames::frames(map, form, inputs),
     }

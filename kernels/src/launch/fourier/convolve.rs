@@ -158,7 +158,7 @@ impl Job<'_> {
         let prepared = self.prepare(&rows, segments, true)?;
         let passes = self.passes(&rows, &prepared, [&signal, &kernel, &output])?;
 
-        let partial = PartialSums::new(self.client, &rows, kept, half, self.compute);
+        let partial = PartialSums::new(self.client, &rows, kept, half, self.compute)?;
         passes.add_products(
             [
                 self.signal_end(&signal, segments, axis.map(|axis| (axis, -hop))),

@@ -107,7 +107,7 @@ pub fn filter_response_gradient(
     };
     let (signal, gradient, bins) = (rows.views(&signal), rows.views(&gradient), len / 2 + 1);
     let passes = job.passes(client, &rows, [&signal, &gradient, &[]])?;
-    let partial = PartialSums::new(client, &rows, kept, bins, job.compute);
+    let partial = PartialSums::new(client, &rows, kept, bins, job.compute)?;
     // An interior bin also stands for its conjugate.
     let gain = Gain {
         interior: 2.0 / len as f64,
@@ -147,8 +147,8 @@ impl Job {
         holds_two: bool,
     ) -> Result<Option<Self>, Error> {
         check_len(len)?;
-        let [_, _, compute] = arrays.map(|array| compute_type(client, array.dtype));
-        let compute = compute?;
+        let [first, second, compute] = arrays.map(|array| compute_type(client, array.dtype));
+        let compute = first.and(second).and(compute)?;
         if rows.count() == 0 {
             return Ok(None);
         }

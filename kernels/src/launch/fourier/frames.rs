@@ -95,6 +95,8 @@ pub fn synthesise(
     let (samples, window) = (signal.shape()[1], job.window_view());
     let (chunk_rows, chunk_frames) = job.chunk();
     let chunk_rows = chunk_rows.min(MAX_SAMPLES / samples);
+    // The zeros after the last frame join the last chunk.
+    let reached = samples.min((job.frames - 1) * framing.hop + framing.len);
     let chunk_samples = match chunk_frames == job.frames {
         true => samples,
         false => chunk_frames * framing.hop,
@@ -102,7 +104,12 @@ pub fn synthesise(
     for rows in chunks(job.batch, chunk_rows) {
         let mut output = View::new(signal, &[Some(0)], &[1]);
         output.start = rows.start * output.row_strides[0];
-        for part in chunks(samples, chunk_samples) {
+        for mut part in chunks(reached, chunk_samples) {
+            part.end = if part.end == reached {
+                samples
+            } else {
+                part.end
+            };
             let covering = job.frames_covering(&part);
             let frames = job.invert(&rows, &covering)?;
             let overlap = OverlapLaunch::new(
