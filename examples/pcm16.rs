@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use burn::tensor::Device;
 use burn_butterfly::{Norm, cpu};
 use burn_cubecl::cubecl::{self, prelude::*, server::Handle};
-use cubecl_butterfly::fft::{Array, Callback, FftConfig, Load, LoadExpand};
+use cubecl_butterfly::fft::{Callback, DeviceArray, FftConfig, Load, LoadExpand};
 use ndarray::Array2;
 
 use support::{F32, Outcome, check, download, noise, slice_of, time, upload};
@@ -71,7 +71,7 @@ fn run(_: &Device, client: &Client) -> Outcome {
     let bins = len / 2 + 1;
     let pitch = bins.next_multiple_of(LINE);
     let spectra = [(); 2].map(|()| upload(client, &vec![f32::NAN; rows * pitch * 2]));
-    let pitched = |buffer: &Handle| Array::interleaved(buffer, F32).with_strides(1, pitch);
+    let pitched = |buffer: &Handle| DeviceArray::interleaved(buffer, F32).with_strides(1, pitch);
 
     println!("{rows} rows of {len} samples");
     time("load callback", client, || {
@@ -81,7 +81,7 @@ fn run(_: &Device, client: &Client) -> Outcome {
         Ok(plan.launch(pcm, pitched(&spectra[0]), Some(&scratch))?)
     })?;
     let of_floats = || {
-        let input = Array::real(&floats, F32);
+        let input = DeviceArray::real(&floats, F32);
         Ok(plan.launch(input, pitched(&spectra[1]), Some(&scratch))?)
     };
     time("conversion, then transform", client, || {

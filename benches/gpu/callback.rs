@@ -6,7 +6,7 @@ use std::time::Instant;
 use burn::tensor::TensorData;
 use burn_butterfly::{Norm, fft::rfft};
 use burn_cubecl::cubecl::{self, ir::FloatKind, prelude::*, server::Handle};
-use cubecl_butterfly::fft::{Array, Callback, FftConfig, Load, LoadExpand};
+use cubecl_butterfly::fft::{Callback, DeviceArray, FftConfig, Load, LoadExpand};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use crate::cases::{Case, Reader};
@@ -73,9 +73,13 @@ pub fn measure(case: &Case, reader: Reader) -> Measured {
         .real_to_complex::<f32>(&client)
         .expect("the case has a plan");
     let run = || {
-        let spectra = Array::interleaved(&output, FloatKind::F32.into());
+        let spectra = DeviceArray::interleaved(&output, FloatKind::F32.into());
         let launched = match reader {
-            Reader::Array => plan.launch(Array::real(&input, FloatKind::F32.into()), spectra, None),
+            Reader::Array => plan.launch(
+                DeviceArray::real(&input, FloatKind::F32.into()),
+                spectra,
+                None,
+            ),
             Reader::Singles => plan.launch(pcm::<1>(&input, rows, len), spectra, None),
             Reader::Pairs => plan.launch(pcm::<2>(&input, rows, len), spectra, None),
         };

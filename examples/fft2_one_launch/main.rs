@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use burn::tensor::Device;
 use burn_butterfly::{Norm, cpu};
 use burn_cubecl::cubecl::{prelude::*, server::Handle};
-use cubecl_butterfly::fft::{Array, FftConfig};
+use cubecl_butterfly::fft::{DeviceArray, FftConfig};
 use cubecl_butterfly::{Adjacent, Direction};
 use ndarray::Array2;
 use num_complex::Complex64;
@@ -65,7 +65,7 @@ fn two_launches(client: &Client, image: &Image) -> Outcome {
         .with_adjacent(Adjacent::Rows, Adjacent::Rows)
         .complex::<f32>(client, Direction::Forward)?;
     let output = blank(client);
-    let array = |buffer| Array::interleaved(buffer, F32);
+    let array = |buffer| DeviceArray::interleaved(buffer, F32);
     time("two launches", client, || {
         rows.launch(array(&image.buffer), array(&output), None)?;
         Ok(columns.launch(array(&output), array(&output), None)?)

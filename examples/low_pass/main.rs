@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use burn::tensor::{Device, Tensor, TensorData};
 use burn_butterfly::{Norm, cpu};
 use burn_cubecl::cubecl::{self, prelude::*, server::Handle};
-use cubecl_butterfly::fft::{Array, Callback, FftConfig, FftPlan, Load, LoadExpand};
+use cubecl_butterfly::fft::{Callback, DeviceArray, FftConfig, FftPlan, Load, LoadExpand};
 use cubecl_butterfly::{Complex, Error};
 use ndarray::{Array2, s};
 
@@ -77,7 +77,7 @@ impl LowPass {
         })
     }
 
-    fn with_callback(&self, input: Array, output: Array) -> Result<(), Error> {
+    fn with_callback(&self, input: DeviceArray, output: DeviceArray) -> Result<(), Error> {
         self.forward.launch(input, self.spectra(), None)?;
         let spectra = slice_of::<[f32; 2]>(&self.spectra);
         let arguments = LowBinsLaunch::new(spectra, self.bins, self.kept as u32);
@@ -86,7 +86,12 @@ impl LowPass {
         self.inverse.launch(low_bins, output, None)
     }
 
-    fn with_mask(&self, client: &Client, input: Array, output: Array) -> Result<(), Error> {
+    fn with_mask(
+        &self,
+        client: &Client,
+        input: DeviceArray,
+        output: DeviceArray,
+    ) -> Result<(), Error> {
         self.forward.launch(input, self.spectra(), None)?;
         let values = self.spectra.size_in_used() as usize / size_of::<[f32; 2]>();
         mask::launch(
@@ -100,8 +105,8 @@ impl LowPass {
         self.inverse.launch(self.spectra(), output, None)
     }
 
-    fn spectra(&self) -> Array {
-        Array::interleaved(&self.spectra, F32)
+    fn spectra(&self) -> DeviceArray {
+        DeviceArray::interleaved(&self.spectra, F32)
     }
 }
 
@@ -114,9 +119,9 @@ fn run(device: &Device, client: &Client) -> Outcome {
     let expected = on_cpu(&signal);
 
     let filter = LowPass::new(client, ROWS, LEN, KEPT)?;
-    let input = Array::real(&upload(client, &signal), F32);
+    let input = DeviceArray::real(&upload(client, &signal), F32);
     let outputs = [(); 2].map(|()| client.empty(size_of_val(&signal[..])));
-    let output = |which: usize| Array::real(&outputs[which], F32);
+    let output = |which: usize| DeviceArray::real(&outputs[which], F32);
     time("load callback", client, || {
         Ok(filter.with_callback(input.clone(), output(0))?)
     })?;

@@ -11,7 +11,7 @@ use burn_fusion::{
     ExecutionError, Fusion, FusionBackend, FusionRuntime,
     custom::{CustomOpIr, HandleContainer, Operation, OperationIr, StreamId, TensorIr},
 };
-use cubecl_butterfly::fft::Array;
+use cubecl_butterfly::fft::DeviceArray;
 
 use super::{LowPass, support::F32};
 
@@ -36,9 +36,9 @@ impl LowPassOps for CubeBackend {
         let output = empty_device_contiguous_dtype(client.clone(), device, shape, signal.dtype);
 
         // A tensor may be a view, and Burn may pad its rows.
-        let input = Array::real(&signal.handle, F32).with_strides(strides[1], strides[0]);
+        let input = DeviceArray::real(&signal.handle, F32).with_strides(strides[1], strides[0]);
         LowPass::new(client, rows, len, kept)
-            .and_then(|filter| filter.with_callback(input, Array::real(&output.handle, F32)))
+            .and_then(|filter| filter.with_callback(input, DeviceArray::real(&output.handle, F32)))
             .unwrap_or_else(|error| panic!("low_pass: {error}"));
         output
     }

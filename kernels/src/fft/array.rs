@@ -20,7 +20,7 @@ use crate::{
 /// The element type is any float that the device has, or for an input any integer. It is converted
 /// to and from the plan's precision in registers.
 #[derive(Clone, Debug)]
-pub struct Array {
+pub struct DeviceArray {
     buffers: Vec<Handle>,
     element: ElemType,
     parts: Parts,
@@ -28,7 +28,7 @@ pub struct Array {
     strides: Option<(usize, usize)>,
 }
 
-impl Array {
+impl DeviceArray {
     /// Real values.
     pub fn real(buffer: &Handle, element: ElemType) -> Self {
         Self::new(&[buffer], element, Parts::Real)
@@ -151,10 +151,10 @@ impl Array {
     }
 }
 
-impl<V> Input<V> for Array {
+impl<V> Input<V> for DeviceArray {
     type Source = Memory<'static>;
 
-    fn array(&self) -> Option<&Array> {
+    fn array(&self) -> Option<&DeviceArray> {
         Some(self)
     }
 
@@ -163,10 +163,10 @@ impl<V> Input<V> for Array {
     }
 }
 
-impl<V> Output<V> for Array {
+impl<V> Output<V> for DeviceArray {
     type Sink = Memory<'static>;
 
-    fn array(&self) -> Option<&Array> {
+    fn array(&self) -> Option<&DeviceArray> {
         Some(self)
     }
 
@@ -223,7 +223,7 @@ impl Sharing {
     /// Checks the input and the output, where they are arrays, alone and against each other.
     pub fn check(
         client: &Client,
-        arrays: [Option<&Array>; 2],
+        arrays: [Option<&DeviceArray>; 2],
         [from, to]: &[End; 2],
     ) -> Result<Self, Error> {
         if let Some(input) = arrays[0] {
@@ -270,7 +270,7 @@ impl Sharing {
 pub(super) fn check_scratch(
     scratch: &Handle,
     bytes: usize,
-    arrays: [Option<&Array>; 2],
+    arrays: [Option<&DeviceArray>; 2],
     ends: &[End; 2],
 ) -> Result<(), Error> {
     let region = Region::new(scratch, bytes as u128);

@@ -1,19 +1,19 @@
 //! What a plan reads from and writes to.
 
-use super::Array;
+use super::DeviceArray;
 use crate::{
     Adjacent,
     launch::{Sink, Source},
 };
 
-/// Where a plan finds values of type `V`: an [`Array`], or a [`Callback`](super::Callback) that
+/// Where a plan finds values of type `V`: a [`DeviceArray`], or a [`Callback`](super::Callback) that
 /// implements [`Load<V>`](super::Load).
 pub trait Input<V> {
     #[doc(hidden)]
     type Source: Source;
 
     #[doc(hidden)]
-    fn array(&self) -> Option<&Array> {
+    fn array(&self) -> Option<&DeviceArray> {
         None
     }
 
@@ -21,14 +21,14 @@ pub trait Input<V> {
     fn source(self, end: &End) -> Self::Source;
 }
 
-/// Where a plan leaves values of type `V`: an [`Array`], or a [`Callback`](super::Callback) that
+/// Where a plan leaves values of type `V`: a [`DeviceArray`], or a [`Callback`](super::Callback) that
 /// implements [`Store<V>`](super::Store).
 pub trait Output<V> {
     #[doc(hidden)]
     type Sink: Sink;
 
     #[doc(hidden)]
-    fn array(&self) -> Option<&Array> {
+    fn array(&self) -> Option<&DeviceArray> {
         None
     }
 

@@ -1,7 +1,7 @@
 //! Planned Fourier transforms of any length, between arrays or callbacks.
 //!
 //! An [`FftConfig`] makes an [`FftPlan`], which [launches](FftPlan::launch) from an [`Input`] to an
-//! [`Output`]. Either is an [`Array`] in memory, or a [`Callback`]: your own [`Load`] or [`Store`],
+//! [`Output`]. Either is a [`DeviceArray`] in memory, or a [`Callback`]: your own [`Load`] or [`Store`],
 //! which is compiled into the transform's first or last pass.
 //!
 //! # Example
@@ -11,7 +11,7 @@
 //! ```no_run
 //! use cubecl::{ir::FloatKind, prelude::*, server::Handle};
 //! use cubecl_butterfly::Error;
-//! use cubecl_butterfly::fft::{Array, Callback, FftConfig, Load, LoadExpand};
+//! use cubecl_butterfly::fft::{DeviceArray, Callback, FftConfig, Load, LoadExpand};
 //!
 //! #[derive(CubeType, CubeLaunch)]
 //! struct Pcm {
@@ -36,7 +36,7 @@
 //!         Callback::<Pcm>::new(PcmLaunch::new(buffer, len))
 //!     };
 //!     let bins = client.empty(rows * (len / 2 + 1) * 2 * size_of::<f32>());
-//!     plan.launch(input, Array::interleaved(&bins, FloatKind::F32.into()), None)?;
+//!     plan.launch(input, DeviceArray::interleaved(&bins, FloatKind::F32.into()), None)?;
 //!     Ok(bins)
 //! }
 //! # fn main() {}
@@ -47,7 +47,7 @@ mod callback;
 mod ends;
 mod plan;
 
-pub use array::Array;
+pub use array::DeviceArray;
 pub use callback::{Callback, Load, LoadExpand, Store, StoreExpand};
 pub use ends::{Input, Output};
 pub use plan::{FftConfig, FftPlan};

@@ -52,7 +52,7 @@ impl FftConfig {
         Self { scale, ..self }
     }
 
-    /// Says how the input and the output lie in memory. It sets an [`Array`](super::Array)'s
+    /// Says how the input and the output lie in memory. It sets a [`DeviceArray`](super::DeviceArray)'s
     /// default strides; otherwise only speed depends on it.
     pub fn with_adjacent(self, input: Adjacent, output: Adjacent) -> Self {
         Self {
@@ -158,7 +158,7 @@ impl<I, O> FftPlan<I, O> {
     ///
     /// `scratch` is overwritten. Without it, a launch allocates what it needs.
     ///
-    /// The two may be one [`Array`](super::Array), to transform it in place. A real transform runs
+    /// The two may be one [`DeviceArray`](super::DeviceArray), to transform it in place. A real transform runs
     /// in place between a real array and an interleaved one on the same buffer, if both have a
     /// stride of 1 and their rows start together.
     ///

@@ -2,7 +2,7 @@
 
 use burn_cubecl::cubecl::{ir::IntKind, server::Handle};
 use cubecl_butterfly::Adjacent;
-use cubecl_butterfly::fft::Array;
+use cubecl_butterfly::fft::DeviceArray;
 use ndarray::{ArrayD, Dimension};
 use rstest::rstest;
 
@@ -74,17 +74,17 @@ impl Layout {
 
 impl Placed {
     /// With the default strides.
-    fn dense(&self) -> Array {
+    fn dense(&self) -> DeviceArray {
         let offset = (self.layout.skipped * size_of::<f32>()) as u64;
         let buffer = |part: usize| self.buffers[part].clone().offset_start(offset);
         match (self.shape[2], self.layout.is_planar) {
-            (1, _) => Array::real(&buffer(0), F32),
-            (_, false) => Array::interleaved(&buffer(0), F32),
-            (_, true) => Array::planar(&buffer(0), &buffer(1), F32),
+            (1, _) => DeviceArray::real(&buffer(0), F32),
+            (_, false) => DeviceArray::interleaved(&buffer(0), F32),
+            (_, true) => DeviceArray::planar(&buffer(0), &buffer(1), F32),
         }
     }
 
-    fn array(&self) -> Array {
+    fn array(&self) -> DeviceArray {
         self.dense()
             .with_strides(self.layout.stride, self.layout.pitch)
     }
@@ -159,7 +159,10 @@ fn integers_are_taken_at_their_value() {
     let values = case.input().mapv(|x| (x * 32768.0).floor());
     let samples = upload(&Vec::from_iter(values.iter().map(|&x| x as i16)));
     let output = interleaved(1, EVEN / 2 + 1).blank(case.shapes()[1]);
-    let arrays = [Array::real(&samples, IntKind::I16.into()), output.dense()];
+    let arrays = [
+        DeviceArray::real(&samples, IntKind::I16.into()),
+        output.dense(),
+    ];
     case.launch(case.config(), arrays, None).unwrap();
     case.assert_transforms(&values, output.values());
 }

@@ -2,7 +2,7 @@
 
 use burn_butterfly::{Norm, cpu};
 use burn_cubecl::cubecl::server::Handle;
-use cubecl_butterfly::fft::{Array, FftConfig};
+use cubecl_butterfly::fft::{DeviceArray, FftConfig};
 use cubecl_butterfly::{Direction, Error};
 use ndarray::{ArrayD, Axis, stack};
 
@@ -87,7 +87,7 @@ impl Case {
     pub fn launch(
         &self,
         config: FftConfig,
-        [input, output]: [Array; 2],
+        [input, output]: [DeviceArray; 2],
         scratch: Option<&Handle>,
     ) -> Result<(), Error> {
         let client = client();

@@ -1,7 +1,7 @@
 //! Every wrong plan and launch gets an error. None of these compiles a kernel.
 
 use burn_cubecl::cubecl::{ir::IntKind, prelude::ElemType, server::Handle};
-use cubecl_butterfly::fft::{Array, FftConfig};
+use cubecl_butterfly::fft::{DeviceArray, FftConfig};
 use cubecl_butterfly::in_kernel::{CubeConfig, NttRoots, UnitPlan};
 use cubecl_butterfly::{Adjacent, Direction, Error};
 
@@ -18,17 +18,17 @@ fn buffer(bytes: usize) -> Handle {
     client().empty(bytes)
 }
 
-fn complex(buffer: &Handle) -> Array {
-    Array::interleaved(buffer, F32)
+fn complex(buffer: &Handle) -> DeviceArray {
+    DeviceArray::interleaved(buffer, F32)
 }
 
 /// With room for any small stride.
-fn roomy() -> Array {
+fn roomy() -> DeviceArray {
     complex(&buffer(8 * BYTES))
 }
 
 #[track_caller]
-fn refusal(kind: Kind, input: Array, output: Array) -> Error {
+fn refusal(kind: Kind, input: DeviceArray, output: DeviceArray) -> Error {
     let (len, rows) = (LEN, ROWS);
     let case = Case { kind, len, rows };
     case.launch(case.config(), [input, output], None)
@@ -69,14 +69,14 @@ fn no_rows_is_no_error_and_writes_nothing() {
 
 #[test]
 fn arrays_of_the_wrong_kind_or_type() {
-    let real = || Array::real(&buffer(BYTES), F32);
+    let real = || DeviceArray::real(&buffer(BYTES), F32);
     let (r2c, c2r) = (Kind::RealToComplex, Kind::ComplexToReal);
     assert_says(refusal(FORWARD, real(), roomy()), "input must be planar");
     assert_says(refusal(r2c, real(), real()), "output must be planar");
     assert_says(refusal(r2c, roomy(), roomy()), "input must be real");
     assert_says(refusal(c2r, roomy(), roomy()), "output must be real");
 
-    let of = |element| Array::interleaved(&buffer(BYTES), element);
+    let of = |element| DeviceArray::interleaved(&buffer(BYTES), element);
     let (int, bool) = (IntKind::I32.into(), ElemType::Bool);
     assert_eq!(refusal(FORWARD, roomy(), of(int)), Error::ElementType(int));
     assert_eq!(
@@ -103,7 +103,7 @@ fn buffers_that_are_too_short() {
     }
     let pitched = complex(&exact()).with_strides(1, LEN + 1);
     assert_eq!(refusal(FORWARD, pitched, roomy()), short(BYTES + 16, BYTES));
-    let planar = Array::planar(&exact(), &buffer(4), F32);
+    let planar = DeviceArray::planar(&exact(), &buffer(4), F32);
     assert_eq!(refusal(FORWARD, planar, roomy()), short(BYTES / 2, 4));
     let past_the_end = complex(&exact().offset_start(u64::MAX - 7));
     assert_eq!(refusal(FORWARD, past_the_end, roomy()), short(BYTES, 0));
@@ -134,7 +134,8 @@ fn an_output_that_overlaps_itself() {
     let both = buffer(BYTES);
     let strided = [(0, LEN), (1, 0), (1, LEN - 1), (ROWS - 1, 1)];
     let strided = strided.map(|(stride, pitch)| roomy().with_strides(stride, pitch));
-    let planes = [0, 8].map(|offset| Array::planar(&both, &both.clone().offset_start(offset), F32));
+    let planes =
+        [0, 8].map(|offset| DeviceArray::planar(&both, &both.clone().offset_start(offset), F32));
     for output in strided.into_iter().chain(planes) {
         assert_says(refusal(FORWARD, roomy(), output), "overlaps itself");
     }
@@ -147,17 +148,21 @@ fn an_output_that_overlaps_the_input_but_is_not_in_place() {
         complex(&both.clone().offset_start(BYTES as u64 - 8)),
         complex(&both).with_strides(1, LEN + 1),
         complex(&both).with_strides(ROWS, 1),
-        Array::planar(&both, &other, F32),
+        DeviceArray::planar(&both, &other, F32),
     ];
     for output in outputs {
         let error = refusal(FORWARD, complex(&both), output);
         assert_says(error, "overlaps the input");
     }
     let swapped = [(&both, &other), (&other, &both)];
-    let [input, output] = swapped.map(|(re, im)| Array::planar(re, im, F32));
+    let [input, output] = swapped.map(|(re, im)| DeviceArray::planar(re, im, F32));
     assert_says(refusal(FORWARD, input, output), "overlaps the input");
     // Dense real rows are two numbers shorter than their spectra.
-    let error = refusal(Kind::RealToComplex, Array::real(&both, F32), complex(&both));
+    let error = refusal(
+        Kind::RealToComplex,
+        DeviceArray::real(&both, F32),
+        complex(&both),
+    );
     assert_says(error, "overlaps the input");
 }
 

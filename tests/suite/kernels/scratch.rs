@@ -2,7 +2,7 @@
 
 use burn_cubecl::cubecl::{MemoryScope, future::block_on};
 use cubecl_butterfly::Direction;
-use cubecl_butterfly::fft::Array;
+use cubecl_butterfly::fft::DeviceArray;
 use rstest::rstest;
 
 use super::case::*;
@@ -27,7 +27,7 @@ fn is_written_before_it_is_read_and_only_as_far_as_reported(
     let used = plan.scratch_bytes() / size_of::<f32>();
     let scratch = upload(&vec![f32::NAN; used + 1024]);
     let buffers = [(); 2].map(|()| upload(&to_f32(&values)));
-    let [input, output] = [0, 1].map(|end| Array::interleaved(&buffers[end], F32));
+    let [input, output] = [0, 1].map(|end| DeviceArray::interleaved(&buffers[end], F32));
     plan.launch(input, output, Some(&scratch)).unwrap();
 
     let output = from_numbers(values.shape(), download::<f32>(&buffers[1]));
@@ -46,7 +46,7 @@ fn a_warm_launch_that_is_given_it_allocates_nothing() {
     let buffers = [(); 2].map(|()| upload(&to_f32(&values)));
     let scratch = client.empty(plan.scratch_bytes());
     let launch = |scratch| {
-        let [input, output] = [0, 1].map(|end| Array::interleaved(&buffers[end], F32));
+        let [input, output] = [0, 1].map(|end| DeviceArray::interleaved(&buffers[end], F32));
         plan.launch(input, output, scratch).unwrap();
     };
     let persistent_bytes = |scratch| {
