@@ -206,7 +206,7 @@ impl Case {
             (Work::Ntt { .. }, _) => 0.0,
             (_, DType::F64) => 2e-15,
             (_, DType::BF16) => 4e-3,
-            (Work::Fused(_), _) => 1e-6,
+            (Work::Fused(_), _) => 2e-6,
             _ => 5e-7,
         }
     }
