@@ -6,6 +6,7 @@
 //! | [`filter`] | Spectral filters, convolution and correlation |
 //! | [`stft`] | The short-time Fourier transform and its inverse, with the meaning of `torch.stft` |
 //! | [`hadamard`] | The Walsh-Hadamard transform |
+//! | [`butterfly`] | Stages of real 2×2 matrices, which may be learned |
 //! | [`ntt`] | Exact transforms and polynomial products modulo a prime |
 //! | [`nn`] | Layers built on these |
 //! | [`cpu`] | The same transforms on `ndarray` views, with no Burn tensor |
@@ -45,6 +46,7 @@
 //!   [`Error`].
 
 mod backends;
+pub mod butterfly;
 pub mod cache;
 mod check;
 mod complex;

@@ -7,10 +7,10 @@ use burn::backend::tensor::{FloatTensor, IntTensor};
 use burn::backend::{Backend, Dispatch, TensorMetadata, backend_extension};
 use burn::tensor::{Int, Tensor};
 
-use crate::map::{BilinearMap, ExactMap, LinearMap};
+use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap};
 
 /// What an adapter implements. The inputs of one call share a device, and those of one kind a
-/// dtype. Except in a [`BilinearMap`], they also share a shape.
+/// dtype. Except in a [`BilinearMap`] or a [`StageMap`], they also share a shape.
 ///
 /// Burn has a `linear` of its own on every backend, so callers write `<B as Execute>::linear`.
 pub trait Execute: Backend {
@@ -32,6 +32,22 @@ pub trait Execute: Backend {
 
     /// Returns the map's one output.
     fn exact(map: &ExactMap, inputs: Vec<IntTensor<Self>>) -> IntTensor<Self>;
+
+    /// Returns the map's output, in the shape of `x`.
+    fn stages(
+        map: &StageMap,
+        x: FloatTensor<Self>,
+        weights: FloatTensor<Self>,
+    ) -> FloatTensor<Self>;
+
+    /// Returns the gradients of `x` and of the weights, from that of the output of
+    /// [`Self::stages`]. For an empty batch the weights' gradient is zeros.
+    fn stage_gradients(
+        map: &StageMap,
+        x: FloatTensor<Self>,
+        weights: FloatTensor<Self>,
+        gradient: FloatTensor<Self>,
+    ) -> [FloatTensor<Self>; 2];
 }
 
 /// [`Execute`] with one method for each arity, because the macro routes no `Vec` of tensors.
@@ -94,6 +110,12 @@ trait ButterflyOps: Backend {
     fn exact_unary(map: &ExactMap, x: IntTensor<Self>) -> IntTensor<Self>;
 
     fn exact_binary(map: &ExactMap, a: IntTensor<Self>, b: IntTensor<Self>) -> IntTensor<Self>;
+
+    fn through_stages(
+        map: &StageMap,
+        x: FloatTensor<Self>,
+        weights: FloatTensor<Self>,
+    ) -> FloatTensor<Self>;
 }
 
 impl<B: Execute> ButterflyOps for B {
@@ -161,6 +183,16 @@ impl<B: Execute> ButterflyOps for B {
 
     fn exact_binary(map: &ExactMap, a: IntTensor<B>, b: IntTensor<B>) -> IntTensor<B> {
         B::exact(map, vec![a, b])
+    }
+
+    fn through_stages(
+        map: &StageMap,
+        x: FloatTensor<B>,
+        weights: FloatTensor<B>,
+    ) -> FloatTensor<B> {
+        let shape = x.shape();
+        let [output] = shaped::<B, _>(vec![B::stages(map, x, weights)], &shape);
+        output
     }
 }
 
@@ -258,5 +290,14 @@ pub fn exact_binary<const D: usize>(
     b: Tensor<D, Int>,
 ) -> Tensor<D, Int> {
     let output = Dispatch::exact_binary(map, a.into_dispatch(), b.into_dispatch());
+    Tensor::from_dispatch(output)
+}
+
+pub fn stages<const D: usize, const W: usize>(
+    map: &StageMap,
+    x: Tensor<D>,
+    weights: Tensor<W>,
+) -> Tensor<D> {
+    let output = Dispatch::through_stages(map, x.into_dispatch(), weights.into_dispatch());
     Tensor::from_dispatch(output)
 }

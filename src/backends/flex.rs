@@ -9,7 +9,7 @@ use half::{bf16, f16};
 use ndarray::{ArrayD, ArrayViewD, Axis, IxDyn, ShapeBuilder};
 
 use crate::cpu;
-use crate::map::{BilinearMap, ExactMap, LinearMap};
+use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap};
 use crate::ops::Execute;
 
 impl Execute for Flex {
@@ -33,10 +33,7 @@ impl Execute for Flex {
         inputs: Vec<FlexTensor>,
     ) -> Vec<FlexTensor> {
         let dtype = FloatDType::from(inputs[0].dtype());
-        let wide = match dtype {
-            FloatDType::F64 => FloatDType::F64,
-            _ => FloatDType::F32,
-        };
+        let wide = arithmetic(dtype);
         let samples = samples.map(|samples| Self::int_into_float(samples, wide));
         let floats = inputs.into_iter().map(|part| Self::float_cast(part, wide));
         let inputs = Vec::from_iter(samples.into_iter().chain(floats));
@@ -56,6 +53,45 @@ impl Execute for Flex {
             DType::U64 => tensor(cpu::exact::<u64>(map, &views(&inputs))),
             dtype => unreachable!("the call refuses {dtype:?}"),
         }
+    }
+
+    fn stages(map: &StageMap, x: FlexTensor, weights: FlexTensor) -> FlexTensor {
+        let dtype = FloatDType::from(x.dtype());
+        let [x, weights] = [x, weights].map(|input| Self::float_cast(input, arithmetic(dtype)));
+        let output = match dtype {
+            FloatDType::F64 => tensor(cpu::stages::<f64>(map, view(&x), view(&weights))),
+            _ => tensor(cpu::stages::<f32>(map, view(&x), view(&weights))),
+        };
+        Self::float_cast(output, dtype)
+    }
+
+    fn stage_gradients(
+        map: &StageMap,
+        x: FlexTensor,
+        weights: FlexTensor,
+        gradient: FlexTensor,
+    ) -> [FlexTensor; 2] {
+        let dtype = FloatDType::from(x.dtype());
+        let inputs = [x, weights, gradient].map(|input| Self::float_cast(input, arithmetic(dtype)));
+        let gradients = match dtype {
+            FloatDType::F64 => {
+                let [x, weights, gradient] = inputs.each_ref().map(view::<f64>);
+                cpu::stage_gradients(map, x, weights, gradient).map(tensor)
+            }
+            _ => {
+                let [x, weights, gradient] = inputs.each_ref().map(view::<f32>);
+                cpu::stage_gradients(map, x, weights, gradient).map(tensor)
+            }
+        };
+        gradients.map(|gradient| Self::float_cast(gradient, dtype))
+    }
+}
+
+/// The type in which values stored as `dtype` are computed.
+fn arithmetic(dtype: FloatDType) -> FloatDType {
+    match dtype {
+        FloatDType::F64 => FloatDType::F64,
+        _ => FloatDType::F32,
     }
 }
 

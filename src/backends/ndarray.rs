@@ -10,8 +10,8 @@ use burn::tensor::{DType, FloatDType};
 use ndarray::ArrayD;
 
 use crate::cpu;
-use crate::map::{BilinearMap, ExactMap, LinearMap};
-use crate::ops::Execute;
+use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap};
+use crate::ops::{Execute, parts};
 
 /// Views of tensors that all have the dtype `$variant`.
 macro_rules! views {
@@ -58,6 +58,41 @@ impl Execute for NdArray {
             DType::I64 => tensor(cpu::exact::<i64>(map, &views!(inputs, I64))),
             DType::U64 => tensor(cpu::exact::<u64>(map, &views!(inputs, U64))),
             dtype => unreachable!("the call refuses {dtype:?}"),
+        }
+    }
+
+    fn stages(map: &StageMap, x: NdArrayTensor, weights: NdArrayTensor) -> NdArrayTensor {
+        let inputs = [x, weights];
+        match inputs[0].dtype() {
+            DType::F32 => {
+                let [x, weights] = parts(views!(inputs, F32));
+                tensor(cpu::stages(map, x, weights))
+            }
+            DType::F64 => {
+                let [x, weights] = parts(views!(inputs, F64));
+                tensor(cpu::stages(map, x, weights))
+            }
+            dtype => unreachable!("NdArray stores no {dtype:?}"),
+        }
+    }
+
+    fn stage_gradients(
+        map: &StageMap,
+        x: NdArrayTensor,
+        weights: NdArrayTensor,
+        gradient: NdArrayTensor,
+    ) -> [NdArrayTensor; 2] {
+        let inputs = [x, weights, gradient];
+        match inputs[0].dtype() {
+            DType::F32 => {
+                let [x, weights, gradient] = parts(views!(inputs, F32));
+                cpu::stage_gradients(map, x, weights, gradient).map(tensor)
+            }
+            DType::F64 => {
+                let [x, weights, gradient] = parts(views!(inputs, F64));
+                cpu::stage_gradients(map, x, weights, gradient).map(tensor)
+            }
+            dtype => unreachable!("NdArray stores no {dtype:?}"),
         }
     }
 }

@@ -5,12 +5,14 @@
 
 mod filter;
 mod fourier;
+mod stages;
 mod stft;
 
 use std::fmt::Arguments;
 
 pub(crate) use self::filter::{convolution_map, filter_map};
 pub(crate) use self::fourier::{Axes, Fourier, fourier_map};
+pub(crate) use self::stages::{butterfly_map, staged_map};
 pub(crate) use self::stft::{MIN_ENVELOPE, envelope_map, istft_map, stft_map};
 use crate::Norm;
 use crate::map::{Direction, ExactMap, ExactOp, LinearMap, MapAxis, NttParameters, Transform};

@@ -29,6 +29,7 @@ mod hadamard;
 mod linear;
 pub mod ntt;
 mod rows;
+mod stages;
 mod stft;
 mod storage;
 #[cfg(test)]
@@ -44,6 +45,8 @@ pub use filter::{convolve, correlate, filter};
 pub use hadamard::{fwht, ifwht};
 pub(crate) use linear::linear;
 pub(crate) use ntt::exact;
+pub use stages::{butterfly, staged};
+pub(crate) use stages::{stage_gradients, stages};
 pub use stft::{istft, stft};
 
 /// Runs `work` compiled for the widest vectors that this processor has. Only what is inlined into

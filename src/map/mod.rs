@@ -6,7 +6,9 @@
 mod bilinear;
 mod exact;
 mod linear;
+mod stages;
 
 pub use bilinear::{BilinearMap, Convolution, Filter, Form, Frames, Operand};
 pub use exact::{ExactMap, ExactOp, NttParameters};
 pub use linear::{Direction, LinearMap, MapAxis, Transform};
+pub use stages::StageMap;

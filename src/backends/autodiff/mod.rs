@@ -3,12 +3,13 @@
 mod bilinear;
 mod hub;
 mod linear;
+mod stages;
 
 use burn::backend::autodiff::Autodiff;
 use burn::backend::autodiff::checkpoint::strategy::CheckpointStrategy;
 use burn::backend::tensor::{FloatTensor, IntTensor};
 
-use crate::map::{BilinearMap, ExactMap, LinearMap};
+use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap};
 use crate::ops::{Execute, parts};
 
 impl<B: Execute, C: CheckpointStrategy> Execute for Autodiff<B, C> {
@@ -38,5 +39,22 @@ impl<B: Execute, C: CheckpointStrategy> Execute for Autodiff<B, C> {
 
     fn exact(map: &ExactMap, inputs: Vec<IntTensor<Self>>) -> IntTensor<Self> {
         B::exact(map, inputs)
+    }
+
+    fn stages(
+        map: &StageMap,
+        x: FloatTensor<Self>,
+        weights: FloatTensor<Self>,
+    ) -> FloatTensor<Self> {
+        stages::track::<B, C>(map, x, weights)
+    }
+
+    fn stage_gradients(
+        _: &StageMap,
+        _: FloatTensor<Self>,
+        _: FloatTensor<Self>,
+        _: FloatTensor<Self>,
+    ) -> [FloatTensor<Self>; 2] {
+        unreachable!("a backward pass runs on the inner backend, and Burn does not nest autodiff")
     }
 }

@@ -1,0 +1,122 @@
+//! Stages of real 2×2 matrices.
+
+mod gradients;
+mod network;
+
+use std::any::Any;
+
+use ndarray::{Array, ArrayD, ArrayViewD, AsArray, Dimension, Ix3, Ix4};
+
+pub(crate) use self::gradients::stage_gradients;
+use self::network::Network;
+use super::rows::{Pass, map_rows};
+use super::{Float, Real, vectorized, with_rank};
+use crate::butterfly::StrideOrder;
+use crate::check::{butterfly_map, staged_map};
+use crate::map::StageMap;
+
+/// Stage s replaces each pair (x\[i\], x\[i + 2^s\]) along `dim`, where bit s of i is clear, with
+/// `matrices[s]` times that pair.
+///
+/// For length n, `matrices` has shape `[log2 n, 2, 2]`, or `[1, 2, 2]` to serve every stage.
+///
+/// # Panics
+///
+/// If `dim` is not an axis of `x`, its length is not a power of two from 1 to 2^27, or `matrices`
+/// has another shape.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::cpu;
+/// use ndarray::array;
+///
+/// let subset_sums = array![[[1.0, 0.0], [1.0, 1.0]]];
+/// let y = cpu::staged(&array![1.0, 2.0, 3.0, 4.0], &subset_sums, 0);
+/// assert_eq!(y, array![1.0, 3.0, 4.0, 10.0]);
+/// ```
+#[track_caller]
+pub fn staged<'a, 'b, F: Real, D: Dimension>(
+    x: impl AsArray<'a, F, D>,
+    matrices: impl AsArray<'b, F, Ix3>,
+    dim: isize,
+) -> Array<F, D> {
+    let (x, matrices) = (x.into(), matrices.into());
+    let Some((map, shape)) = staged_map("cpu::staged", x.shape(), matrices.shape(), dim) else {
+        return x.as_standard_layout().into_owned();
+    };
+    let matrices = matrices.broadcast(shape).expect("the shape is checked");
+    with_rank(for_real()(&map, x.into_dyn(), matrices.into_dyn()))
+}
+
+/// Step t multiplies pair p of its stage along `dim` by `twiddles[t, p]`. `order` gives each step's
+/// stage, and a stage's pairs are numbered by their lower index.
+///
+/// For length n, `twiddles` has shape `[log2 n, n/2, 2, 2]`.
+///
+/// # Panics
+///
+/// If `dim` is not an axis of `x`, its length is not a power of two from 1 to 2^27, or `twiddles`
+/// has another shape.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{butterfly::StrideOrder, cpu};
+/// use ndarray::array;
+///
+/// let twiddles = array![[[[1.0, 2.0], [3.0, 4.0]]]];
+/// let y = cpu::butterfly(&array![1.0, 10.0], &twiddles, 0, StrideOrder::Increasing);
+/// assert_eq!(y, array![21.0, 43.0]);
+/// ```
+#[track_caller]
+pub fn butterfly<'a, 'b, F: Real, D: Dimension>(
+    x: impl AsArray<'a, F, D>,
+    twiddles: impl AsArray<'b, F, Ix4>,
+    dim: isize,
+    order: StrideOrder,
+) -> Array<F, D> {
+    let (x, twiddles) = (x.into(), twiddles.into());
+    match butterfly_map("cpu::butterfly", x.shape(), twiddles.shape(), dim, order) {
+        Some(map) => with_rank(for_real()(&map, x.into_dyn(), twiddles.into_dyn())),
+        None => x.as_standard_layout().into_owned(),
+    }
+}
+
+type Stages<F> = fn(&StageMap, ArrayViewD<F>, ArrayViewD<F>) -> ArrayD<F>;
+
+/// [`stages`] for a [`Real`], which does not imply [`Float`].
+fn for_real<F: Real>() -> Stages<F> {
+    let both: [&dyn Any; 2] = [
+        &(stages::<f32> as Stages<f32>),
+        &(stages::<f64> as Stages<f64>),
+    ];
+    let found = both.into_iter().find_map(|stages| stages.downcast_ref());
+    *found.expect("a Real is f32 or f64")
+}
+
+/// Runs the map on every row of `x`.
+pub(crate) fn stages<F: Float>(
+    map: &StageMap,
+    x: ArrayViewD<F>,
+    weights: ArrayViewD<F>,
+) -> ArrayD<F> {
+    let (network, len) = (&Network::new(map, weights), x.shape()[map.dim]);
+    let pass = Pass {
+        dim: map.dim,
+        reads: len,
+        writes: len,
+        output_len: len,
+        output_parts: 1,
+    };
+    let mut outputs = map_rows(&[x], pass, &|| {
+        let mut scratch = vec![F::zero(); len];
+        Box::new(move |[input, _], [output, _]| {
+            vectorized(
+                #[inline(always)]
+                || network.run(0..network.steps(), input, output, &mut scratch),
+            );
+        })
+    });
+    outputs.remove(0)
+}
