@@ -143,20 +143,13 @@ impl<F: Float> Network<F> {
             if transposed {
                 swap(&mut b, &mut c);
             }
-            let matrices = zip(zip(a, b), zip(c, d));
             if self.table.rising() != transposed {
                 let (low, high) = output.split_at_mut(half);
-                let pairs = zip(&input.as_chunks().0[start..], matrices);
-                let halves = zip(&mut low[start..], &mut high[start..]);
-                for ((&[x, y], ((&a, &b), (&c, &d))), (low, high)) in zip(pairs, halves) {
-                    (*low, *high) = (a * x + b * y, c * x + d * y);
-                }
+                let pairs = &input.as_chunks().0[start..][..width];
+                split([a, b, c, d], pairs, &mut low[start..], &mut high[start..]);
             } else {
-                let pairs = zip(&mut output.as_chunks_mut().0[start..], matrices);
-                let halves = zip(&input[start..], &input[half + start..]);
-                for ((pair, ((&a, &b), (&c, &d))), (&x, &y)) in zip(pairs, halves) {
-                    *pair = [a * x + b * y, c * x + d * y];
-                }
+                let pairs = &mut output.as_chunks_mut().0[start..][..width];
+                merge([a, b, c, d], &input[start..], &input[half + start..], pairs);
             }
         }
     }
@@ -174,11 +167,7 @@ impl<F: Float> Network<F> {
             let rows = sums[self.table.tile(step, tile)].chunks_exact_mut(2 * width);
             for (row, factors) in zip(rows, halves.chunks_exact(half)) {
                 let (left, right) = row.split_at_mut(width);
-                let terms = zip(&pairs[start..], &factors[start..]);
-                for ((left, right), (&[x, y], &factor)) in zip(zip(left, right), terms) {
-                    *left += (factor * x).widened();
-                    *right += (factor * y).widened();
-                }
+                add_products(&pairs[start..][..width], &factors[start..], left, right);
             }
         }
     }
@@ -193,5 +182,42 @@ impl<F: Float> Network<F> {
         };
         self.table.walk(!self.table.rising(), add);
         totals.mapv(F::rounded)
+    }
+}
+
+// The inner loops are functions, on slices cut to one length, because only then do they vectorise.
+
+/// Multiplies pairs of neighbours, and writes the results apart.
+#[inline(always)]
+fn split<F: Float>([a, b, c, d]: [&[F]; 4], pairs: &[[F; 2]], low: &mut [F], high: &mut [F]) {
+    let len = pairs.len();
+    let (a, b, c, d) = (&a[..len], &b[..len], &c[..len], &d[..len]);
+    let (low, high) = (&mut low[..len], &mut high[..len]);
+    for i in 0..len {
+        let (x, y) = (pairs[i][0], pairs[i][1]);
+        (low[i], high[i]) = (a[i] * x + b[i] * y, c[i] * x + d[i] * y);
+    }
+}
+
+/// Multiplies pairs that lie apart, and writes the results as neighbours.
+#[inline(always)]
+fn merge<F: Float>([a, b, c, d]: [&[F]; 4], low: &[F], high: &[F], pairs: &mut [[F; 2]]) {
+    let len = pairs.len();
+    let (a, b, c, d) = (&a[..len], &b[..len], &c[..len], &d[..len]);
+    let (low, high) = (&low[..len], &high[..len]);
+    for i in 0..len {
+        let (x, y) = (low[i], high[i]);
+        (pairs[i][0], pairs[i][1]) = (a[i] * x + b[i] * y, c[i] * x + d[i] * y);
+    }
+}
+
+/// Adds the two values of each pair, times its factor, to a sum each.
+#[inline(always)]
+fn add_products<F: Float>(pairs: &[[F; 2]], factors: &[F], left: &mut [f64], right: &mut [f64]) {
+    let len = pairs.len();
+    let (factors, left, right) = (&factors[..len], &mut left[..len], &mut right[..len]);
+    for i in 0..len {
+        left[i] += (factors[i] * pairs[i][0]).widened();
+        right[i] += (factors[i] * pairs[i][1]).widened();
     }
 }
