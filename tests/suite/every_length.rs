@@ -1,6 +1,8 @@
 //! Every length from 1 to 1024, and the lengths round each longer power of two; then sweeps and
 //! long rows for the filters and the STFT. This takes too long to compile on a software GPU.
 
+mod butterfly;
+
 use burn::tensor::DType::F32;
 use burn::tensor::Tensor;
 use burn_butterfly::filter::Mode;

@@ -1,5 +1,7 @@
 //! f16 and bf16 are storage: a result is that of f32 arithmetic, rounded once.
 
+mod butterfly;
+
 use burn::tensor::DType::{self, BF16, F16};
 use burn::tensor::Tensor;
 use burn_butterfly::filter::Mode;

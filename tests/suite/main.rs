@@ -8,6 +8,7 @@
 //! device. So tests reuse a few lengths, and only `lengths` and `every_length` walk through them.
 
 mod algorithms;
+mod butterfly;
 mod cache;
 mod complex;
 mod definitions;

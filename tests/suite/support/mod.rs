@@ -9,6 +9,7 @@ mod framing;
 pub mod known_answers;
 pub mod modular;
 mod nd_call;
+mod staging;
 mod transform;
 
 pub use answer::*;
@@ -18,4 +19,5 @@ pub use filtering::{Filtering, MODES};
 pub use floats::*;
 pub use framing::{Framing, hann, uneven_window};
 pub use nd_call::NdCall;
+pub use staging::{STAGINGS, Staging};
 pub use transform::Transform;

@@ -1,5 +1,6 @@
 //! A wrong call panics at once, naming the function, the argument, its value and what is accepted.
 
+mod butterfly;
 mod filters;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
