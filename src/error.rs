@@ -51,4 +51,36 @@ pub enum Error {
         /// The modulus that was asked for.
         modulus: u64,
     },
+
+    /// No Hadamard matrix of this order is constructed.
+    #[error(
+        "no Hadamard matrix of order {n} is constructed: it must be K·2^m, where K is 1 or an order \
+         up to 1024 of Paley's constructions; `Hadamard::block_diagonal` serves this width with \
+         blocks of {block}, and `Hadamard::with_base` takes a matrix of your own"
+    )]
+    #[non_exhaustive]
+    NoHadamardMatrix {
+        /// The order that was asked for.
+        n: usize,
+        /// The largest power of two that divides it.
+        block: usize,
+    },
+
+    /// The length of a Hadamard transform is out of range, or does not suit its base or its blocks.
+    #[error("the Hadamard length {n} {reason}")]
+    #[non_exhaustive]
+    HadamardLength {
+        /// The length that was asked for.
+        n: usize,
+        /// What is wrong with it, in words that may change.
+        reason: String,
+    },
+
+    /// The given base is not a Hadamard matrix of order 2 to 1024.
+    #[error("the Hadamard base {reason}")]
+    #[non_exhaustive]
+    HadamardBase {
+        /// What is wrong with it, in words that may change.
+        reason: String,
+    },
 }

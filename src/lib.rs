@@ -5,8 +5,9 @@
 //! | [`fft`] | Complex and real Fourier transforms, with the meaning of `torch.fft` |
 //! | [`filter`] | Spectral filters, convolution and correlation |
 //! | [`stft`] | The short-time Fourier transform and its inverse, with the meaning of `torch.stft` |
-//! | [`hadamard`] | The Walsh-Hadamard transform |
 //! | [`butterfly`] | Stages of real 2×2 matrices, which may be learned |
+//! | [`hadamard`] | The Walsh-Hadamard transform, and Hadamard matrices of model widths |
+//! | [`zeta`] | Sums over subsets and supersets, and OR, AND, XOR and subset convolution |
 //! | [`ntt`] | Exact transforms and polynomial products modulo a prime |
 //! | [`nn`] | Layers built on these |
 //! | [`cpu`] | The same transforms on `ndarray` views, with no Burn tensor |
@@ -42,8 +43,8 @@
 //!   [`fft::rfft_int`] and [`stft::stft_int`] take integer samples, such as 16-bit audio.
 //! - Every float operation is differentiable in every float tensor that it takes.
 //! - A wrong call to a tensor function panics at the call, naming the argument and what is
-//!   accepted. [`ntt::NttConfig::init`], whose parameters may come from a file, returns an
-//!   [`Error`].
+//!   accepted. Constructors whose parameters may come from a file, such as
+//!   [`ntt::NttConfig::init`] and [`hadamard::Hadamard::new`], return an [`Error`].
 
 mod backends;
 pub mod butterfly;
@@ -63,6 +64,7 @@ mod operand;
 mod ops;
 mod precision;
 pub mod stft;
+pub mod zeta;
 
 pub use complex::ComplexTensor;
 pub use error::Error;

@@ -7,6 +7,7 @@ mod filter;
 mod fourier;
 mod stages;
 mod stft;
+mod sums;
 
 use std::fmt::Arguments;
 
@@ -14,8 +15,8 @@ pub(crate) use self::filter::{convolution_map, filter_map};
 pub(crate) use self::fourier::{Axes, Fourier, fourier_map};
 pub(crate) use self::stages::{butterfly_map, staged_map};
 pub(crate) use self::stft::{MIN_ENVELOPE, envelope_map, istft_map, stft_map};
-use crate::Norm;
-use crate::map::{Direction, ExactMap, ExactOp, LinearMap, MapAxis, NttParameters, Transform};
+pub(crate) use self::sums::{hadamard_map, matrix_map, rotation_map, set_product, stages_axis};
+use crate::map::{ExactMap, ExactOp, NttMap, NttParameters};
 
 /// The length of the longest transform along one axis.
 pub(crate) const MAX_LEN: usize = 1 << 27;
@@ -99,35 +100,6 @@ fn product<'a>(lens: impl IntoIterator<Item = &'a usize>) -> usize {
     lens.into_iter().copied().fold(1, usize::saturating_mul)
 }
 
-/// The Walsh-Hadamard transform along `dim`. The two directions differ only in their scale.
-#[track_caller]
-pub(crate) fn hadamard_map(
-    function: &str,
-    shape: &[usize],
-    dim: isize,
-    norm: Norm,
-    direction: Direction,
-) -> LinearMap {
-    let dim = axis(function, shape, dim);
-    let len = shape[dim];
-    assert!(
-        len.is_power_of_two() && len <= MAX_LEN,
-        "{function}: `x` with shape {shape:?} has length {len} along axis {dim}; it must be a \
-         power of two from 1 to 2^27 ({MAX_LEN})"
-    );
-    row_count(function, shape, dim);
-    LinearMap {
-        transform: Transform::Hadamard,
-        axes: vec![MapAxis {
-            dim,
-            len,
-            input_len: len,
-            output_len: len,
-        }],
-        scale: norm.scale(direction, len as f64),
-    }
-}
-
 /// [`ExactOp::Forward`] or [`ExactOp::Inverse`] of the argument `x`.
 #[track_caller]
 pub(crate) fn ntt_map(
@@ -140,7 +112,7 @@ pub(crate) fn ntt_map(
     let dim = axis(function, shape, dim);
     ntt_operand(function, "x", shape, dim, ntt.len);
     row_count(function, shape, dim);
-    ExactMap { op, ntt, dim }
+    ExactMap::Ntt(NttMap { op, ntt, dim })
 }
 
 /// [`ExactOp::Pointwise`] or [`ExactOp::Multiply`] of the arguments `a` and `b`, and the shape that
@@ -168,7 +140,7 @@ pub(crate) fn ntt_product_map(
         op != ExactOp::Pointwise || product(&shape) <= MAX_ROWS,
         "{function}: shape {shape:?} has too many elements; a call takes at most 2^31 ({MAX_ROWS})"
     );
-    (ExactMap { op, ntt, dim }, shape)
+    (ExactMap::Ntt(NttMap { op, ntt, dim }), shape)
 }
 
 #[track_caller]

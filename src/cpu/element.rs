@@ -43,7 +43,7 @@ pub(crate) trait Float: rustfft::FftNum + Default + bytemuck::Pod {
     fn hadamard_row(input: &[Self], output: &mut [Self], scale: Self);
 }
 
-/// What the NTT needs of an integer.
+/// What the exact maps need of an integer.
 pub(crate) trait Bits {
     const IS_SIGNED: bool;
 
@@ -51,6 +51,9 @@ pub(crate) trait Bits {
     fn wrapped(self) -> u64;
 
     fn from_residue(residue: u32) -> Self;
+
+    /// Keeps the low bits.
+    fn from_wrapped(value: u64) -> Self;
 }
 
 macro_rules! reals {
@@ -119,6 +122,11 @@ macro_rules! words {
             #[inline(always)]
             fn from_residue(residue: u32) -> Self {
                 residue as Self
+            }
+
+            #[inline(always)]
+            fn from_wrapped(value: u64) -> Self {
+                value as Self
             }
         }
     )*};

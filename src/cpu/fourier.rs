@@ -49,7 +49,7 @@ pub(super) fn complex<F: Float, S: Storage<F>>(
 pub(super) fn from_real<F: Float, S: Storage<F>>(
     inputs: &[ArrayViewD<F>],
     axis: MapAxis,
-    transform: Transform,
+    transform: &Transform,
     scale: f64,
 ) -> Vec<ArrayD<S>> {
     let len = axis.len;
@@ -64,7 +64,7 @@ pub(super) fn from_real<F: Float, S: Storage<F>>(
 /// [`from_real`] of one row.
 pub(super) fn from_real_kernel<'a, F: Float, S: Storage<F>>(
     len: usize,
-    transform: Transform,
+    transform: &Transform,
     scale: f64,
 ) -> Kernel<'a, F, S> {
     let (interior, edge) = real_gains::<F>(transform, scale);
@@ -92,7 +92,7 @@ pub(super) fn from_real_kernel<'a, F: Float, S: Storage<F>>(
 pub(super) fn to_real<F: Float, S: Storage<F>>(
     inputs: &[ArrayViewD<S>],
     axis: MapAxis,
-    transform: Transform,
+    transform: &Transform,
     scale: f64,
 ) -> Vec<ArrayD<F>> {
     let len = axis.len;
@@ -108,7 +108,7 @@ pub(super) fn to_real<F: Float, S: Storage<F>>(
 pub(super) fn to_real_kernel<'a, F: Float, S: Storage<F>>(
     len: usize,
     output_len: usize,
-    transform: Transform,
+    transform: &Transform,
     scale: f64,
 ) -> Kernel<'a, S, F> {
     let (interior, edge) = real_gains::<F>(transform, scale);
@@ -149,10 +149,10 @@ pub(super) fn in_f64<F: Float, A: Storage<F>, B: Storage<F>>(
 }
 
 /// The factors on interior bins and on the [`real_bins`] that turn RealFFT's transform into ours.
-fn real_gains<F: Float>(transform: Transform, scale: f64) -> (Gain<F>, F) {
+fn real_gains<F: Float>(transform: &Transform, scale: f64) -> (Gain<F>, F) {
     // RealFFT has one sign for each way, and the other sign is its conjugate. On the way to real
     // values it counts each interior bin twice.
-    let (weight, conjugate) = match transform {
+    let (weight, conjugate) = match *transform {
         Transform::RealToComplex {
             direction,
             interior_weight,
@@ -161,7 +161,7 @@ fn real_gains<F: Float>(transform: Transform, scale: f64) -> (Gain<F>, F) {
             direction,
             interior_weight,
         } => (interior_weight / 2.0, direction == Direction::Forward),
-        Transform::Complex(_) | Transform::Hadamard => unreachable!("{transform:?} is not real"),
+        _ => unreachable!("{transform:?} is not real"),
     };
     (Gain::new(scale * weight, conjugate), F::rounded(scale))
 }

@@ -3,7 +3,7 @@
 use ndarray::{ArrayD, ArrayViewD};
 
 use super::storage::Storage;
-use super::{Float, fourier, hadamard};
+use super::{Float, fourier, hadamard, zeta};
 use crate::map::{Direction, LinearMap, MapAxis, Transform};
 
 /// Applies `map` to its input parts, which share a shape. The outputs are in standard layout.
@@ -12,7 +12,18 @@ pub(crate) fn linear<F: Float>(map: &LinearMap, inputs: &[ArrayViewD<F>]) -> Vec
         Transform::Complex(_) => complex::<F, F>(map, inputs),
         Transform::RealToComplex { .. } => from_real(map, inputs),
         Transform::ComplexToReal { .. } => to_real(map, inputs),
-        Transform::Hadamard => along_each(inputs, &map.axes, map.scale, hadamard::along_axis),
+        Transform::Hadamard(ref shape) => vec![hadamard::along_axis(
+            &inputs[0],
+            map.axes[0].dim,
+            shape,
+            map.scale,
+        )],
+        Transform::Zeta(kind) => vec![zeta::along_axis(
+            &inputs[0],
+            map.axes[0].dim,
+            kind,
+            map.scale,
+        )],
     }
 }
 
@@ -30,7 +41,7 @@ pub(super) fn from_real<F: Float, S: Storage<F>>(
     inputs: &[ArrayViewD<F>],
 ) -> Vec<ArrayD<S>> {
     let (&halved, others) = map.axes.split_last().expect("a map has an axis");
-    let half = fourier::from_real(inputs, halved, map.transform, map.scale);
+    let half = fourier::from_real(inputs, halved, &map.transform, map.scale);
     match others {
         [] => half,
         _ => complex_along::<F, S>(&views(&half), others, direction(map), 1.0),
@@ -44,10 +55,10 @@ pub(super) fn to_real<F: Float, S: Storage<F>>(
 ) -> Vec<ArrayD<F>> {
     let (&halved, others) = map.axes.split_last().expect("a map has an axis");
     if others.is_empty() {
-        return fourier::to_real(inputs, halved, map.transform, map.scale);
+        return fourier::to_real(inputs, halved, &map.transform, map.scale);
     }
     let half = complex_along::<F, S>(inputs, others, direction(map), map.scale);
-    fourier::to_real(&views(&half), halved, map.transform, 1.0)
+    fourier::to_real(&views(&half), halved, &map.transform, 1.0)
 }
 
 fn complex_along<F: Float, S: Storage<F>>(
@@ -78,7 +89,7 @@ fn direction(map: &LinearMap) -> Direction {
         Transform::Complex(direction)
         | Transform::RealToComplex { direction, .. }
         | Transform::ComplexToReal { direction, .. } => direction,
-        Transform::Hadamard => unreachable!("a Hadamard transform has no direction"),
+        _ => unreachable!("only a Fourier transform has a direction"),
     }
 }
 

@@ -22,6 +22,7 @@
 mod bilinear;
 pub(crate) mod cache;
 mod element;
+mod exact;
 mod fft;
 mod filter;
 mod fourier;
@@ -32,22 +33,25 @@ mod rows;
 mod stages;
 mod stft;
 mod storage;
+mod sums;
 #[cfg(test)]
 mod tests;
+mod zeta;
 
 pub(crate) use bilinear::bilinear;
 use element::Float;
 pub use element::{Real, Word};
+pub(crate) use exact::exact;
 pub use fft::{
     fft, fft2, fftn, hfft, ifft, ifft2, ifftn, ihfft, irfft, irfft2, irfftn, rfft, rfft2, rfftn,
 };
 pub use filter::{convolve, correlate, filter};
-pub use hadamard::{fwht, ifwht};
+pub use hadamard::{fwht, hadamard, ifwht, inverse_hadamard};
 pub(crate) use linear::linear;
-pub(crate) use ntt::exact;
 pub use stages::{butterfly, staged};
 pub(crate) use stages::{stage_gradients, stages};
 pub use stft::{istft, stft};
+pub use zeta::{Summand, subset_mobius, subset_zeta, superset_mobius, superset_zeta};
 
 /// Runs `work` compiled for the widest vectors that this processor has. Only what is inlined into
 /// it gains, so mark the closure and what it calls `#[inline(always)]`.

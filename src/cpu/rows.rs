@@ -45,6 +45,17 @@ pub(super) struct Pass {
 }
 
 impl Pass {
+    /// One output, and rows that keep their length.
+    pub fn whole(dim: usize, len: usize) -> Self {
+        Self {
+            dim,
+            reads: len,
+            writes: len,
+            output_len: len,
+            output_parts: 1,
+        }
+    }
+
     pub fn new(axis: MapAxis, reads: usize, writes: usize, output_parts: usize) -> Self {
         Self {
             dim: axis.dim,

@@ -4,6 +4,8 @@
 //! is linear in that gradient and in the other operand. So one description serves all three maps,
 //! which differ only in the [`Operand`] that they output.
 
+use super::HadamardShape;
+
 /// One of the three arrays of a [`Form`]. As an input, `Result` is the result's gradient.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
@@ -54,11 +56,24 @@ pub struct Frames {
     pub scale: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// result = `scale`·H(weights ⊙ signal) along `dim`, or weights ⊙ `scale`·H(signal).
+///
+/// The weights have the signal's rank, with length 1 on every other axis.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rotation {
+    pub dim: usize,
+    pub shape: HadamardShape,
+    pub scale: f64,
+    /// Whether the weights come after the transform.
+    pub weights_last: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum Form {
     Convolution(Convolution),
     Filter(Filter),
     Frames(Frames),
+    Rotation(Rotation),
 }
 
 /// One operand of a form from the other two. An output that the form broadcasts is summed.
@@ -80,7 +95,7 @@ impl BilinearMap {
 
     /// How many real tensors an operand is: two if it is complex, the real part first.
     pub fn parts(&self, operand: Operand) -> usize {
-        match (self.form, operand) {
+        match (&self.form, operand) {
             (Form::Filter(_), Operand::Weights) | (Form::Frames(_), Operand::Result) => 2,
             _ => 1,
         }

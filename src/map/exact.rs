@@ -1,5 +1,7 @@
 //! Exact maps on integer tensors.
 
+use super::Zeta;
+
 /// A checked number-theoretic transform: X\[k\] = Σ x\[j\]·(shift·root^k)^j mod `modulus`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NttParameters {
@@ -15,7 +17,7 @@ pub struct NttParameters {
     pub bit_reversed: bool,
 }
 
-/// What an [`ExactMap`] computes.
+/// What an [`NttMap`] computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ExactOp {
     /// Coefficients to spectrum, of one tensor.
@@ -28,11 +30,41 @@ pub enum ExactOp {
     Multiply,
 }
 
-/// One modular operation along one axis. Its inputs and its output share a shape and a dtype:
-/// the public functions broadcast first.
+/// One operation of a number-theoretic transform along one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ExactMap {
+pub struct NttMap {
     pub op: ExactOp,
     pub ntt: NttParameters,
     pub dim: usize,
+}
+
+/// What every stage of an [`ExactMap::Stages`] does to a pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ExactStage {
+    /// (a + b, a - b).
+    Hadamard,
+    Zeta(Zeta),
+}
+
+/// One operation on integers. Its inputs and its output share a shape and a dtype: the public
+/// functions broadcast first.
+///
+/// Without a `modulus`, arithmetic wraps in the width of the dtype. A modulus is an odd prime p
+/// whose p - 1 fits the dtype; inputs of any value are taken modulo p, and outputs lie in [0, p).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ExactMap {
+    Ntt(NttMap),
+    /// Every stage of one input along `dim`, whose length is a power of two. Nothing is scaled.
+    Stages {
+        dim: usize,
+        stage: ExactStage,
+        modulus: Option<u64>,
+    },
+    /// `scale`·a·b for each element, or out\[r\] = `scale`·Σ a\[i\]·b\[r - i\] over i ≤ r along the
+    /// axis `ranks`. `scale` is below the modulus.
+    Product {
+        modulus: Option<u64>,
+        scale: u64,
+        ranks: Option<usize>,
+    },
 }

@@ -1,5 +1,7 @@
 //! Fixed linear maps on float tensors, closed under the adjoint.
 
+use super::{HadamardShape, Zeta};
+
 /// The sign of the exponent in a Fourier transform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
@@ -22,7 +24,7 @@ impl Direction {
 ///
 /// The real transforms halve the last of the map's axes and are complex along the others. On that
 /// axis w is `interior_weight` for bins 0 < k < n/2, and 1 for bin 0 and the bin n/2 of an even n.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Transform {
     /// X\[k\] = Σ x\[j\]·e. Two parts in, two out.
     Complex(Direction),
@@ -36,8 +38,10 @@ pub enum Transform {
         direction: Direction,
         interior_weight: f64,
     },
-    /// The Walsh-Hadamard transform in Sylvester order. One part in, one out.
-    Hadamard,
+    /// One part in, one out, along one axis that is neither cut nor padded.
+    Hadamard(HadamardShape),
+    /// One part in, one out, along one axis that is neither cut nor padded.
+    Zeta(Zeta),
 }
 
 /// One transformed axis.
@@ -63,6 +67,21 @@ pub struct LinearMap {
 }
 
 impl LinearMap {
+    /// Along the whole of one axis.
+    pub fn along(dim: usize, len: usize, transform: Transform, scale: f64) -> Self {
+        let axis = MapAxis {
+            dim,
+            len,
+            input_len: len,
+            output_len: len,
+        };
+        Self {
+            transform,
+            axes: vec![axis],
+            scale,
+        }
+    }
+
     /// The shape of each output part, given the shape of each input part.
     pub fn output_shape(&self, input: &[usize]) -> Vec<usize> {
         let mut shape = input.to_vec();
@@ -76,7 +95,7 @@ impl LinearMap {
     pub fn output_parts(&self) -> usize {
         match self.transform {
             Transform::Complex(_) | Transform::RealToComplex { .. } => 2,
-            Transform::ComplexToReal { .. } | Transform::Hadamard => 1,
+            Transform::ComplexToReal { .. } | Transform::Hadamard(_) | Transform::Zeta(_) => 1,
         }
     }
 
@@ -98,7 +117,8 @@ impl LinearMap {
                 direction: direction.opposite(),
                 interior_weight,
             },
-            Transform::Hadamard => Transform::Hadamard,
+            Transform::Hadamard(ref shape) => Transform::Hadamard(shape.transposed()),
+            Transform::Zeta(zeta) => Transform::Zeta(zeta.transposed()),
         };
         let swap_ends = |axis: &MapAxis| MapAxis {
             input_len: axis.output_len,

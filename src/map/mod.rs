@@ -7,8 +7,10 @@ mod bilinear;
 mod exact;
 mod linear;
 mod stages;
+mod sums;
 
-pub use bilinear::{BilinearMap, Convolution, Filter, Form, Frames, Operand};
-pub use exact::{ExactMap, ExactOp, NttParameters};
+pub use bilinear::{BilinearMap, Convolution, Filter, Form, Frames, Operand, Rotation};
+pub use exact::{ExactMap, ExactOp, ExactStage, NttMap, NttParameters};
 pub use linear::{Direction, LinearMap, MapAxis, Transform};
 pub use stages::StageMap;
+pub use sums::{Base, HadamardShape, Zeta};

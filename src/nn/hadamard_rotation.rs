@@ -1,17 +1,24 @@
 //! A random orthogonal rotation in O(n log n).
 
 use burn::config::Config;
-use burn::module::{Content, DisplaySettings, Module, ModuleDisplay, Param, ParamId};
+use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param, ParamId};
 use burn::tensor::{Device, Distribution, FloatDType, Int, Tensor};
 
-use crate::{Norm, hadamard};
+use crate::hadamard::Hadamard;
+use crate::map::Direction;
+use crate::precision::widen;
+use crate::{check, operand, ops};
 
 /// Configuration to create a [`HadamardRotation`] with [`init`](Self::init).
 #[derive(Config, Debug)]
 #[non_exhaustive]
 pub struct HadamardRotationConfig {
-    /// The size of the last axis: a power of two.
+    /// The size of the last axis: a length that [`Hadamard::new`] serves, or a multiple of `block`.
     pub d_model: usize,
+    /// Rotates each run of this many features on its own, as [`Hadamard::block_diagonal`] does.
+    pub block: Option<usize>,
+    /// Gives each feature a learned scale that starts from this, such as [`Initializer::Ones`].
+    pub scale: Option<Initializer>,
 }
 
 impl HadamardRotationConfig {
@@ -19,17 +26,55 @@ impl HadamardRotationConfig {
     ///
     /// # Panics
     ///
-    /// If `d_model` is not a power of two.
+    /// If [`Hadamard::new`] refuses `d_model`, or [`Hadamard::block_diagonal`] refuses it and
+    /// `block`. To get their error instead, call them and [`init_with`](Self::init_with).
     #[track_caller]
     pub fn init(&self, device: &Device) -> HadamardRotation {
         let d_model = self.d_model;
+        match Hadamard::block_diagonal(d_model, self.block.unwrap_or(d_model)) {
+            Ok(matrix) => self.init_with(matrix, device),
+            Err(error) => panic!(
+                "HadamardRotationConfig::init: `d_model` is {d_model} and `block` is {:?}; {error}",
+                self.block
+            ),
+        }
+    }
+
+    /// Creates the layer with a given matrix, such as one from [`Hadamard::with_base`]. A record
+    /// does not hold the matrix, so load it into a layer that was given the same one.
+    ///
+    /// # Panics
+    ///
+    /// If the length of `matrix` is not `d_model`, or `block` is set and is not that of its blocks.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::{hadamard::Hadamard, nn::HadamardRotationConfig};
+    ///
+    /// let device = Device::flex();
+    /// let rotation = HadamardRotationConfig::new(24).init_with(Hadamard::new(24)?, &device);
+    /// assert_eq!(rotation.forward(Tensor::<2>::ones([5, 24], &device)).dims(), [5, 24]);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn init_with(&self, matrix: Hadamard, device: &Device) -> HadamardRotation {
+        let (d_model, block) = (self.d_model, self.block);
         assert!(
-            d_model.is_power_of_two(),
-            "HadamardRotationConfig::init: `d_model` is {d_model}; it must be a power of two"
+            matrix.length() == d_model && block.is_none_or(|block| block == matrix.block_length()),
+            "HadamardRotationConfig::init_with: `matrix` has length {} in blocks of {}; it must \
+             match `d_model` = {d_model} and `block` = {block:?}",
+            matrix.length(),
+            matrix.block_length(),
         );
         let coins = Tensor::<1>::random([d_model], Distribution::Bernoulli(0.5), device);
+        let fan = Some(d_model);
+        let scale = |initializer: &Initializer| initializer.init_with([d_model], fan, fan, device);
         HadamardRotation {
             signs: Param::initialized(ParamId::new(), coins.int() * 2 - 1),
+            scale: self.scale.as_ref().map(scale),
+            matrix,
         }
     }
 }
@@ -37,7 +82,9 @@ impl HadamardRotationConfig {
 /// The randomised Hadamard rotation of QuaRot. It keeps lengths and angles, and spreads an outlier
 /// over all features, which makes them easier to quantise.
 ///
-/// `y = H · diag(signs) · x / √d_model` along the last axis, with H in Sylvester order.
+/// `y = H · diag(signs · scale) · x / √b` along the last axis, where H is a [`Hadamard`] matrix
+/// with blocks of b: `d_model` unless it is block-diagonal. With a learned scale the layer is no
+/// longer orthogonal, but [`inverse`](Self::inverse) still undoes it.
 ///
 /// # Example
 ///
@@ -60,6 +107,10 @@ pub struct HadamardRotation {
     /// 1 or -1 for each feature, of shape `[d_model]`. As integers they are saved in a record, but
     /// no optimiser, weight decay or quantiser touches them.
     pub signs: Param<Tensor<1, Int>>,
+    /// The learned scale of each feature, of shape `[d_model]`. It is rounded to the input's dtype.
+    pub scale: Option<Param<Tensor<1>>>,
+    #[module(skip)]
+    matrix: Hadamard,
 }
 
 impl HadamardRotation {
@@ -74,11 +125,11 @@ impl HadamardRotation {
     /// If the last axis of the input is not `d_model` long.
     #[track_caller]
     pub fn forward<const D: usize>(&self, input: Tensor<D>) -> Tensor<D> {
-        let signs = self.signs_for("forward", &input);
-        hadamard::fwht(input * signs, -1, Norm::Ortho)
+        self.rotate("HadamardRotation::forward", input, Direction::Forward)
     }
 
-    /// Undoes [`forward`](Self::forward): `x = diag(signs) · Hᵀ · y / √d_model`.
+    /// Undoes [`forward`](Self::forward): `x = diag(signs / scale) · Hᵀ · y / √b`. No scale may be
+    /// zero.
     ///
     /// # Shapes
     ///
@@ -89,20 +140,39 @@ impl HadamardRotation {
     /// If the last axis of the input is not `d_model` long.
     #[track_caller]
     pub fn inverse<const D: usize>(&self, input: Tensor<D>) -> Tensor<D> {
-        let signs = self.signs_for("inverse", &input);
-        hadamard::ifwht(input, -1, Norm::Ortho) * signs
+        self.rotate("HadamardRotation::inverse", input, Direction::Inverse)
     }
 
-    /// The signs in the rank and dtype of `input`.
     #[track_caller]
-    fn signs_for<const D: usize>(&self, method: &str, input: &Tensor<D>) -> Tensor<D> {
-        let signs = self.signs.val();
-        let ([d_model], shape) = (signs.dims(), input.dims());
-        assert!(
-            shape.last() == Some(&d_model),
-            "HadamardRotation::{method}: `input` has shape {shape:?}; it must be [..., {d_model}]"
+    fn rotate<const D: usize>(
+        &self,
+        function: &str,
+        input: Tensor<D>,
+        direction: Direction,
+    ) -> Tensor<D> {
+        operand::float(function, "input", &input);
+        let map = check::rotation_map(function, &self.matrix, &input.dims(), direction);
+        let (signs, dtype) = (self.signs.val(), FloatDType::from(input.dtype()));
+        operand::same_device(
+            function,
+            ("input", input.device()),
+            ("signs", signs.device()),
         );
-        signs.cast(FloatDType::from(input.dtype())).unsqueeze()
+        let mut weights = signs.cast(dtype);
+        if let Some(scale) = &self.scale {
+            let scale = scale.val().cast(dtype);
+            weights = match direction {
+                Direction::Forward => weights * scale,
+                Direction::Inverse => (widen(weights) / widen(scale)).cast(dtype),
+            };
+        }
+        // The fields are public, and a record may come from a layer of another width.
+        let ([found], d_model) = (weights.dims(), self.matrix.length());
+        assert!(
+            found == d_model,
+            "{function}: the layer's parameters have shape [{found}]; they must be [{d_model}]"
+        );
+        ops::convolve(&map, input, weights.unsqueeze())
     }
 }
 
@@ -114,7 +184,11 @@ impl ModuleDisplay for HadamardRotation {
     }
 
     fn custom_content(&self, content: Content) -> Option<Content> {
-        let [d_model] = self.signs.lazy_shape().dims();
-        content.add("d_model", &d_model).optional()
+        let (d_model, block) = (self.matrix.length(), self.matrix.block_length());
+        let mut content = content.add("d_model", &d_model);
+        if block < d_model {
+            content = content.add("block", &block);
+        }
+        content.optional()
     }
 }

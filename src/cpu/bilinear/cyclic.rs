@@ -115,7 +115,7 @@ impl Cycle<'_> {
             interior_weight: 1.0,
         };
         let axis = self.axis(rows.shape()[self.dim], self.bins());
-        fourier::from_real(std::slice::from_ref(rows), axis, transform, 1.0).remove(0)
+        fourier::from_real(std::slice::from_ref(rows), axis, &transform, 1.0).remove(0)
     }
 
     /// The spectra of the map's output.
@@ -135,7 +135,7 @@ impl Cycle<'_> {
             interior_weight: 2.0,
         };
         let (axis, scale) = (self.axis(self.bins(), kept), (self.len as f64).recip());
-        fourier::to_real(&[spectra.view()], axis, transform, scale).remove(0)
+        fourier::to_real(&[spectra.view()], axis, &transform, scale).remove(0)
     }
 
     /// Gives each bin the weight that it has in [`Self::invert`], and parts the result.

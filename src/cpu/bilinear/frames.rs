@@ -104,7 +104,7 @@ impl Framing {
             values.par_chunks_mut(group * bins)
         });
         re.zip(im).enumerate().for_each(|(task, (re, im))| {
-            let mut kernel = fourier::from_real_kernel::<F, F>(len, transform, scale);
+            let mut kernel = fourier::from_real_kernel::<F, F>(len, &transform, scale);
             let mut frame = vec![F::zero(); len];
             let outputs = zip(re.chunks_mut(bins), im.chunks_mut(bins));
             for (index, (re, im)) in zip(task * group.., outputs) {
@@ -213,7 +213,7 @@ impl<'a, F: Float> Inverse<'a, F> {
         Self {
             framing,
             spectra: spectra.map(ArrayView::reborrow),
-            kernel: fourier::to_real_kernel::<F, F>(len, len, transform, scale),
+            kernel: fourier::to_real_kernel::<F, F>(len, len, &transform, scale),
             bins: [(); 2].map(|_| vec![F::zero(); len / 2 + 1]),
             frame: vec![F::zero(); len],
         }

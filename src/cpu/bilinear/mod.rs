@@ -4,6 +4,7 @@ mod blocks;
 mod cyclic;
 mod frames;
 mod product;
+mod rotation;
 
 use ndarray::{ArrayD, ArrayViewD};
 
@@ -21,5 +22,6 @@ pub(crate) fn bilinear<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) ->
         Form::Convolution(form) => blocks::convolution(map, form, inputs),
         Form::Filter(form) => cyclic::filter(map, form, inputs),
         Form::Frames(form) => frames::frames(map, form, inputs),
+        Form::Rotation(ref form) => vec![rotation::rotation(map.output, form, inputs)],
     }
 }

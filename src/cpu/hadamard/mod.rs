@@ -1,17 +1,20 @@
-//! The Walsh-Hadamard transform.
+//! The Walsh-Hadamard transform, alone or with a base.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod blocks;
 mod butterflies;
 
 use ndarray::{Array, ArrayD, ArrayViewD, AsArray, Dimension};
 
+use self::blocks::Blocks;
 pub(super) use self::butterflies::transform_row;
 use super::rows::{Pass, map_rows};
 use super::{Float, Real, with_rank};
 use crate::Norm;
-use crate::check::hadamard_map;
-use crate::map::{Direction, MapAxis};
+use crate::check::{hadamard_map, matrix_map};
+use crate::hadamard::Hadamard;
+use crate::map::{Direction, HadamardShape};
 
 /// The Walsh-Hadamard transform along `dim`, in Sylvester order:
 /// X\[k\] = Σ x\[j\]·(-1)^popcount(j & k).
@@ -66,26 +69,88 @@ pub fn ifwht<'a, F: Real, D: Dimension>(
     with_rank(F::real_to_real(&map, x))
 }
 
+/// [`Hadamard::forward`] on a view: the product of `matrix` and each row along `dim`.
+///
+/// # Panics
+///
+/// If `dim` is not an axis of `x` with the length of `matrix`.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu, hadamard::Hadamard};
+/// use ndarray::Array2;
+///
+/// let h = cpu::hadamard(&Hadamard::new(12)?, &Array2::<f32>::eye(12), 0, Norm::Backward);
+/// assert_eq!(h.dot(&h.t()), Array2::<f32>::eye(12) * 12.0);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
+#[track_caller]
+pub fn hadamard<'a, F: Real, D: Dimension>(
+    matrix: &Hadamard,
+    x: impl AsArray<'a, F, D>,
+    dim: isize,
+    norm: Norm,
+) -> Array<F, D> {
+    let x = x.into().into_dyn();
+    let map = matrix_map(
+        "cpu::hadamard",
+        matrix,
+        x.shape(),
+        dim,
+        norm,
+        Direction::Forward,
+    );
+    with_rank(F::real_to_real(&map, x))
+}
+
+/// [`Hadamard::inverse`] on a view: the product of the transpose of `matrix` and each row.
+///
+/// # Panics
+///
+/// If `dim` is not an axis of `x` with the length of `matrix`.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu, hadamard::Hadamard};
+/// use ndarray::Array1;
+///
+/// let (matrix, x) = (Hadamard::new(12)?, Array1::range(0.0f64, 12.0, 1.0));
+/// let y = cpu::hadamard(&matrix, &x, 0, Norm::Ortho);
+/// assert_eq!(cpu::inverse_hadamard(&matrix, &y, 0, Norm::Ortho).round(), x);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
+#[track_caller]
+pub fn inverse_hadamard<'a, F: Real, D: Dimension>(
+    matrix: &Hadamard,
+    x: impl AsArray<'a, F, D>,
+    dim: isize,
+    norm: Norm,
+) -> Array<F, D> {
+    let x = x.into().into_dyn();
+    let map = matrix_map(
+        "cpu::inverse_hadamard",
+        matrix,
+        x.shape(),
+        dim,
+        norm,
+        Direction::Inverse,
+    );
+    with_rank(F::real_to_real(&map, x))
+}
+
 /// [`Transform::Hadamard`](crate::map::Transform::Hadamard) along one axis.
 pub(super) fn along_axis<F: Float>(
-    inputs: &[ArrayViewD<F>],
-    axis: MapAxis,
+    x: &ArrayViewD<F>,
+    dim: usize,
+    shape: &HadamardShape,
     scale: f64,
-) -> Vec<ArrayD<F>> {
-    let (len, scale) = (axis.len, F::rounded(scale));
-    map_rows(inputs, Pass::new(axis, len, len, 1), &|| {
-        let buffer_if = |needed: bool| needed.then(|| vec![F::zero(); len]);
-        let mut padded = buffer_if(axis.input_len < len);
-        let mut uncut = buffer_if(axis.output_len < len);
-        Box::new(move |[input, _], [output, _]| {
-            if let Some(padded) = &mut padded {
-                padded[..input.len()].copy_from_slice(input);
-            }
-            let input = padded.as_deref().unwrap_or(input);
-            F::hadamard_row(input, uncut.as_deref_mut().unwrap_or(output), scale);
-            if let Some(uncut) = &uncut {
-                output.copy_from_slice(&uncut[..output.len()]);
-            }
-        })
-    })
+) -> ArrayD<F> {
+    let pass = Pass::whole(dim, x.shape()[dim]);
+    let mut outputs = map_rows(&[x.view()], pass, &|| {
+        let mut blocks = Blocks::new(shape, scale);
+        Box::new(move |[input, _], [output, _]| blocks.transform(input, output))
+    });
+    outputs.swap_remove(0)
 }

@@ -1,4 +1,4 @@
-//! Runs an [`ExactMap`]: each row is reduced to 32-bit residues, transformed, and widened again.
+//! Runs an [`NttMap`]: each row is reduced to 32-bit residues, transformed, and widened again.
 
 use ndarray::{ArrayD, ArrayViewD};
 
@@ -7,18 +7,12 @@ use super::modulus::{Factor, Modulus};
 use super::twiddles::Twiddles;
 use crate::cpu::rows::{Kernel, Pass, map_rows};
 use crate::cpu::{Word, vectorized};
-use crate::map::{Direction, ExactMap, ExactOp, NttParameters};
+use crate::map::{Direction, ExactOp, NttMap, NttParameters};
 
 /// Applies `map` to its operands, which share a shape. The output is in standard layout.
-pub(crate) fn exact<I: Word>(map: &ExactMap, inputs: &[ArrayViewD<I>]) -> ArrayD<I> {
-    let ExactMap { op, ntt, dim } = *map;
-    let pass = Pass {
-        dim,
-        reads: ntt.len,
-        writes: ntt.len,
-        output_len: ntt.len,
-        output_parts: 1,
-    };
+pub(in crate::cpu) fn run<I: Word>(map: &NttMap, inputs: &[ArrayViewD<I>]) -> ArrayD<I> {
+    let NttMap { op, ntt, dim } = *map;
+    let pass = Pass::whole(dim, ntt.len);
     let mut outputs = map_rows(inputs, pass, &|| match op {
         ExactOp::Forward => forward(ntt),
         ExactOp::Inverse => inverse(ntt),

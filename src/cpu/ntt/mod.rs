@@ -27,7 +27,7 @@ mod twiddles;
 
 use ndarray::{Array, ArrayView, AsArray, Dimension};
 
-pub(crate) use self::exact::exact;
+pub(super) use self::exact::run;
 use super::{Word, with_rank};
 use crate::check::{ntt_map, ntt_product_map};
 use crate::map::ExactOp;
@@ -119,7 +119,7 @@ fn transform<I: Word, D: Dimension>(
     dim: isize,
 ) -> Array<I, D> {
     let map = ntt_map(function, x.shape(), dim, ntt.parameters(), op);
-    with_rank(exact(&map, &[x.into_dyn()]))
+    with_rank(super::exact(&map, &[x.into_dyn()]))
 }
 
 #[track_caller]
@@ -134,5 +134,5 @@ fn product<I: Word, D: Dimension>(
     let (map, shape) = ntt_product_map(function, a.shape(), b.shape(), dim, ntt.parameters(), op);
     let operands = [a.broadcast(&*shape), b.broadcast(&*shape)];
     let operands = operands.map(|operand| operand.expect("the shapes were checked"));
-    with_rank(exact(&map, &operands))
+    with_rank(super::exact(&map, &operands))
 }

@@ -48,6 +48,16 @@ fn for_each_term(map: &BilinearMap, mut term: impl FnMut([Place; 3], f64)) {
                     }
                 }
             }
+            Form::Rotation(ref form) => {
+                let (dim, k) = (form.dim, at[form.dim]);
+                for j in 0..signal[dim] {
+                    let mut weight = vec![0; at.len()];
+                    weight[dim] = if form.weights_last { k } else { j };
+                    let places = [moved(dim, j), weight, at.clone()];
+                    let entry = super::hadamard_entry(&form.shape, k, j);
+                    term(places.map(|index| (0, index)), form.scale * entry);
+                }
+            }
             Form::Frames(form) => {
                 let last = signal[1] as isize - 1;
                 let weight = if is_edge(at[2], form.len) {
@@ -223,5 +233,24 @@ fn the_number_of_threads_changes_no_bit() {
                 .install(|| OPERANDS.map(|operand| run(&map.gradient(operand), &operands)))
         });
         assert!(one == five, "{map:?}");
+    }
+}
+
+#[test]
+fn rotations_along_a_middle_axis() {
+    let matrix = crate::hadamard::Hadamard::block_diagonal(48, 24).unwrap();
+    for weights_last in [false, true] {
+        let form = crate::map::Rotation {
+            dim: 1,
+            shape: matrix.shape().clone(),
+            scale: 0.75,
+            weights_last,
+        };
+        let shapes = [[2, 48, 3], [1, 48, 1], [2, 48, 3]].map(Vec::from);
+        assert_matches_definition(&BilinearMap {
+            form: Form::Rotation(form),
+            shapes,
+            output: Operand::Result,
+        });
     }
 }

@@ -5,7 +5,7 @@ use rstest::rstest;
 
 use super::{random, strided_views};
 use crate::cpu::{Word, exact};
-use crate::map::{ExactMap, ExactOp, NttParameters};
+use crate::map::{ExactMap, ExactOp, NttMap, NttParameters};
 use crate::ntt::{Kind, NttConfig, field};
 
 /// The largest prime below 2^31 with roots of order 2^12.
@@ -31,7 +31,7 @@ fn run<I: Word>(op: ExactOp, ntt: NttParameters, rows: &[&[I]]) -> Vec<I> {
         .iter()
         .map(|row| ndarray::aview1(row).into_dyn())
         .collect();
-    exact(&ExactMap { op, ntt, dim: 0 }, &rows)
+    exact(&ExactMap::Ntt(NttMap { op, ntt, dim: 0 }), &rows)
         .into_iter()
         .collect()
 }
@@ -112,11 +112,11 @@ fn assert_reduces<I: Word + Debug + Into<i128>>(p: u64, extremes: &[I], others: 
     let ntt = NttConfig::new(1, p).init().unwrap().parameters();
     let words: Array1<I> = arr1(extremes).into_iter().chain(others).collect();
     let column = words.view().insert_axis(ndarray::Axis(1)).into_dyn();
-    let map = ExactMap {
+    let map = ExactMap::Ntt(NttMap {
         op: ExactOp::Forward,
         ntt,
         dim: 1,
-    };
+    });
     for (residue, &word) in exact(&map, &[column]).into_iter().zip(&words) {
         assert_eq!(residue.into(), word.into().rem_euclid(p.into()), "{word:?}");
     }
@@ -134,11 +134,11 @@ fn any_value_is_taken_modulo_the_prime(#[values(3, 12289, 0x7fff_ffff)] p: u64) 
 #[rstest]
 fn views_give_the_products_of_their_rows(#[values(0, 1, 2)] dim: usize) {
     let ntt = NttConfig::new(8, 12289).init().unwrap().parameters();
-    let map = ExactMap {
+    let map = ExactMap::Ntt(NttMap {
         op: ExactOp::Multiply,
         ntt,
         dim,
-    };
+    });
     let array = random::<u64>(&[16; 3], 5).mapv(|x| x % ntt.modulus);
     let views = strided_views(&array);
     let axis = ndarray::Axis(dim);

@@ -7,7 +7,7 @@ use rstest::rstest;
 use super::{random, strided_views};
 use crate::cpu::{Float, linear};
 use crate::map::Direction::{self, Forward, Inverse};
-use crate::map::{LinearMap, MapAxis, Transform};
+use crate::map::{HadamardShape, LinearMap, MapAxis, Transform};
 
 const fn from_real(direction: Direction, interior_weight: f64) -> Transform {
     Transform::RealToComplex {
@@ -32,8 +32,8 @@ const FOURIER: [Transform; 6] = [
     to_real(Inverse, 2.0),
 ];
 
-fn every_transform() -> impl Iterator<Item = Transform> {
-    FOURIER.into_iter().chain([Transform::Hadamard])
+fn sylvester(n: usize) -> Transform {
+    Transform::Hadamard(HadamardShape::sylvester(n))
 }
 
 /// A map on an input of `shape`. Each axis is (dim, len, output_len).
@@ -52,16 +52,21 @@ fn map(transform: Transform, shape: &[usize], axes: &[(usize, usize, usize)]) ->
 }
 
 /// What input `j` adds to output `k` along one axis.
-fn coefficient(transform: Transform, is_last: bool, n: usize, j: usize, k: usize) -> Complex64 {
+fn coefficient(transform: &Transform, is_last: bool, n: usize, j: usize, k: usize) -> Complex64 {
     let weight = |bin: usize, interior: f64| match bin {
         _ if !is_last => 1.0,
         _ if bin > n / 2 => 0.0,
         _ if bin == 0 || 2 * bin == n => 1.0,
         _ => interior,
     };
-    let (direction, weight) = match transform {
+    let (direction, weight) = match *transform {
         _ if j >= n || k >= n => return 0.0.into(),
-        Transform::Hadamard => return (-1.0f64).powi((j & k).count_ones() as i32).into(),
+        Transform::Hadamard(ref shape) => return super::hadamard_entry(shape, k, j).into(),
+        Transform::Zeta(zeta) => {
+            let is_term = j & k == if zeta.superset { k } else { j };
+            let sign: f64 = if zeta.inverse { -1.0 } else { 1.0 };
+            return (f64::from(is_term) * sign.powi((j ^ k).count_ones() as i32)).into();
+        }
         Transform::Complex(direction) => (direction, 1.0),
         Transform::RealToComplex {
             direction,
@@ -91,7 +96,7 @@ fn definition(map: &LinearMap, inputs: &[ArrayD<f64>]) -> Vec<ArrayD<f64>> {
             .and(x.lanes(dim))
             .for_each(|mut y, x| {
                 for (k, y) in y.iter_mut().enumerate() {
-                    let term = |(j, x)| x * coefficient(map.transform, is_last, axis.len, j, k);
+                    let term = |(j, x)| x * coefficient(&map.transform, is_last, axis.len, j, k);
                     *y = x.iter().copied().enumerate().map(term).sum::<Complex64>();
                 }
             });
@@ -155,7 +160,16 @@ fn fourier_transforms_of_any_length() {
 #[test]
 fn hadamard_transforms_of_any_length() {
     for n in (0..=10).map(|log| 1 << log) {
-        assert_matches_definition(Transform::Hadamard, &[2, n], &[(1, n, n)]);
+        assert_matches_definition(sylvester(n), &[2, n], &[(1, n, n)]);
+    }
+}
+
+#[test]
+fn zeta_transforms_of_any_length() {
+    for (log, superset, inverse) in ndarray::indices((9, 2, 2)) {
+        let (n, superset, inverse) = (1 << log, superset == 1, inverse == 1);
+        let zeta = Transform::Zeta(crate::map::Zeta { superset, inverse });
+        assert_matches_definition(zeta, &[n, 5], &[(0, n, n)]);
     }
 }
 
@@ -171,7 +185,7 @@ fn hadamard_transforms_of_any_length() {
 #[case::empty_output_rows(&[3, 4], &[(1, 4, 0)])]
 #[case::several_threads(&[9001, 4, 3], &[(1, 4, 4)])]
 fn resizing_and_axes(#[case] shape: &[usize], #[case] axes: &[(usize, usize, usize)]) {
-    for transform in every_transform() {
+    for transform in FOURIER {
         assert_matches_definition(transform, shape, axes);
     }
 }
@@ -181,7 +195,7 @@ fn views_give_the_bits_of_their_dense_copies(#[values(0, 1, 2)] dim: usize) {
     let (array, column) = (random::<f32>(&[16; 3], 1), random::<f32>(&[8, 1], 2));
     let mut views = strided_views(&array);
     views.push(column.broadcast(vec![8; 3]).unwrap());
-    for transform in every_transform() {
+    for transform in FOURIER {
         let map = map(transform, &[8; 3], &[(dim, 8, 8)]);
         // The two parts of one input differ in layout.
         for (re, im) in views.iter().zip(views.iter().rev()) {
@@ -208,10 +222,11 @@ fn real_bins_have_no_imaginary_part(#[values(1, 2, 7, 16, 83, 166)] n: usize) {
 
 #[test]
 fn a_long_hadamard_row_is_the_transform_of_its_two_digits() {
-    let long = map(Transform::Hadamard, &[1 << 17], &[(0, 1 << 17, 1 << 17)]);
+    let long = map(sylvester(1 << 17), &[1 << 17], &[(0, 1 << 17, 1 << 17)]);
     let shape = [256, 512];
-    let digits = map(Transform::Hadamard, &shape, &[(0, 256, 256), (1, 512, 512)]);
-    let expected = run::<f64>(&digits, &random_inputs(&digits, &shape));
+    let slow = map(sylvester(256), &shape, &[(0, 256, 256)]);
+    let fast = LinearMap::along(1, 512, sylvester(512), 1.0);
+    let expected = run::<f64>(&fast, &run::<f64>(&slow, &random_inputs(&slow, &shape)));
     let expected = [expected[0].flatten().into_owned().into_dyn()];
     let inputs = random_inputs(&long, &[1 << 17]);
     assert_close(&long, &run::<f32>(&long, &inputs), &expected, 5e-7);

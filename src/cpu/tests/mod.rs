@@ -31,3 +31,16 @@ fn strided_views<T>(array: &ArrayD<T>) -> Vec<ArrayViewD<'_, T>> {
         cut,
     ]
 }
+
+fn hadamard_entry(shape: &crate::map::HadamardShape, row: usize, column: usize) -> f64 {
+    if row / shape.block != column / shape.block {
+        return 0.0;
+    }
+    let width = shape.block / shape.order();
+    let [i, j] = [row, column].map(|index| index % shape.block / width);
+    let sign = shape.base.as_ref().map_or(1, |base| match base.transposed {
+        false => base.signs[i * base.order + j],
+        true => base.signs[j * base.order + i],
+    });
+    f64::from(sign) * (-1.0f64).powi((row & column & (width - 1)).count_ones() as i32)
+}

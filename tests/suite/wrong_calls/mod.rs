@@ -299,8 +299,8 @@ fn an_unusable_ntt_conv(#[case] config: NttConv1dConfig, #[case] cause: &str) {
 
 #[test]
 fn other_unusable_layers() {
-    let rotation = || HadamardRotationConfig::new(12).init(&device());
-    assert_refused(rotation, &["`d_model` is 12", "power of two"]);
+    let rotation = || HadamardRotationConfig::new(6).init(&device());
+    assert_refused(rotation, &["`d_model` is 6", "block_diagonal"]);
     let filter = || GlobalFilter1dConfig::new(3, 0).init(&device());
     assert_refused(filter, &["`length` is 0", "at least 1"]);
 }

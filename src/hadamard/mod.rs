@@ -1,7 +1,16 @@
 //! The Walsh-Hadamard transform, in Sylvester (natural) order.
+//!
+//! [`fwht`] takes floats and a power of two, and [`Hadamard`] takes other lengths, such as the
+//! widths of language models. [`fwht_int`] and [`fwht_mod`] are exact.
+
+mod integer;
+mod matrix;
+mod paley;
 
 use burn::tensor::{AsIndex, Tensor};
 
+pub use self::integer::{fwht_int, fwht_mod, ifwht_mod};
+pub use self::matrix::Hadamard;
 use crate::map::Direction;
 use crate::{Norm, check, operand, ops};
 

@@ -1,0 +1,143 @@
+//! Checks for the Hadamard and zeta transforms, and the convolutions made of them.
+
+use super::{MAX_LEN, MAX_ROWS, axis, broadcast, product, row_count};
+use crate::Norm;
+use crate::hadamard::Hadamard;
+use crate::map::{
+    BilinearMap, Direction, Form, HadamardShape, LinearMap, Operand, Rotation, Transform,
+};
+
+/// The axis that `dim` names in an argument, whose length must be a power of two.
+#[track_caller]
+pub(crate) fn stages_axis(function: &str, argument: &str, shape: &[usize], dim: isize) -> usize {
+    let dim = axis(function, shape, dim);
+    let len = shape[dim];
+    assert!(
+        len.is_power_of_two() && len <= MAX_LEN,
+        "{function}: `{argument}` with shape {shape:?} has length {len} along axis {dim}; it must \
+         be a power of two from 1 to 2^27 ({MAX_LEN})"
+    );
+    row_count(function, shape, dim);
+    dim
+}
+
+/// The Walsh-Hadamard transform along `dim`. The two directions differ only in their scale.
+#[track_caller]
+pub(crate) fn hadamard_map(
+    function: &str,
+    shape: &[usize],
+    dim: isize,
+    norm: Norm,
+    direction: Direction,
+) -> LinearMap {
+    let dim = stages_axis(function, "x", shape, dim);
+    let len = shape[dim];
+    let transform = Transform::Hadamard(HadamardShape::sylvester(len));
+    LinearMap::along(dim, len, transform, norm.scale(direction, len as f64))
+}
+
+/// The product with `matrix` along `dim`, or with its transpose for the inverse.
+#[track_caller]
+pub(crate) fn matrix_map(
+    function: &str,
+    matrix: &Hadamard,
+    shape: &[usize],
+    dim: isize,
+    norm: Norm,
+    direction: Direction,
+) -> LinearMap {
+    let (dim, n) = (axis(function, shape, dim), matrix.length());
+    assert!(
+        shape[dim] == n,
+        "{function}: `x` with shape {shape:?} has length {} along axis {dim}; it must be the \
+         matrix's n = {n}",
+        shape[dim],
+    );
+    let (blocks, scale) = directed(function, matrix, shape, dim, norm, direction);
+    LinearMap::along(dim, n, Transform::Hadamard(blocks), scale)
+}
+
+/// Weights and then the orthonormal `matrix` along the last axis of `input`, or the way back.
+#[track_caller]
+pub(crate) fn rotation_map(
+    function: &str,
+    matrix: &Hadamard,
+    input: &[usize],
+    direction: Direction,
+) -> BilinearMap {
+    let n = matrix.length();
+    assert!(
+        input.last() == Some(&n),
+        "{function}: `input` has shape {input:?}; it must be [..., {n}]"
+    );
+    let dim = input.len() - 1;
+    let (shape, scale) = directed(function, matrix, input, dim, Norm::Ortho, direction);
+    let mut weights = vec![1; input.len()];
+    weights[dim] = n;
+    BilinearMap {
+        form: Form::Rotation(Rotation {
+            dim,
+            shape,
+            scale,
+            weights_last: direction == Direction::Inverse,
+        }),
+        shapes: [input.to_vec(), weights, input.to_vec()],
+        output: Operand::Result,
+    }
+}
+
+/// The blocks and the scale of one direction.
+#[track_caller]
+fn directed(
+    function: &str,
+    matrix: &Hadamard,
+    shape: &[usize],
+    dim: usize,
+    norm: Norm,
+    direction: Direction,
+) -> (HadamardShape, f64) {
+    row_count(function, shape, dim);
+    let block = matrix.block_length();
+    assert!(
+        product(shape) / block <= MAX_ROWS,
+        "{function}: shape {shape:?} has too many blocks of {block}; a call takes at most 2^31 \
+         ({MAX_ROWS})"
+    );
+    let blocks = match direction {
+        Direction::Forward => matrix.shape().clone(),
+        Direction::Inverse => matrix.shape().transposed(),
+    };
+    (blocks, norm.scale(direction, block as f64))
+}
+
+/// The axis of a convolution of the arguments `a` and `b`, and the shape that they broadcast to.
+/// A `ranked` one works on log n + 1 arrays of that shape.
+#[track_caller]
+pub(crate) fn set_product(
+    function: &str,
+    a: &[usize],
+    b: &[usize],
+    dim: isize,
+    ranked: bool,
+) -> (usize, Vec<usize>) {
+    let dim = stages_axis(function, "a", a, dim);
+    assert!(
+        a[dim] == b[dim],
+        "{function}: `a` with shape {a:?} and `b` with shape {b:?} must have the same length along \
+         axis {dim}"
+    );
+    let shape = broadcast(function, ("a", a), ("b", b));
+    // A launch of products takes each element as a row.
+    let limit = MAX_ROWS
+        / if ranked {
+            a[dim].ilog2() as usize + 1
+        } else {
+            1
+        };
+    assert!(
+        product(&shape) <= limit,
+        "{function}: shape {shape:?} has too many elements; at this length a call takes at most \
+         {limit}"
+    );
+    (dim, shape)
+}

@@ -1,0 +1,85 @@
+//! Transforms whose stages only add and subtract.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// A Hadamard matrix of order K, from 2 to 1024.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Base {
+    pub order: usize,
+    /// K×K, row-major, each 1 or -1. Clones share it, so its address can key a cache.
+    pub signs: Arc<[i8]>,
+    /// Whether the matrix meant is the transpose of `signs`.
+    pub transposed: bool,
+}
+
+/// Leaves out the signs, of which there may be a million.
+impl fmt::Debug for Base {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("Base")
+            .field("order", &self.order)
+            .field("transposed", &self.transposed)
+            .finish_non_exhaustive()
+    }
+}
+
+/// An axis as a run of blocks, each multiplied by `base` ⊗ H_(2^m), with H in Sylvester order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HadamardShape {
+    /// K·2^m, K being the slower index. It divides the length of the axis.
+    pub block: usize,
+    /// K is 1 without one.
+    pub base: Option<Base>,
+}
+
+impl HadamardShape {
+    /// Blocks of a power of two.
+    pub fn sylvester(block: usize) -> Self {
+        Self { block, base: None }
+    }
+
+    /// K.
+    pub fn order(&self) -> usize {
+        self.base.as_ref().map_or(1, |base| base.order)
+    }
+
+    pub fn transposed(&self) -> Self {
+        let mut shape = self.clone();
+        if let Some(base) = &mut shape.base {
+            base.transposed = !base.transposed;
+        }
+        shape
+    }
+}
+
+/// Sums over subsets or supersets. Each stage pairs a, whose bit is clear, with b: b += a.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Zeta {
+    /// a += b instead.
+    pub superset: bool,
+    /// Subtracts instead: the Möbius transform.
+    pub inverse: bool,
+}
+
+impl Zeta {
+    pub const SUBSET: Self = Self {
+        superset: false,
+        inverse: false,
+    };
+    pub const SUPERSET: Self = Self::SUBSET.transposed();
+
+    pub const fn inverted(self) -> Self {
+        Self {
+            inverse: !self.inverse,
+            ..self
+        }
+    }
+
+    pub const fn transposed(self) -> Self {
+        Self {
+            superset: !self.superset,
+            ..self
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The transforms and convolutions, in any [`Algebra`].
+
+use burn::tensor::kind::Basic;
+use burn::tensor::{Int, Shape, Tensor, TensorData};
+
+use super::algebra::{Algebra, SETS, with_spare_axis};
+use crate::map::{ExactStage, Zeta};
+use crate::{check, operand};
+
+/// How the sets of two terms make the set of their product.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Join {
+    Or,
+    And,
+    Xor,
+    DisjointUnion,
+}
+
+#[track_caller]
+pub(crate) fn transform<const D: usize, K: Basic>(
+    function: &str,
+    algebra: impl Algebra<K>,
+    x: Tensor<D, K>,
+    dim: isize,
+    stage: ExactStage,
+) -> Tensor<D, K> {
+    algebra.check(function, "x", &x);
+    let dim = check::stages_axis(function, "x", &x.dims(), dim);
+    algebra.stages(x, dim, stage)
+}
+
+#[track_caller]
+pub(super) fn convolve<const D: usize, K: Basic>(
+    function: &str,
+    algebra: impl Algebra<K>,
+    [a, b]: [Tensor<D, K>; 2],
+    dim: isize,
+    join: Join,
+) -> Tensor<D, K> {
+    algebra.check(function, "a", &a);
+    operand::alike(function, ("a", &a), ("b", &b));
+    let ranked = join == Join::DisjointUnion;
+    let (dim, shape) = check::set_product(function, &a.dims(), &b.dims(), dim, ranked);
+    if shape.contains(&0) {
+        return algebra.product(a, b);
+    }
+    let through = |zeta: Zeta, operands: [Tensor<D, K>; 2]| {
+        let [a, b] = operands.map(|x| algebra.stages(x, dim, ExactStage::Zeta(zeta)));
+        algebra.stages(
+            algebra.product(a, b),
+            dim,
+            ExactStage::Zeta(zeta.inverted()),
+        )
+    };
+    algebra.composed([a, b], |[a, b]| match join {
+        Join::Or => through(Zeta::SUBSET, [a, b]),
+        Join::And => through(Zeta::SUPERSET, [a, b]),
+        Join::Xor => algebra.xor(a, b, dim),
+        Join::DisjointUnion => with_spare_axis([a, b], dim, |operands| by_ranks(algebra, operands)),
+    })
+}
+
+/// Two sets are disjoint if their sizes add up to that of their union. So the terms are sorted by
+/// size along the spare axis, and each set of an OR convolution keeps the rank of its own size.
+fn by_ranks<K: Basic>(algebra: impl Algebra<K>, operands: [Tensor<4, K>; 2]) -> Tensor<4, K> {
+    let (shape, device) = (operands[0].dims(), operands[0].device());
+    let [_, before, n, after] = shape;
+    let ranks = n.ilog2() as usize + 1;
+    let ranked = || Shape::from([ranks, before, n, after]);
+
+    let sizes = Vec::from_iter((0..n).map(|set| set.count_ones() as i32));
+    let sizes = Tensor::<4, Int>::from_data(TensorData::new(sizes, [1, 1, n, 1]), &device);
+    let rank = Tensor::arange(0..ranks as i64, &device).reshape([ranks, 1, 1, 1]);
+    let elsewhere = sizes
+        .clone()
+        .expand(ranked())
+        .not_equal(rank.expand(ranked()));
+
+    let [a, b] = operands.map(|x| {
+        let sorted = x.expand(ranked()).mask_fill(elsewhere.clone(), 0);
+        algebra.stages(sorted, SETS, ExactStage::Zeta(Zeta::SUBSET))
+    });
+    let mobius = ExactStage::Zeta(Zeta::SUBSET.inverted());
+    let unions = algebra.stages(algebra.ranked_product(a, b), SETS, mobius);
+    unions.gather(0, sizes.expand(Shape::from(shape)))
+}
