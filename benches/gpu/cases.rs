@@ -31,6 +31,11 @@ const GROUPS: &[(&str, &str)] = &[
          longconv-train/4096 longconv-train/65536 fir/129 stft/400 istft/400 call/pcm16-32768 \
          plan/4096 plan-i16/4096 plan-i16x2/4096 plan/32768 plan-i16/32768 plan-i16x2/32768",
     ),
+    (
+        "hadamard",
+        "fwht/64 fwht/14336 fwht/11008 fwht/1048576 fwht-bf16/128 fwht-bf16/4096 fwht-bf16/14336 \
+         zeta/4096 zeta/1048576 staged/4096 butterfly/1024 butterfly-train/1024",
+    ),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +48,8 @@ pub enum Work {
     Ntt {
         modulus: u64,
     },
+    /// On wrapping u32.
+    Zeta,
     Fused(Fused),
     /// A real transform by a plan of the kernels' crate.
     Plan(Reader),
@@ -69,6 +76,9 @@ pub enum Fused {
     Stft,
     Istft,
     Pcm16,
+    Staged,
+    Butterfly,
+    ButterflyTrain,
 }
 
 pub struct Case {
@@ -109,7 +119,7 @@ impl Case {
         let single = name.strip_prefix("call/");
         let (kind, size) = single.map_or(name.split_once('/'), |call| call.split_once('-'))?;
         let (kind, variant) = match kind {
-            "longconv-train" | "plan-i16" | "plan-i16x2" => (kind, ""),
+            "longconv-train" | "butterfly-train" | "plan-i16" | "plan-i16x2" => (kind, ""),
             _ => kind.split_once('-').unwrap_or((kind, "")),
         };
         let work = match kind {
@@ -123,6 +133,10 @@ impl Case {
             "filter" => Work::Fused(Fused::Filter),
             "longconv" => Work::Fused(Fused::LongConv),
             "longconv-train" => Work::Fused(Fused::LongConvTrain),
+            "zeta" => Work::Zeta,
+            "staged" => Work::Fused(Fused::Staged),
+            "butterfly" => Work::Fused(Fused::Butterfly),
+            "butterfly-train" => Work::Fused(Fused::ButterflyTrain),
             "fir" => Work::Fused(Fused::Fir),
             "stft" => Work::Fused(Fused::Stft),
             "istft" => Work::Fused(Fused::Istft),
@@ -190,7 +204,7 @@ impl Case {
             Work::Fft => [(2, self.shape); 2],
             Work::Rfft | Work::Plan(_) => [(1, self.shape), (2, bins)],
             Work::Irfft => [(2, bins), (1, self.shape)],
-            Work::Fwht | Work::Ntt { .. } | Work::Fused(_) => [(1, self.shape); 2],
+            Work::Fwht | Work::Zeta | Work::Ntt { .. } | Work::Fused(_) => [(1, self.shape); 2],
         }
     }
 
@@ -203,7 +217,7 @@ impl Case {
     /// The largest relative L2 error with which a time is still reported.
     pub fn tolerance(&self) -> f64 {
         match (self.work, self.dtype) {
-            (Work::Ntt { .. }, _) => 0.0,
+            (Work::Ntt { .. } | Work::Zeta, _) => 0.0,
             (_, DType::F64) => 2e-15,
             (_, DType::BF16) => 4e-3,
             (Work::Fused(_), _) => 2e-6,

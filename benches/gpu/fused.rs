@@ -1,8 +1,10 @@
-//! Filters, convolutions and short-time transforms, through Burn.
+//! The cases that take weights: filters, short-time transforms and learned butterflies, through Burn.
 
 use burn::tensor::{DType, Device, Distribution, Tensor};
 use burn_butterfly::{
-    ComplexTensor, Norm, fft,
+    ComplexTensor, Norm,
+    butterfly::{StrideOrder, butterfly, staged},
+    fft,
     filter::{Mode, convolve, filter},
     stft::{StftConfig, istft, stft},
 };
@@ -19,9 +21,11 @@ pub fn measure(case: &Case, work: Fused, device: &Device) -> Measured {
     let (outputs, first_call_ms) = first_call(device, &run);
     let peak_bytes = device.memory_pool_usage().map(|usage| usage.bytes_reserved);
 
-    // The kernels' gradient sums over the whole batch, so training is checked on its last channel.
+    // The kernels' gradient sums over the whole batch, so training is checked on its last
+    // channel, or whole.
     let (dim, count) = match work {
         Fused::LongConvTrain => (1, case.shape[2]),
+        Fused::ButterflyTrain => (0, 0),
         _ => (0, case.shape[0]),
     };
     let last = |x: &Tensor<3>| {
@@ -69,6 +73,10 @@ fn inputs(case: &Case, work: Fused, device: &Device) -> Vec<Tensor<3>> {
             let shape = [items, bins, samples / hop(len) + 1];
             vec![random(shape), random(shape), window()]
         }
+        Fused::Staged => vec![random(shape), random([len.ilog2() as usize, 2, 2])],
+        Fused::Butterfly | Fused::ButterflyTrain => {
+            vec![random(shape), random([len.ilog2() as usize, len / 2, 4])]
+        }
         Fused::Pcm16 => vec![(random(shape) * 30_000.0).round()],
     }
 }
@@ -90,14 +98,18 @@ fn call(work: Fused, len: usize, inputs: &[Tensor<3>]) -> Box<dyn Fn() -> Vec<Te
         Fused::LongConv | Fused::Fir => {
             Box::new(move || vec![convolve(x.clone(), last.clone(), 2, Mode::Causal)])
         }
-        Fused::LongConvTrain => Box::new(move || {
-            let leaves = [&x, &last].map(|input| Tensor::from_inner(input.clone()).require_grad());
-            let output = convolve(leaves[0].clone(), leaves[1].clone(), 2, Mode::Causal);
-            let gradients = output.backward();
-            let gradient =
-                |leaf: &Tensor<3>| leaf.grad(&gradients).expect("both leaves are tracked");
-            vec![output.inner(), gradient(&leaves[0]), gradient(&leaves[1])]
-        }),
+        Fused::LongConvTrain => {
+            Box::new(move || train(&x, &last, |x, kernel| convolve(x, kernel, 2, Mode::Causal)))
+        }
+        Fused::Staged => Box::new(move || vec![staged(x.clone(), last.clone(), 2)]),
+        Fused::Butterfly | Fused::ButterflyTrain => {
+            let twiddles = last.reshape([0, 0, 2, 2]);
+            let apply = |x, twiddles| butterfly(x, twiddles, 2, StrideOrder::Increasing);
+            match work {
+                Fused::Butterfly => Box::new(move || vec![apply(x.clone(), twiddles.clone())]),
+                _ => Box::new(move || train(&x, &twiddles, apply)),
+            }
+        }
         Fused::Stft => {
             let (x, window) = (x.squeeze_dim(1), last.flatten(0, 2));
             Box::new(move || parts(stft(x.clone(), window.clone(), &config)))
@@ -116,6 +128,25 @@ fn call(work: Fused, len: usize, inputs: &[Tensor<3>]) -> Box<dyn Fn() -> Vec<Te
             Box::new(move || parts(fft::rfft_int(samples.clone(), 2, None, Norm::Backward)))
         }
     }
+}
+
+/// The output, and the gradients of its sum.
+fn train<const W: usize>(
+    x: &Tensor<3>,
+    weights: &Tensor<W>,
+    apply: impl Fn(Tensor<3>, Tensor<W>) -> Tensor<3>,
+) -> Vec<Tensor<3>> {
+    const TRACKED: &str = "both leaves are tracked";
+    let x = Tensor::from_inner(x.clone()).require_grad();
+    let weights = Tensor::from_inner(weights.clone()).require_grad();
+    let output = apply(x.clone(), weights.clone());
+    let gradients = output.backward();
+    let weights_gradient = weights.grad(&gradients).expect(TRACKED).reshape([0, 0, -1]);
+    vec![
+        output.inner(),
+        x.grad(&gradients).expect(TRACKED),
+        weights_gradient,
+    ]
 }
 
 fn parts(x: ComplexTensor<3>) -> Vec<Tensor<3>> {

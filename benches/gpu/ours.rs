@@ -4,8 +4,10 @@ use std::{cell::RefCell, time::Instant};
 
 use burn::tensor::{DType, Device, Distribution, Int, Tensor, TensorData};
 use burn_butterfly::{
-    ComplexTensor, Norm, fft, hadamard,
+    ComplexTensor, Norm, fft,
+    hadamard::Hadamard,
     ntt::{Kind, NttConfig, Order},
+    zeta,
 };
 
 use crate::cases::{Case, Work};
@@ -29,7 +31,7 @@ pub fn measure(case: &Case, device: &Device) -> Measured {
     } else {
         vec![0]
     };
-    let Work::Ntt { modulus } = case.work else {
+    let Some((bound, dtype, apply)) = exact(case) else {
         let sample = |x: &Tensor<4>| {
             let item = |&item: &usize| on_cpu(x.clone().narrow(0, item, 1).into_data());
             Tensor::cat(items.iter().map(item).collect(), 0)
@@ -46,34 +48,50 @@ pub fn measure(case: &Case, device: &Device) -> Measured {
         };
     };
 
-    let dim = case.last_dim();
-    let config = NttConfig::new(case.shape[dim], modulus).with_kind(Kind::Negacyclic);
-    let ntt = config
-        .with_order(Order::BitReversed)
-        .init()
-        .expect("the prime serves the length");
-    let x = Tensor::<4, Int>::random(
-        case.shape,
-        Distribution::Uniform(0.0, modulus as f64),
-        device,
-    );
-    let run = || ntt.forward(x.clone(), dim);
+    let x =
+        Tensor::<4, Int>::random(case.shape, Distribution::Uniform(0.0, bound), device).cast(dtype);
+    let run = || apply(x.clone());
     let (output, first_call_ms) = first_call(device, run);
     let sample = |x: &Tensor<4, Int>| {
         let item = |&item: &usize| {
-            Tensor::from_data(x.clone().narrow(0, item, 1).into_data(), &Device::flex())
+            Tensor::from_data(
+                x.clone().narrow(0, item, 1).into_data(),
+                (&Device::flex(), dtype),
+            )
         };
         Tensor::<4, Int>::cat(items.iter().map(item).collect(), 0)
     };
     let numbers = |x: Tensor<4, Int>| x.into_data().iter().collect::<Vec<f64>>();
     Measured {
-        error: relative_error(
-            &numbers(sample(&output)),
-            &numbers(ntt.forward(sample(&x), dim)),
-        ),
+        error: relative_error(&numbers(sample(&output)), &numbers(apply(sample(&x)))),
         ms: time(case, device, run),
         first_call_ms,
         peak_bytes: None,
+    }
+}
+
+type Exact = Box<dyn Fn(Tensor<4, Int>) -> Tensor<4, Int>>;
+
+/// For a case on integers: a bound on its inputs, their type, and the transform.
+fn exact(case: &Case) -> Option<(f64, DType, Exact)> {
+    let dim = case.last_dim();
+    match case.work {
+        Work::Zeta => Some((
+            1e9,
+            DType::U32,
+            Box::new(move |x| zeta::subset_zeta(x, dim)),
+        )),
+        Work::Ntt { modulus } => {
+            let config = NttConfig::new(case.len, modulus).with_kind(Kind::Negacyclic);
+            let ntt = config.with_order(Order::BitReversed).init();
+            let ntt = ntt.expect("the prime serves the length");
+            Some((
+                modulus as f64,
+                DType::I32,
+                Box::new(move |x| ntt.forward(x, dim)),
+            ))
+        }
+        _ => None,
     }
 }
 
@@ -107,8 +125,11 @@ pub fn transform(case: &Case, parts: &[Tensor<4>]) -> Vec<Tensor<4>> {
         Work::Fft => split(fft::fftn(complex(), dims, None, norm)),
         Work::Rfft => split(fft::rfftn(real(), dims, None, norm)),
         Work::Irfft => vec![fft::irfftn(complex(), dims, Some(&case.lens()), norm)],
-        Work::Fwht => vec![hadamard::fwht(real(), case.last_dim(), norm)],
-        Work::Ntt { .. } | Work::Fused(_) | Work::Plan(_) => {
+        Work::Fwht => {
+            let hadamard = Hadamard::new(case.len).expect("the length has a Hadamard matrix");
+            vec![hadamard.forward(real(), case.last_dim(), norm)]
+        }
+        Work::Ntt { .. } | Work::Zeta | Work::Fused(_) | Work::Plan(_) => {
             unreachable!("{:?} is no plain float transform", case.work)
         }
     }

@@ -32,10 +32,13 @@ pub use precision::Precision;
 /// plugin depends on this exact version.
 #[doc(hidden)]
 pub mod plugin {
+    pub use crate::algebra::Rule;
     pub use crate::error::Error;
     pub use crate::launch::{
-        ConvolutionSpec, Direction, FourierAxis, FourierKind, FourierTransform, Framing,
-        NttOperation, NttTransform, analyse, cache_bytes, clear_cache, convolve, filter,
-        filter_response_gradient, fourier, hadamard, ntt, synthesise, window_gradient,
+        Base, ConvolutionSpec, Diagonal, Direction, FixedStages, FourierAxis, FourierKind,
+        FourierTransform, Framing, LearnedStages, NttOperation, NttTransform, analyse, cache_bytes,
+        clear_cache, convolve, diagonal_gradient, exact_product, exact_stages, filter,
+        filter_response_gradient, fixed_stages, fourier, learned_gradients, learned_stages, ntt,
+        synthesise, window_gradient,
     };
 }

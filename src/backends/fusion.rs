@@ -9,30 +9,18 @@ use burn_fusion::{
     custom::{CustomOpIr, HandleContainer, Operation, OperationIr, StreamId, TensorIr},
 };
 
-use crate::map::{BilinearMap, ExactMap, LinearMap};
+use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap};
 use crate::ops::{Execute, parts};
 
 impl<B: FusionBackend + Execute> Execute for Fusion<B> {
     fn linear(map: &LinearMap, inputs: Vec<FloatTensor<Self>>) -> Vec<FloatTensor<Self>> {
-        let (shape, dtype) = (map.output_shape(&inputs[0].shape), inputs[0].dtype);
-        queue::<B>(
-            Map::Linear(map.clone()),
-            inputs,
-            &shape,
-            dtype,
-            map.output_parts(),
-        )
+        let (shapes, dtype) = (linear_shapes(map, &inputs[0].shape), inputs[0].dtype);
+        queue::<B>(Map::Linear(map.clone()), inputs, shapes, dtype)
     }
 
     fn linear_int(map: &LinearMap, samples: IntTensor<Self>) -> Vec<FloatTensor<Self>> {
-        let shape = map.output_shape(&samples.shape);
-        queue::<B>(
-            Map::Linear(map.clone()),
-            vec![samples],
-            &shape,
-            DType::F32,
-            map.output_parts(),
-        )
+        let shapes = linear_shapes(map, &samples.shape);
+        queue::<B>(Map::Linear(map.clone()), vec![samples], shapes, DType::F32)
     }
 
     fn bilinear(
@@ -40,28 +28,59 @@ impl<B: FusionBackend + Execute> Execute for Fusion<B> {
         samples: Option<IntTensor<Self>>,
         inputs: Vec<FloatTensor<Self>>,
     ) -> Vec<FloatTensor<Self>> {
-        let (shape, dtype) = (map.shape(map.output), inputs[0].dtype);
+        let shapes = vec![map.shape(map.output).to_vec(); map.parts(map.output)];
+        let dtype = inputs[0].dtype;
         let inputs = samples.into_iter().chain(inputs).collect();
-        queue::<B>(
-            Map::Bilinear(map.clone()),
-            inputs,
-            shape,
+        queue::<B>(Map::Bilinear(map.clone()), inputs, shapes, dtype)
+    }
+
+    fn stages(
+        map: &StageMap,
+        x: FloatTensor<Self>,
+        weights: FloatTensor<Self>,
+    ) -> FloatTensor<Self> {
+        let (shapes, dtype) = (vec![x.shape.to_vec()], x.dtype);
+        let [output] = parts(queue::<B>(
+            Map::Stages(*map),
+            vec![x, weights],
+            shapes,
             dtype,
-            map.parts(map.output),
-        )
+        ));
+        output
+    }
+
+    fn stage_gradients(
+        map: &StageMap,
+        x: FloatTensor<Self>,
+        weights: FloatTensor<Self>,
+        gradient: FloatTensor<Self>,
+    ) -> [FloatTensor<Self>; 2] {
+        let (shapes, dtype) = (vec![x.shape.to_vec(), weights.shape.to_vec()], x.dtype);
+        parts(queue::<B>(
+            Map::StageGradients(*map),
+            vec![x, weights, gradient],
+            shapes,
+            dtype,
+        ))
     }
 
     fn exact(map: &ExactMap, inputs: Vec<IntTensor<Self>>) -> IntTensor<Self> {
-        let (shape, dtype) = (inputs[0].shape.to_vec(), inputs[0].dtype);
-        let [output] = parts(queue::<B>(Map::Exact(*map), inputs, &shape, dtype, 1));
+        let (shapes, dtype) = (vec![inputs[0].shape.to_vec()], inputs[0].dtype);
+        let [output] = parts(queue::<B>(Map::Exact(*map), inputs, shapes, dtype));
         output
     }
+}
+
+fn linear_shapes(map: &LinearMap, input: &[usize]) -> Vec<Vec<usize>> {
+    vec![map.output_shape(input); map.output_parts()]
 }
 
 #[derive(Debug)]
 enum Map {
     Linear(LinearMap),
     Bilinear(BilinearMap),
+    Stages(StageMap),
+    StageGradients(StageMap),
     Exact(ExactMap),
 }
 
@@ -77,21 +96,14 @@ struct Queued<B> {
 fn queue<B: FusionBackend + Execute>(
     map: Map,
     inputs: Vec<FusionTensor<B::FusionRuntime>>,
-    output_shape: &[usize],
+    output_shapes: Vec<Vec<usize>>,
     dtype: DType,
-    output_parts: usize,
 ) -> Vec<FusionTensor<B::FusionRuntime>> {
     let client = inputs[0].client.clone();
     let inputs: Vec<_> = inputs.into_iter().map(FusionTensor::into_ir).collect();
-    let outputs: Vec<_> = (0..output_parts)
-        .map(|_| {
-            TensorIr::uninit(
-                client.create_empty_handle(),
-                output_shape.to_vec().into(),
-                dtype,
-            )
-        })
-        .collect();
+    let output =
+        |shape: Vec<usize>| TensorIr::uninit(client.create_empty_handle(), shape.into(), dtype);
+    let outputs: Vec<_> = output_shapes.into_iter().map(output).collect();
     let description = CustomOpIr::new("butterfly", &inputs, &outputs);
     let operation = Queued::<B> {
         map,
@@ -126,6 +138,14 @@ impl<B: FusionBackend + Execute> Operation<B::FusionRuntime> for Queued<B> {
                 None => <B as Execute>::linear(map, floats),
             },
             Map::Bilinear(map) => B::bilinear(map, ints.pop(), floats),
+            Map::Stages(map) => {
+                let [x, weights] = parts(floats);
+                vec![B::stages(map, x, weights)]
+            }
+            Map::StageGradients(map) => {
+                let [x, weights, gradient] = parts(floats);
+                B::stage_gradients(map, x, weights, gradient).into()
+            }
             Map::Exact(map) => {
                 handles.register_int_tensor::<B>(&outputs[0].id, B::exact(map, ints));
                 return Ok(());

@@ -1,16 +1,33 @@
 //! The arithmetic of each kind of transform.
 
+mod base;
 mod complex;
-
+mod fixed;
 mod fourier;
-mod hadamard;
+mod matrices;
 mod modular;
 mod ntt;
+mod residues;
 mod short_dft;
 
+use cubecl::prelude::*;
+
 pub use complex::{Complex, ComplexExpand, Pair, constant, nothing};
+pub use fixed::{Fixed, FixedLaunch, Rule};
 pub use fourier::{Fourier, FourierLaunch, swapped};
-pub use hadamard::{Hadamard, HadamardLaunch};
+pub use matrices::{BlockPair, Matrices, MatricesLaunch, Matrix, position, without_digit};
 pub use modular::{Modulus, ModulusLaunch, Multiplier, MultiplierLaunch};
 pub use ntt::{Ntt, NttLaunch};
+pub use residues::{Residues, ResiduesLaunch};
 pub use short_dft::dft;
+
+use crate::tile::Algebra;
+
+/// An algebra of radix-2 stages on real numbers or words, which leaves each value where it was.
+#[cube]
+pub trait Stages<T: Numeric, N: Size>:
+    Algebra<Value = Vector<T, N>> + LaunchArg + Send + Sync
+{
+    /// From a value of the caller's input to one that the rounds take.
+    fn enter(&self, value: Vector<T, N>) -> Vector<T, N>;
+}

@@ -7,7 +7,7 @@ use cubecl::prelude::*;
 use super::kinds::{ArithmeticExpand, Kind, Ntt};
 use crate::{
     plan::Pass,
-    tile::{self, Batch, Blocks, End, Staging, evaluate, has_block},
+    tile::{self, Algebra, Batch, Blocks, End, Staging, evaluate, has_block},
 };
 
 /// A kernel argument that transforms the rows of one cube, from [`CubePlan::arg`](super::CubePlan::arg).
@@ -127,7 +127,7 @@ impl<K: Kind> CubeTransform<K> {
         values: &Sequence<K::Value>,
         #[comptime] workspace: usize,
         #[comptime] end: End<'_>,
-    ) -> Blocks<K::Value> {
+    ) -> Blocks<<K::Algebra as Algebra>::Value> {
         let count = values.len().comptime();
         comptime![check(count, workspace, end)];
         let mut blocks = Sequence::new();
@@ -148,7 +148,7 @@ impl<K: Kind> CubeTransform<K> {
 
     pub(super) fn values(
         &self,
-        blocks: &Blocks<K::Value>,
+        blocks: &Blocks<<K::Algebra as Algebra>::Value>,
         #[comptime] is_forward: bool,
     ) -> Sequence<K::Value> {
         let mut values = Sequence::new();

@@ -11,7 +11,7 @@ use cubecl::{ir::UIntKind, prelude::*};
 
 use crate::{
     Complex, Error, Precision,
-    algebra::{self, Fourier, FourierLaunch, Hadamard, HadamardLaunch, Modulus, Multiplier},
+    algebra::{self, Fixed, FixedLaunch, Fourier, FourierLaunch, Modulus, Multiplier, Rule},
     launch::{Prepared, Tables, modulus_arg, multiplier_arg, table_arg},
     tables::{Field, Roots},
     tile::{Algebra, Value},
@@ -23,13 +23,17 @@ pub trait Arithmetic: LaunchArg + Send + Sync + Sized {
     /// What is transformed.
     type Value: Value;
 
-    type Algebra: Algebra<Value = Self::Value> + LaunchArg + Send + Sync;
+    type Algebra: Algebra + LaunchArg + Send + Sync;
 
     /// From a caller's value to one that the algebra takes.
-    fn enter(&self, value: Self::Value) -> Self::Value;
+    fn enter(&self, value: Self::Value) -> <Self::Algebra as Algebra>::Value;
 
     /// From a result of the algebra to the caller's.
-    fn leave(&self, value: Self::Value, #[comptime] is_forward: bool) -> Self::Value;
+    fn leave(
+        &self,
+        value: <Self::Algebra as Algebra>::Value,
+        #[comptime] is_forward: bool,
+    ) -> Self::Value;
 }
 
 /// [`Fft`], [`Fwht`] or [`Ntt`]. What a kind `K` transforms is `K::Value`: a [`Complex`], a float
@@ -145,21 +149,21 @@ impl<F: Precision> Kind for Fft<F> {
     }
 
     fn algebra(prepared: &Prepared, _: Tables, _: bool) -> FourierLaunch<F> {
-        FourierLaunch::new(table_arg(&prepared.tables[0][0], F::ELEMENT))
+        FourierLaunch::new(table_arg(&prepared.tables[0][0], F::ELEMENT, 2))
     }
 }
 
 #[cube]
 impl<F: Precision> Arithmetic for Fwht<F> {
     type Value = F;
-    type Algebra = Hadamard<F>;
+    type Algebra = Fixed<F, Const<1>>;
 
-    fn enter(&self, value: F) -> F {
-        value
+    fn enter(&self, value: F) -> Vector<F, Const<1>> {
+        Vector::new(value)
     }
 
-    fn leave(&self, value: F, #[comptime] _is_forward: bool) -> F {
-        value
+    fn leave(&self, value: Vector<F, Const<1>>, #[comptime] _is_forward: bool) -> F {
+        value.extract(0usize)
     }
 }
 
@@ -168,8 +172,8 @@ impl<F: Precision> Kind for Fwht<F> {
         FwhtLaunch::new(PhantomData)
     }
 
-    fn algebra(_: &Prepared, _: Tables, _: bool) -> HadamardLaunch<F> {
-        HadamardLaunch::new(PhantomData)
+    fn algebra(_: &Prepared, _: Tables, _: bool) -> FixedLaunch<F, Const<1>> {
+        FixedLaunch::new(None.into(), Rule::Hadamard, None, PhantomData)
     }
 }
 
@@ -216,6 +220,7 @@ impl Kind for Ntt<u32> {
         let table = table_arg(
             &prepared.tables[0][usize::from(!is_forward)],
             UIntKind::U32.into(),
+            2,
         );
         algebra::NttLaunch::new(modulus_arg(field(tables)), table, false)
     }

@@ -15,9 +15,11 @@ use super::{
 };
 use crate::{
     Complex,
-    algebra::{Hadamard, dft, swapped},
+    algebra::{Fixed, Rule, dft, swapped},
     tile::{Algebra, AlgebraExpand},
 };
+
+type OneLane = Const<1>;
 
 /// More values than this no longer fit a unit's registers, and compile slowly.
 const MAX_LEN: usize = 64;
@@ -54,10 +56,24 @@ pub fn fwht<F: Float>(signal: Sequence<F>) -> Sequence<F> {
         len.is_power_of_two() && len <= MAX_LEN,
         "a power of two, at most 64"
     )];
-    Hadamard::<F> {
-        element: PhantomData,
+    let algebra = Fixed::<F, OneLane> {
+        residues: ComptimeOption::new_None(),
+        rule: comptime![Rule::Hadamard],
+        base: comptime![None],
+        _value: PhantomData,
+    };
+    let mut block = Sequence::new();
+    #[unroll]
+    for index in 0..len {
+        block.push(Vector::new(signal[index]));
     }
-    .butterflies(&signal)
+    let results = algebra.butterflies(&block);
+    let mut spectrum = Sequence::new();
+    #[unroll]
+    for index in 0..len {
+        spectrum.push(results[index].extract(0usize));
+    }
+    spectrum
 }
 
 /// A kernel argument for an [`Ntt`] in one unit, from [`UnitPlan::arg`](super::UnitPlan::arg).

@@ -1,27 +1,55 @@
-//! Plain real numbers.
+//! Plain real numbers or words.
 
 use cubecl::prelude::*;
 
-use super::plane::{Plane, PlaneExpand};
+use super::Plane;
 use crate::tile::{Load, LoadExpand, Site, Store, StoreExpand};
 
+/// An array whose values are multiplied by `diagonal` on their way in or out, and by `scale` on
+/// their way out.
 #[derive(CubeType, CubeLaunch)]
-pub struct RealWriter<E: Numeric> {
-    pub plane: Plane<E, Const<1>>,
-    pub scale: InputScalar,
+pub struct Reals<E: Numeric, D: Numeric, N: Size> {
+    pub plane: Plane<E, N>,
+    pub diagonal: ComptimeOption<Plane<D, N>>,
+    pub scale: ComptimeOption<InputScalar>,
 }
 
 #[cube]
-impl<F: Float, E: Numeric> Load<F> for Plane<E, Const<1>> {
-    fn load(&self, site: &Site) -> F {
-        self.read::<F>(&site.row, &site.position())
+impl<E: Numeric, D: Numeric, N: Size> Reals<E, D, N> {
+    fn weighted<T: Numeric>(&self, site: &Site, value: Vector<T, N>) -> Vector<T, N> {
+        #[comptime]
+        match &self.diagonal {
+            ComptimeOption::Some(diagonal) => {
+                value
+                    * Vector::<T, N>::cast_from(diagonal.read_vector(
+                        &site.row,
+                        &site.position(),
+                        0usize,
+                    ))
+            }
+            ComptimeOption::None => value,
+        }
     }
 }
 
 #[cube]
-impl<F: Float, E: Numeric> Store<F> for RealWriter<E> {
-    fn store(&mut self, site: &Site, value: &F) {
-        let scaled = *value * self.scale.get::<F>();
-        self.plane.write::<F>(&site.row, &site.position(), scaled);
+impl<T: Numeric, E: Numeric, D: Numeric, N: Size> Load<Vector<T, N>> for Reals<E, D, N> {
+    fn load(&self, site: &Site) -> Vector<T, N> {
+        let stored = self.plane.read_vector(&site.row, &site.position(), 0usize);
+        self.weighted::<T>(site, Vector::<T, N>::cast_from(stored))
+    }
+}
+
+#[cube]
+impl<T: Numeric, E: Numeric, D: Numeric, N: Size> Store<Vector<T, N>> for Reals<E, D, N> {
+    fn store(&mut self, site: &Site, value: &Vector<T, N>) {
+        #[comptime]
+        let scaled = match &self.scale {
+            ComptimeOption::Some(scale) => *value * Vector::new(scale.get::<T>()),
+            ComptimeOption::None => *value,
+        };
+        let stored = Vector::<E, N>::cast_from(self.weighted::<T>(site, scaled));
+        self.plane
+            .write_vector(&site.row, &site.position(), 0usize, stored);
     }
 }

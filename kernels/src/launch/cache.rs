@@ -10,6 +10,7 @@ use cubecl::{ir::FloatKind, prelude::*, server::Handle};
 use cubecl_common::device::ServiceId;
 use num_complex::Complex64;
 
+use super::Base;
 use crate::{
     plan::{Bluestein, DeviceLimits, Pass, Plan, Request, Spectrum},
     tables::{Roots, chirp, chirp_response, fourier_table, ntt_table},
@@ -42,9 +43,20 @@ pub struct Prepared {
     pub chirp: Vec<Handle>,
 }
 
-type Key = (Request, Tables);
-/// That there is no plan is worth remembering too.
-type Entry = Option<Arc<Prepared>>;
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Key {
+    Plan(Request, Tables),
+    /// The address of a [`Base`]'s signs, whether it is transposed, and the table's type.
+    Signs(usize, bool, ElemType),
+}
+
+#[derive(Clone)]
+enum Entry {
+    /// That there is no plan is worth remembering too.
+    Plan(Option<Arc<Prepared>>),
+    /// Holding the signs keeps their address from being used again.
+    Signs(Handle, Arc<[i8]>),
+}
 
 #[derive(Default)]
 struct DeviceCache {
@@ -61,17 +73,42 @@ fn caches() -> MutexGuard<'static, HashMap<ServiceId, DeviceCache>> {
 
 /// The plan for `request` on this device, or `None` if there is none.
 pub fn prepare(client: &Client, request: Request, tables: Tables) -> Option<Arc<Prepared>> {
-    let (device, key) = (client.service_id(), (request, tables));
-    if let Some(prepared) = caches().entry(device).or_default().get(&key) {
-        return prepared;
+    let build = || Entry::Plan(Prepared::new(client, &request, tables).map(Arc::new));
+    match get_or_build(client, Key::Plan(request.clone(), tables), build) {
+        Entry::Plan(prepared) => prepared,
+        Entry::Signs(..) => unreachable!("a key has entries of its own kind"),
+    }
+}
+
+/// The columns of `base` as floats, each padded to `pitch`, which depends only on its order.
+pub fn prepare_signs(client: &Client, base: &Base, pitch: usize, element: ElemType) -> Handle {
+    let entry = |index: usize| match (index % pitch, index / pitch) {
+        (row, column) if row < base.order && base.is_negative(row, column) => -1.0,
+        _ => 1.0,
+    };
+    let build = || {
+        let table = upload_floats(client, (0..pitch * base.order).map(entry), element);
+        Entry::Signs(table, base.signs.clone())
+    };
+    let key = Key::Signs(base.signs.as_ptr().addr(), base.transposed, element);
+    match get_or_build(client, key, build) {
+        Entry::Signs(table, _) => table,
+        Entry::Plan(_) => unreachable!("a key has entries of its own kind"),
+    }
+}
+
+fn get_or_build(client: &Client, key: Key, build: impl FnOnce() -> Entry) -> Entry {
+    let device = client.service_id();
+    if let Some(entry) = caches().entry(device).or_default().get(&key) {
+        return entry;
     }
     // Built outside the lock: two threads may both build it, but neither holds up the others.
-    let prepared = Prepared::new(client, &key.0, tables).map(Arc::new);
+    let entry = build();
     caches()
         .entry(device)
         .or_default()
-        .insert(key, prepared.clone());
-    prepared
+        .insert(key, entry.clone());
+    entry
 }
 
 /// What the plans and tables kept for this device weigh, in bytes.
@@ -128,7 +165,14 @@ impl Prepared {
 }
 
 fn upload_complex(client: &Client, table: &[Complex64], element: ElemType) -> Handle {
-    let parts = table.iter().flat_map(|entry| [entry.re, entry.im]);
+    upload_floats(
+        client,
+        table.iter().flat_map(|entry| [entry.re, entry.im]),
+        element,
+    )
+}
+
+fn upload_floats(client: &Client, parts: impl Iterator<Item = f64>, element: ElemType) -> Handle {
     match element {
         ElemType::Float(FloatKind::F64) => upload(client, &Vec::from_iter(parts)),
         _ => upload(client, &Vec::from_iter(parts.map(|part| part as f32))),
@@ -144,10 +188,15 @@ fn upload<T: bytemuck::Pod>(client: &Client, table: &[T]) -> Handle {
 }
 
 fn weight(entry: &Entry) -> u64 {
-    let handles = entry
-        .iter()
-        .flat_map(|prepared| prepared.tables.iter().flatten().chain(&prepared.chirp));
-    PLAN_BYTES + handles.map(Handle::size_in_used).sum::<u64>()
+    PLAN_BYTES
+        + match entry {
+            Entry::Plan(None) => 0,
+            Entry::Plan(Some(prepared)) => {
+                let handles = prepared.tables.iter().flatten().chain(&prepared.chirp);
+                handles.map(Handle::size_in_used).sum()
+            }
+            Entry::Signs(table, signs) => table.size_in_used() + signs.len() as u64,
+        }
 }
 
 impl DeviceCache {

@@ -12,6 +12,8 @@ use crate::{
 /// Line numbers are 32-bit, and must not wrap in the spare cubes that round a grid up.
 const MAX_LINES: usize = 1 << 31;
 
+const TOO_MANY_ROWS: Error = Error::TooLarge("a launch takes at most 2^31 rows");
+
 /// What every pass of one transform launches with.
 #[derive(Clone, Copy)]
 pub struct Grid<'a> {
@@ -30,7 +32,7 @@ impl<'a> Grid<'a> {
     ) -> Result<Self, Error> {
         let lines = |pass: &_| rows.count().saturating_mul(Pass::lines_per_row(pass));
         if plan.passes.iter().any(|pass| lines(pass) > MAX_LINES) {
-            return Err(Error::TooLarge("a launch takes at most 2^31 rows"));
+            return Err(TOO_MANY_ROWS);
         }
         let scratch = rows.count() * plan.scratch_len() * usize::from(plan.passes.len() > 1);
         let longest = views
@@ -67,6 +69,15 @@ impl<'a> Grid<'a> {
         let faster = extents.len() - 1;
         let extents = extents.take(faster).map(|extent| extent as u32).collect();
         BatchLaunch::new(None.into(), self.lines(pass) as u32, extents)
+    }
+}
+
+/// For a kernel with no plan, whose coordinates are 32-bit too.
+pub fn check_rows(rows: &Rows) -> Result<(), Error> {
+    if rows.count() <= MAX_LINES {
+        Ok(())
+    } else {
+        Err(TOO_MANY_ROWS)
     }
 }
 

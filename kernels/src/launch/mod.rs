@@ -1,13 +1,15 @@
 //! The kernels, and the host code that checks, plans and launches them. All unsafe code is here.
 
 mod cache;
+mod flat;
 mod fourier;
 mod grid;
-mod hadamard;
+
 mod memory;
 mod ntt;
 mod overlap;
 mod rows;
+mod stages;
 mod sum;
 mod view;
 
@@ -18,10 +20,13 @@ pub use fourier::{
     window_gradient,
 };
 pub use grid::Grid;
-pub use hadamard::hadamard;
 pub use memory::{Memory, Sink, Source};
 pub use ntt::{NttOperation, NttTransform, modulus_arg, multiplier_arg, ntt};
 pub use rows::Rows;
+pub use stages::{
+    Base, Diagonal, FixedStages, LearnedStages, diagonal_gradient, exact_product, exact_stages,
+    fixed_stages, learned_gradients, learned_stages,
+};
 pub use view::{View, ViewAxis, table_arg};
 
 use cubecl::{ir::FloatKind, prelude::*};

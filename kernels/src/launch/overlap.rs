@@ -3,6 +3,7 @@
 use cubecl::prelude::*;
 
 use super::{
+    flat::list,
     grid::{address_type, cube_count},
     memory::{Memory, Operand, Sink, Source},
     view::View,
@@ -118,11 +119,4 @@ fn gather<F: Float, I: Read, W: Read>(
         total += frames.read::<F>(&line, &position).re * window.read::<F>(&line, &position).re;
     }
     total
-}
-
-#[cube]
-fn list(value: u32) -> Sequence<u32> {
-    let mut list = Sequence::new();
-    list.push(value);
-    list
 }

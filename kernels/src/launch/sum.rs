@@ -5,6 +5,7 @@ use std::slice;
 use cubecl::{prelude::*, std::tensor::TensorHandle};
 
 use super::{
+    flat::{coordinates, list},
     grid::{address_type, cube_count},
     memory::{Memory, Operand, Sink, Source},
     rows::Rows,
@@ -147,16 +148,8 @@ fn sum_kernel<F: Float, I: Read, O: Write>(
 ) {
     let number = CUBE_POS * CUBE_DIM_X as usize + UNIT_POS_X as usize;
     let output = min(number, outputs - 1);
-    let mut position = Sequence::<u32>::new();
-    position.push((output % len) as u32);
-    let mut rest = ComptimeCell::<usize>::new(output / len);
-    let mut row = Sequence::<u32>::new();
-    #[unroll]
-    for axis in 0..extents.len() {
-        let whole = rest.read();
-        row.push((whole % extents[axis]) as u32);
-        rest.store(whole / extents[axis]);
-    }
+    let position = list((output % len) as u32);
+    let row = coordinates(output / len, extents);
 
     let mut share = Pair::<F>::new(F::new(0.0f32));
     let axes = extents.len().comptime();

@@ -166,9 +166,9 @@ pub fn check_inside(array: &TensorHandle) -> Result<(), Error> {
     }
 }
 
-/// `table` as a buffer of pairs of `element`.
-pub fn table_arg(table: &Handle, element: ElemType) -> BufferArg {
-    let len = table.size_in_used() as usize / (2 * element.size());
-    // SAFETY: `len` pairs fit the handle, whose size it was derived from.
+/// `table` as a buffer of vectors of `width` numbers.
+pub fn table_arg(table: &Handle, element: ElemType, width: usize) -> BufferArg {
+    let len = table.size_in_used() as usize / (width * element.size());
+    // SAFETY: `len` vectors fit the handle, whose size it was derived from.
     unsafe { BufferArg::from_raw_parts(table.clone(), len) }
 }

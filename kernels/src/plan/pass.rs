@@ -163,6 +163,25 @@ impl Pass {
     }
 }
 
+/// Factors whose terms add up to a block's position along the main axis.
+fn positions(outer: &[Outer], signal: &Side) -> Vec<Factor> {
+    let term = |index, extent, frequency| Factor {
+        index,
+        extent,
+        frequency,
+        offset: 0,
+    };
+    let of_line = |(place, digit): (usize, &Outer)| {
+        term(FactorIndex::Outer(place), digit.extent, digit.position)
+    };
+    let own = term(
+        FactorIndex::Tile(signal.local[0].clone()),
+        signal.extent,
+        signal.spacing,
+    );
+    outer.iter().enumerate().map(of_line).chain([own]).collect()
+}
+
 impl Context<'_> {
     fn shape(&self) -> &Shape {
         &self.shapes[self.index]
@@ -330,10 +349,15 @@ impl Context<'_> {
                 self.above(self.index),
             ));
 
+            if self.request.gives_positions {
+                factors = positions(outer, signal);
+            }
+
             let pairs = 1 + usize::from(self.is_packed() && digit.axis == 0);
             rounds.push(Round {
                 radix: digit.radix,
                 kept: digit.kept,
+                axis: digit.axis,
                 len: self.request.lens[digit.axis],
                 step: signal.local[digit.axis][index + 1] * signal.spacing * pairs,
                 factors,

@@ -48,6 +48,12 @@ pub struct Request {
     pub signal_overlaps: bool,
     /// Whether a tile keeps one spectrum in registers while it makes another.
     pub holds_two: bool,
+    /// Whether each axis but the main one is a single digit, whatever its factors.
+    pub whole_axes: bool,
+    /// Whether a round's factors give its block's position along the axis, in place of twiddles.
+    pub gives_positions: bool,
+    /// The largest radix and the most values in a tile, for a kernel that needs the registers itself.
+    pub limit: Option<(usize, usize)>,
     /// Whether a plan of several passes is of no use.
     pub one_tile: bool,
     /// The lines in a tile, if the caller fixes them.
@@ -75,7 +81,9 @@ impl Request {
 
     /// The most values that one tile transforms at once.
     pub(super) fn capacity(&self, limits: &DeviceLimits) -> usize {
-        limits.tile_capacity(self.value_bytes) >> u32::from(self.holds_two)
+        let capacity = limits.tile_capacity(self.value_bytes) >> u32::from(self.holds_two);
+        self.limit
+            .map_or(capacity, |(_, values)| capacity.min(values))
     }
 
     pub(super) fn neighbours(&self) -> usize {

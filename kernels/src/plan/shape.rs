@@ -55,7 +55,10 @@ pub(super) struct Shape {
 }
 
 pub(super) fn max_radix(request: &Request) -> usize {
-    MAX_RADIX.min(UNIT_BYTES / request.value_bytes)
+    request
+        .limit
+        .map_or(MAX_RADIX, |(radix, _)| radix)
+        .min(UNIT_BYTES / request.value_bytes)
 }
 
 impl Shape {
@@ -91,7 +94,11 @@ impl Shape {
                 radix,
                 kept: radix,
             };
-            let narrow = prefers_narrow.then(|| radices(len, NARROW_RADIX));
+            if axis > 0 && request.whole_axes {
+                digits.push(digit((len <= max_radix(request)).then_some(len)?));
+                continue;
+            }
+            let narrow = prefers_narrow.then(|| radices(len, NARROW_RADIX.min(max_radix(request))));
             let radices = narrow
                 .flatten()
                 .or_else(|| radices(len, max_radix(request)))?;
@@ -102,6 +109,12 @@ impl Shape {
         }
 
         let largest = digits.iter().map(|digit| digit.radix).max().unwrap_or(1);
+        // Beside an odd-sized digit, the powers of two would leave most of a unit's values unused.
+        let largest = if request.whole_axes {
+            largest.next_power_of_two()
+        } else {
+            largest
+        };
         let values = largest.max(UNIT_VALUES.min(max_radix(request)));
         let units_for = |columns, values| units(&digits, columns, values);
         let filling = (CUBE_UNITS * 1024 / units_for(1024, values)).max(1);

@@ -39,6 +39,8 @@ pub struct Round {
     pub radix: usize,
     /// How many of a block's outputs go on.
     pub kept: usize,
+    /// Which of the request's axes the digit belongs to.
+    pub axis: usize,
     /// The length n of the digit's axis. Twiddles are powers of its root.
     pub len: usize,
     /// The digit's weight in the signal's index.
@@ -51,6 +53,8 @@ pub struct Round {
 
 /// The twiddles that some transformed digits bring to a round. When those digits read v, value q
 /// takes the root to the power v·`frequency`·`step`·q.
+///
+/// With [`Request::gives_positions`], v·`frequency` is instead a term of the block's position.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Factor {
     pub index: FactorIndex,
@@ -171,6 +175,7 @@ impl Blueprint<'_> {
         let mut order: Vec<usize> = (1..extents.len()).collect();
         if let [_, .., lowest_but_one, lowest] = &mut order[..]
             && self.request.spectrum == Spectrum::InPlaceCommuting
+            && self.request.lens.len() == 1
         {
             // The lowest digit is then spread over the units at both ends, as memory likes it.
             std::mem::swap(lowest_but_one, lowest);

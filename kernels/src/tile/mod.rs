@@ -12,6 +12,6 @@ mod transfer;
 pub use exchange::Staging;
 pub use index::{evaluate, has_block};
 pub use registers::{Blocks, Value, extend, with_first};
-pub use rounds::{Algebra, AlgebraExpand, backward, forward};
+pub use rounds::{Algebra, AlgebraExpand, backward, entries, forward};
 pub use site::{Batch, BatchLaunch, Site};
 pub use transfer::{End, Load, LoadExpand, Store, StoreExpand, load, store};

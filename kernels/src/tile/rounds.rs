@@ -126,8 +126,9 @@ fn run_round<A: Algebra>(
     }
 }
 
+/// What an [`Algebra`] is told of this unit's block at this turn.
 #[cube]
-fn entries(
+pub fn entries(
     batch: &Batch,
     #[comptime] pass: &Pass,
     #[comptime] layout: &Layout,

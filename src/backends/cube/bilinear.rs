@@ -1,9 +1,10 @@
 //! Which kernels make each operand of a bilinear form.
 
 use burn_cubecl::cubecl::{prelude::Client, std::tensor::TensorHandle};
-use cubecl_butterfly::plugin::{self as kernels, ConvolutionSpec, Error, Framing};
+use cubecl_butterfly::plugin::{self as kernels, ConvolutionSpec, Diagonal, Error, Framing};
 
-use crate::map::{BilinearMap, Convolution, Form, Frames, Operand};
+use super::stages::hadamard;
+use crate::map::{BilinearMap, Convolution, Form, Frames, Operand, Rotation};
 use crate::ops::parts;
 
 pub fn launch(
@@ -45,6 +46,32 @@ pub fn launch(
             };
             run(client, &framing(form), signal, &weights[0], &parts(result))
         }
+        Form::Rotation(ref form) => {
+            rotate(client, form, map.output, [signal, &weights[0], &result[0]])
+        }
+    }
+}
+
+fn rotate(
+    client: &Client,
+    form: &Rotation,
+    output: Operand,
+    [signal, weights, result]: [&TensorHandle; 3],
+) -> Result<(), Error> {
+    let [forward, adjoint] =
+        [&form.shape, &form.shape.transposed()].map(|shape| hadamard(form.dim, shape, form.scale));
+    let [there, back] = match form.weights_last {
+        true => [Diagonal::Last(weights), Diagonal::First(weights)],
+        false => [Diagonal::First(weights), Diagonal::Last(weights)],
+    };
+    match output {
+        Operand::Result => kernels::fixed_stages(client, &forward, signal, there, result),
+        Operand::Signal => kernels::fixed_stages(client, &adjoint, result, back, signal),
+        // The operand on the far side of the transform is brought to the weights' side.
+        Operand::Weights if form.weights_last => {
+            kernels::diagonal_gradient(client, &forward, [signal, result], weights)
+        }
+        Operand::Weights => kernels::diagonal_gradient(client, &adjoint, [result, signal], weights),
     }
 }
 

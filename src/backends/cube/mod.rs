@@ -1,6 +1,9 @@
 //! Every GPU backend: allocates the outputs and calls the CubeCL kernels.
 
 mod bilinear;
+mod exact;
+mod linear;
+mod stages;
 
 use burn::backend::TensorMetadata;
 use burn::tensor::DType;
@@ -11,12 +14,10 @@ use burn_cubecl::{
     ops::numeric::{empty_device_contiguous_dtype, zeros_client},
     tensor::CubeTensor,
 };
-use cubecl_butterfly::plugin::{
-    self as kernels, FourierAxis, FourierKind, FourierTransform, NttOperation, NttTransform,
-};
+use cubecl_butterfly::plugin as kernels;
 
-use crate::map::{BilinearMap, Direction, ExactMap, ExactOp, LinearMap, MapAxis, Transform};
-use crate::ops::Execute;
+use crate::map::{BilinearMap, ExactMap, LinearMap, MapAxis, StageMap, Transform};
+use crate::ops::{Execute, parts};
 
 const CACHE_LINE_BYTES: usize = 128;
 
@@ -41,8 +42,50 @@ impl Execute for CubeBackend {
             .collect();
         if !is_trivial {
             let inputs = handles(samples.into_iter().chain(inputs).collect());
-            bilinear::launch(&like.client, map, inputs, handles(outputs.clone()))
-                .unwrap_or_else(|error| panic!("burn-butterfly: {error}"));
+            expect(bilinear::launch(
+                &like.client,
+                map,
+                inputs,
+                handles(outputs.clone()),
+            ));
+        }
+        outputs
+    }
+
+    fn stages(map: &StageMap, x: CubeTensor, weights: CubeTensor) -> CubeTensor {
+        let output = allocate(&x, x.dtype, &x.shape(), false);
+        let [x, weights, sink] = parts(handles(vec![x, weights, output.clone()]));
+        expect(kernels::learned_stages(
+            &output.client,
+            &stages::learned(map),
+            &x,
+            &weights,
+            &sink,
+        ));
+        output
+    }
+
+    fn stage_gradients(
+        map: &StageMap,
+        x: CubeTensor,
+        weights: CubeTensor,
+        gradient: CubeTensor,
+    ) -> [CubeTensor; 2] {
+        let is_empty = x.shape().contains(&0);
+        let outputs = [
+            allocate(&x, x.dtype, &x.shape(), false),
+            allocate(&weights, weights.dtype, &weights.shape(), is_empty),
+        ];
+        if !is_empty {
+            let inputs: [_; 3] = parts(handles(vec![x, weights, gradient]));
+            let sinks: [_; 2] = parts(handles(outputs.to_vec()));
+            let (client, stages) = (&outputs[0].client, stages::learned(map));
+            expect(kernels::learned_gradients(
+                client,
+                &stages,
+                inputs.each_ref(),
+                sinks.each_ref(),
+            ));
         }
         outputs
     }
@@ -50,29 +93,19 @@ impl Execute for CubeBackend {
     fn exact(map: &ExactMap, inputs: Vec<CubeTensor>) -> CubeTensor {
         let like = &inputs[0];
         let output = allocate(like, like.dtype, &like.shape(), false);
-        let transform = NttTransform {
-            dim: map.dim,
-            modulus: map.ntt.modulus,
-            root: map.ntt.root,
-            shift: map.ntt.shift,
-            bit_reversed: map.ntt.bit_reversed,
-        };
-        let operation = match map.op {
-            ExactOp::Forward => NttOperation::Forward,
-            ExactOp::Inverse => NttOperation::Inverse,
-            ExactOp::Pointwise => NttOperation::Pointwise,
-            ExactOp::Multiply => NttOperation::Multiply,
-        };
-        kernels::ntt(
+        expect(exact::launch(
             &output.client,
-            &transform,
-            operation,
+            map,
             &handles(inputs),
             &output.clone().into(),
-        )
-        .unwrap_or_else(|error| panic!("burn-butterfly: {error}"));
+        ));
         output
     }
+}
+
+/// A map was checked at its call, so only a limit of the device is left to refuse it.
+fn expect(launched: Result<(), kernels::Error>) {
+    launched.unwrap_or_else(|error| panic!("burn-butterfly: {error}"));
 }
 
 /// The outputs have `dtype`.
@@ -91,17 +124,7 @@ fn linear(map: &LinearMap, dtype: DType, inputs: Vec<CubeTensor>) -> Vec<CubeTen
     }
 
     let (sources, sinks) = (handles(inputs), handles(outputs.clone()));
-    match fourier_transform(map) {
-        Some(transform) => kernels::fourier(&like.client, &transform, &sources, &sinks),
-        None => kernels::hadamard(
-            &like.client,
-            map.axes[0].dim,
-            map.scale,
-            &sources[0],
-            &sinks[0],
-        ),
-    }
-    .unwrap_or_else(|error| panic!("burn-butterfly: {error}"));
+    expect(linear::launch(&like.client, map, &sources, &sinks));
     outputs
 }
 
@@ -137,33 +160,4 @@ fn allocate(like: &CubeTensor, dtype: DType, shape: &[usize], zeroed: bool) -> C
 
 fn handles(tensors: Vec<CubeTensor>) -> Vec<TensorHandle> {
     tensors.into_iter().map(untile).map(Into::into).collect()
-}
-
-/// `None` for the one map that is no Fourier transform.
-fn fourier_transform(map: &LinearMap) -> Option<FourierTransform> {
-    let (kind, direction) = match map.transform {
-        Transform::Complex(direction) => (FourierKind::Complex, direction),
-        Transform::RealToComplex {
-            direction,
-            interior_weight,
-        } => (FourierKind::RealToComplex { interior_weight }, direction),
-        Transform::ComplexToReal {
-            direction,
-            interior_weight,
-        } => (FourierKind::ComplexToReal { interior_weight }, direction),
-        Transform::Hadamard => return None,
-    };
-    let axes = map.axes.iter().map(|axis| FourierAxis {
-        dim: axis.dim,
-        len: axis.len,
-    });
-    Some(FourierTransform {
-        kind,
-        direction: match direction {
-            Direction::Forward => kernels::Direction::Forward,
-            Direction::Inverse => kernels::Direction::Inverse,
-        },
-        axes: axes.collect(),
-        scale: map.scale,
-    })
 }

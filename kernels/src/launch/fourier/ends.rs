@@ -117,7 +117,7 @@ impl<M> Signal<'_, M> {
     ) -> SignalLaunch<F, D> {
         let chirp = self.chirp.map(|chirp| {
             ChirpLaunch::new(
-                table_arg(chirp.table, compute),
+                table_arg(chirp.table, compute, 2),
                 chirp.len as u32,
                 Gain::arg(Some(chirp.gain), compute),
                 chirp.halved,

@@ -232,6 +232,6 @@ impl<'a> Passes<'a> {
     }
 
     fn algebra<F: Float>(&self, index: usize) -> FourierLaunch<F> {
-        FourierLaunch::new(table_arg(&self.prepared.tables[index][0], self.compute))
+        FourierLaunch::new(table_arg(&self.prepared.tables[index][0], self.compute, 2))
     }
 }

@@ -231,7 +231,7 @@ impl Run<'_> {
             index == 0 && flow != Flow::Forward,
         );
         let algebra = |table: usize| {
-            let table = table_arg(&self.prepared.tables[index][table], UIntKind::U32.into());
+            let table = table_arg(&self.prepared.tables[index][table], UIntKind::U32.into(), 2);
             NttLaunch::new(modulus_arg(self.field), table, self.bit_reversed)
         };
         // SAFETY: `Rows` checked that each view lies inside its buffer, a plane guards the

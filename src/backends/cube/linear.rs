@@ -1,0 +1,55 @@
+//! Which kernels apply each linear map.
+
+use burn_cubecl::cubecl::{prelude::Client, std::tensor::TensorHandle};
+use cubecl_butterfly::plugin::{
+    self as kernels, Diagonal, Error, FixedStages, FourierAxis, FourierKind, FourierTransform,
+};
+
+use super::stages::{hadamard, zeta_rule};
+use crate::map::{Direction, LinearMap, Transform};
+
+pub fn launch(
+    client: &Client,
+    map: &LinearMap,
+    inputs: &[TensorHandle],
+    outputs: &[TensorHandle],
+) -> Result<(), Error> {
+    let (first, scale) = (map.axes[0], map.scale);
+    let fixed =
+        |stages| kernels::fixed_stages(client, &stages, &inputs[0], Diagonal::None, &outputs[0]);
+    let (kind, direction) = match map.transform {
+        Transform::Complex(direction) => (FourierKind::Complex, direction),
+        Transform::RealToComplex {
+            direction,
+            interior_weight,
+        } => (FourierKind::RealToComplex { interior_weight }, direction),
+        Transform::ComplexToReal {
+            direction,
+            interior_weight,
+        } => (FourierKind::ComplexToReal { interior_weight }, direction),
+        Transform::Hadamard(ref shape) => return fixed(hadamard(first.dim, shape, scale)),
+        Transform::Zeta(zeta) => {
+            return fixed(FixedStages {
+                dim: first.dim,
+                block: first.len,
+                rule: zeta_rule(zeta),
+                base: None,
+                scale,
+            });
+        }
+    };
+    let axes = map.axes.iter().map(|axis| FourierAxis {
+        dim: axis.dim,
+        len: axis.len,
+    });
+    let transform = FourierTransform {
+        kind,
+        direction: match direction {
+            Direction::Forward => kernels::Direction::Forward,
+            Direction::Inverse => kernels::Direction::Inverse,
+        },
+        axes: axes.collect(),
+        scale,
+    };
+    kernels::fourier(client, &transform, inputs, outputs)
+}
