@@ -15,10 +15,15 @@ use crate::{
     },
 };
 
-const CUBE_UNITS: usize = 128;
+/// A cube's x axis takes neighbouring rows. Its y axis takes parts of their outputs, and so reads
+/// each input from the L1 cache several times.
+const CUBE_ROWS: usize = 32;
+const MAX_CUBE_PARTS: usize = 4;
 /// A unit makes this many outputs of this many rows, so that each load feeds several products.
 const OUTPUTS: usize = 16;
 const ROWS: usize = 4;
+/// The inputs whose loads are in flight together. Every order above 2 is a multiple of it.
+const INPUTS: usize = 4;
 
 /// Writes `base` times `input` along `dim` to `output`.
 pub fn dense_product(
@@ -36,14 +41,23 @@ pub fn dense_product(
     }
     let (input, output) = (&rows.views(input)[0], &rows.views(output)[0]);
     let parts = base.order.div_ceil(OUTPUTS);
+    let cubes_across = parts.div_ceil(MAX_CUBE_PARTS);
+    let inputs = if base.order.is_multiple_of(INPUTS) {
+        INPUTS
+    } else {
+        1
+    };
     let columns = prepare_signs(client, base, parts * OUTPUTS, compute);
     // SAFETY: each view lies inside its buffer and guards its positions, the kernel keeps to the
     // batch's rows, and the table has a padded column for each input.
     unsafe {
         dense_kernel::launch_unchecked(
             client,
-            cube_count(client, rows.count().div_ceil(ROWS * CUBE_UNITS) * parts),
-            CubeDim::new_1d(CUBE_UNITS as u32),
+            cube_count(
+                client,
+                rows.count().div_ceil(ROWS * CUBE_ROWS) * cubes_across,
+            ),
+            CubeDim::new_2d(CUBE_ROWS as u32, parts.div_ceil(cubes_across) as u32),
             address_type(client, input.buffer_len().max(output.buffer_len()))?,
             input.plane(&[base.order], Binding::Own),
             output.plane(&[parts * OUTPUTS], Binding::Own),
@@ -51,14 +65,18 @@ pub fn dense_product(
             rows.extents().collect(),
             rows.count(),
             base.order as u32,
+            inputs,
             [compute, input.element, output.element],
         );
     }
     Ok(())
 }
 
-/// Consecutive cubes share their rows, and make different outputs.
 #[cube(launch_unchecked, address_type = "dynamic")]
+#[allow(
+    clippy::too_many_arguments,
+    reason = "a kernel's arguments are its bindings"
+)]
 fn dense_kernel<F: Float, I: Numeric, O: Numeric>(
     input: &Plane<I, Const<1>>,
     output: &mut Plane<O, Const<1>>,
@@ -66,16 +84,21 @@ fn dense_kernel<F: Float, I: Numeric, O: Numeric>(
     extents: &Sequence<usize>,
     count: usize,
     order: u32,
+    #[comptime] inputs: usize,
     #[define(F, I, O)] _types: [ElemType; 3],
 ) {
     let parts = order.div_ceil(OUTPUTS as u32) as usize;
-    let part = CUBE_POS % parts;
-    let first_row = CUBE_POS / parts * comptime![ROWS * CUBE_UNITS] + UNIT_POS as usize;
+    let cubes_across = parts.div_ceil(CUBE_DIM_Y as usize);
+    let part = CUBE_POS % cubes_across * CUBE_DIM_Y as usize + UNIT_POS_Y as usize;
+    if part >= parts {
+        terminate!();
+    }
+    let first_row = CUBE_POS / cubes_across * comptime![ROWS * CUBE_ROWS] + UNIT_POS_X as usize;
     let mut rows = Sequence::<Sequence<u32>>::new();
     #[unroll]
     for row in 0..ROWS {
         rows.push(coordinates(
-            min(first_row + row * CUBE_UNITS, count - 1),
+            min(first_row + row * CUBE_ROWS, count - 1),
             extents,
         ));
     }
@@ -85,31 +108,30 @@ fn dense_kernel<F: Float, I: Numeric, O: Numeric>(
     for index in 0..ROWS * OUTPUTS {
         totals[index] = F::new(0.0f32);
     }
-    for column in 0..order {
+    for first_column in range_stepped(0u32, order, inputs as u32) {
         let mut values = Sequence::<F>::new();
         #[unroll]
-        for row in 0..ROWS {
-            values.push(input.read::<F>(rows.index(row), &list(column)));
+        for index in 0..inputs * ROWS {
+            let column = first_column + comptime![(index / ROWS) as u32];
+            values.push(input.read::<F>(rows.index(comptime![index % ROWS]), &list(column)));
         }
-        let first = (column as usize * parts + part) * comptime![OUTPUTS / 4];
         #[unroll]
-        for quad in 0..OUTPUTS / 4 {
+        for step in 0..inputs * OUTPUTS / 4 {
+            let (column, quad) = comptime![(step / (OUTPUTS / 4), step % (OUTPUTS / 4))];
+            let first = ((first_column as usize + column) * parts + part) * comptime![OUTPUTS / 4];
             let signs = columns[first + quad];
             #[unroll]
             for index in 0..4 * ROWS {
                 let total = comptime![index / 4 * OUTPUTS + 4 * quad + index % 4];
-                totals[total] = fma(
-                    signs.extract(comptime![index % 4]),
-                    values[comptime![index / 4]],
-                    totals[total],
-                );
+                let value = values[comptime![column * ROWS + index / 4]];
+                totals[total] = fma(signs.extract(comptime![index % 4]), value, totals[total]);
             }
         }
     }
 
     #[unroll]
     for row in 0..ROWS {
-        if first_row + row * CUBE_UNITS < count {
+        if first_row + row * CUBE_ROWS < count {
             #[unroll]
             for index in 0..OUTPUTS {
                 let position = list((part * OUTPUTS + index) as u32);

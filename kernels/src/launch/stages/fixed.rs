@@ -253,7 +253,7 @@ impl Job<'_> {
             .flat_map(|arrays| rows.views(arrays))
             .collect();
         // One half-precision number in each access would leave the memory bus half idle.
-        if input[0].dtype.size() == 2 || std::env::var("X_PAIRS").is_ok() {
+        if input[0].dtype.size() == 2 {
             let pairs = views.iter().map(|view| view.in_pairs(view.axes[0].len));
             views = pairs.collect::<Option<_>>().unwrap_or(views);
         }
