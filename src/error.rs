@@ -55,8 +55,8 @@ pub enum Error {
     /// No Hadamard matrix of this order is constructed.
     #[error(
         "no Hadamard matrix of order {n} is constructed: it must be K·2^m, where K is 1 or an order \
-         up to 1024 of Paley's constructions; `Hadamard::block_diagonal` serves this width with \
-         blocks of {block}, and `Hadamard::with_base` takes a matrix of your own"
+         up to 1024 of Paley's constructions; {}",
+        other_matrices(*.block)
     )]
     #[non_exhaustive]
     NoHadamardMatrix {
@@ -83,4 +83,14 @@ pub enum Error {
         /// What is wrong with it, in words that may change.
         reason: String,
     },
+}
+
+/// What else serves a width whose largest power-of-two factor is `block`.
+fn other_matrices(block: usize) -> String {
+    let blocks = format!("`Hadamard::block_diagonal` serves this width with blocks of {block}");
+    match block {
+        1 => "none of an odd order exists, so pad the width".to_owned(),
+        2 => blocks,
+        _ => format!("{blocks}, and `Hadamard::with_base` takes a matrix of your own"),
+    }
 }

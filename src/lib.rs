@@ -10,7 +10,7 @@
 //! | [`zeta`] | Sums over subsets and supersets, and OR, AND, XOR and subset convolution |
 //! | [`ntt`] | Exact transforms and polynomial products modulo a prime |
 //! | [`nn`] | Layers built on these |
-//! | [`cpu`] | The same transforms on `ndarray` views, with no Burn tensor |
+//! | [`cpu`] | The main transforms on `ndarray` views, with no Burn tensor |
 //! | [`cache`] | The plans and tables that transforms keep between calls |
 //!
 //! # Example

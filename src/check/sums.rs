@@ -98,10 +98,17 @@ fn directed(
 ) -> (HadamardShape, f64) {
     row_count(function, shape, dim);
     let block = matrix.block_length();
+    // A GPU may apply a block's two factors in turn, each to rows of its own length.
+    let order = matrix.base_order();
+    let shortest = if order > 1 {
+        order.min(block / order)
+    } else {
+        block
+    };
     assert!(
-        product(shape) / block <= MAX_ROWS,
-        "{function}: shape {shape:?} has too many blocks of {block}; a call takes at most 2^31 \
-         ({MAX_ROWS})"
+        product(shape) / shortest <= MAX_ROWS,
+        "{function}: shape {shape:?} has too many elements for blocks of {block}; a call takes at \
+         most {shortest} times 2^31 ({MAX_ROWS})"
     );
     let blocks = match direction {
         Direction::Forward => matrix.shape().clone(),

@@ -7,7 +7,7 @@ use ndarray::{ArrayD, ArrayViewD};
 use num_complex::Complex;
 
 use super::{bilinear, linear};
-use crate::map::{BilinearMap, LinearMap};
+use crate::map::{BilinearMap, LinearMap, StageMap};
 
 /// A float that the transforms accept: `f32` or `f64`. The trait is sealed.
 #[expect(private_bounds, reason = "it seals the trait and hides its methods")]
@@ -31,6 +31,8 @@ pub(crate) trait Transforms: Sized {
     fn bilinear(map: &BilinearMap, inputs: &[ArrayViewD<Self>]) -> Vec<ArrayD<Self>>;
 
     fn istft(map: &BilinearMap, inputs: &[ArrayViewD<Self>]) -> ArrayD<Self>;
+
+    fn stages(map: &StageMap, x: ArrayViewD<Self>, weights: ArrayViewD<Self>) -> ArrayD<Self>;
 }
 
 /// What the transforms need of a float.
@@ -86,6 +88,10 @@ macro_rules! reals {
 
             fn istft(map: &BilinearMap, inputs: &[ArrayViewD<Self>]) -> ArrayD<Self> {
                 super::stft::over_envelope(map, inputs)
+            }
+
+            fn stages(map: &StageMap, x: ArrayViewD<Self>, weights: ArrayViewD<Self>) -> ArrayD<Self> {
+                super::stages::stages(map, x, weights)
             }
         }
 

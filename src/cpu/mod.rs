@@ -3,6 +3,8 @@
 //! This is the code that runs for tensors on a CPU device. The functions have the names and the
 //! meanings of the tensor functions. Each takes a view with any strides, or a reference to an
 //! array, and returns a new array in standard layout. A negative `dim` counts from the last axis.
+//! The set convolutions, the modular sums, the integer Hadamard transform, `staged_inverse` and
+//! `butterfly_transposed` take only tensors.
 //!
 //! Rows are shared among the threads of the current `rayon` pool, and a result does not depend on
 //! how many there are. Plans and tables are kept between calls, up to about 512 MiB in all.

@@ -73,7 +73,7 @@ pub fn fwht_mod<const D: usize>(
 ///
 /// # Panics
 ///
-/// As [`fwht_mod`] does.
+/// As [`fwht_mod`] does, and if `x` has more than 2^31 elements.
 ///
 /// # Example
 ///

@@ -138,7 +138,13 @@ impl Hadamard {
     /// # Ok::<(), burn_butterfly::Error>(())
     /// ```
     pub fn block_diagonal(n: usize, block: usize) -> Result<Self, Error> {
-        Self::new(block)?.tiled(n)
+        let unserved = |_| Error::HadamardLength {
+            n,
+            reason: format!(
+                "cannot have `block` = {block}; a block must be a length that `Hadamard::new` serves"
+            ),
+        };
+        Self::new(block).map_err(unserved)?.tiled(n)
     }
 
     /// This matrix's block, repeated down a diagonal of length `n`: the way to a

@@ -107,7 +107,7 @@ pub struct HadamardRotation {
     /// 1 or -1 for each feature, of shape `[d_model]`. As integers they are saved in a record, but
     /// no optimiser, weight decay or quantiser touches them.
     pub signs: Param<Tensor<1, Int>>,
-    /// The learned scale of each feature, of shape `[d_model]`. It is rounded to the input's dtype.
+    /// The learned scale of each feature, of shape `[d_model]`.
     pub scale: Option<Param<Tensor<1>>>,
     #[module(skip)]
     matrix: Hadamard,
@@ -152,27 +152,30 @@ impl HadamardRotation {
     ) -> Tensor<D> {
         operand::float(function, "input", &input);
         let map = check::rotation_map(function, &self.matrix, &input.dims(), direction);
-        let (signs, dtype) = (self.signs.val(), FloatDType::from(input.dtype()));
-        operand::same_device(
-            function,
-            ("input", input.device()),
-            ("signs", signs.device()),
-        );
-        let mut weights = signs.cast(dtype);
-        if let Some(scale) = &self.scale {
-            let scale = scale.val().cast(dtype);
-            weights = match direction {
-                Direction::Forward => weights * scale,
-                Direction::Inverse => (widen(weights) / widen(scale)).cast(dtype),
-            };
-        }
+        let (signs, scale) = (self.signs.val(), self.scale.as_ref().map(Param::val));
         // The fields are public, and a record may come from a layer of another width.
-        let ([found], d_model) = (weights.dims(), self.matrix.length());
-        assert!(
-            found == d_model,
-            "{function}: the layer's parameters have shape [{found}]; they must be [{d_model}]"
-        );
-        ops::convolve(&map, input, weights.unsqueeze())
+        let d_model = self.matrix.length();
+        let learned = scale
+            .iter()
+            .map(|scale| ("scale", scale.dims(), scale.device()));
+        for (name, [found], device) in learned.chain([("signs", signs.dims(), signs.device())]) {
+            operand::same_device(function, ("input", input.device()), (name, device));
+            assert!(
+                found == d_model,
+                "{function}: the layer's parameters have shape [{found}]; they must be [{d_model}]"
+            );
+        }
+
+        // Signs are exact in any type. A scale is not, and its gradient may overflow f16.
+        let dtype = input.dtype();
+        let input = if scale.is_some() { widen(input) } else { input };
+        let signs = signs.cast(FloatDType::from(input.dtype()));
+        let weights = match (scale.map(|scale| scale.cast(input.dtype())), direction) {
+            (None, _) => signs,
+            (Some(scale), Direction::Forward) => signs * scale,
+            (Some(scale), Direction::Inverse) => signs / scale,
+        };
+        ops::convolve(&map, input, weights.unsqueeze()).cast(dtype)
     }
 }
 

@@ -39,6 +39,11 @@ fn widened<const D: usize>(
     k: u32,
 ) -> Tensor<D, Int> {
     let dtype = a.dtype();
+    assert!(
+        a.device().supports_dtype(DType::I64),
+        "xor_convolve: `a` has dtype {dtype:?} on {:?}; without a modulus it needs a device that has I64",
+        a.device()
+    );
     let undivided = WRAPPING.undivided_xor(a.cast(DType::I64), b.cast(DType::I64), dim, 1);
     let bits = undivided
         .bitwise_right_shift_scalar(k)

@@ -3,8 +3,6 @@
 mod gradients;
 mod network;
 
-use std::any::Any;
-
 use ndarray::{Array, ArrayD, ArrayViewD, AsArray, Dimension, Ix3, Ix4};
 
 pub(crate) use self::gradients::stage_gradients;
@@ -46,7 +44,7 @@ pub fn staged<'a, 'b, F: Real, D: Dimension>(
         return x.as_standard_layout().into_owned();
     };
     let matrices = matrices.broadcast(shape).expect("the shape is checked");
-    with_rank(for_real()(&map, x.into_dyn(), matrices.into_dyn()))
+    with_rank(F::stages(&map, x.into_dyn(), matrices.into_dyn()))
 }
 
 /// Step t multiplies pair p of its stage along `dim` by `twiddles[t, p]`. `order` gives each step's
@@ -78,21 +76,9 @@ pub fn butterfly<'a, 'b, F: Real, D: Dimension>(
 ) -> Array<F, D> {
     let (x, twiddles) = (x.into(), twiddles.into());
     match butterfly_map("cpu::butterfly", x.shape(), twiddles.shape(), dim, order) {
-        Some(map) => with_rank(for_real()(&map, x.into_dyn(), twiddles.into_dyn())),
+        Some(map) => with_rank(F::stages(&map, x.into_dyn(), twiddles.into_dyn())),
         None => x.as_standard_layout().into_owned(),
     }
-}
-
-type Stages<F> = fn(&StageMap, ArrayViewD<F>, ArrayViewD<F>) -> ArrayD<F>;
-
-/// [`stages`] for a [`Real`], which does not imply [`Float`].
-fn for_real<F: Real>() -> Stages<F> {
-    let both: [&dyn Any; 2] = [
-        &(stages::<f32> as Stages<f32>),
-        &(stages::<f64> as Stages<f64>),
-    ];
-    let found = both.into_iter().find_map(|stages| stages.downcast_ref());
-    *found.expect("a Real is f32 or f64")
 }
 
 /// Runs the map on every row of `x`.

@@ -136,10 +136,10 @@ pub fn fixed_stages(
         is_last,
     };
     let Some(base) = &stages.base else {
-        return job.run(&input, &output, None).map(drop);
+        return job.run(&input, &output);
     };
     let is_fusable = order <= MAX_FUSED_ORDER && (order.is_multiple_of(4) || order <= 2);
-    if is_fusable && job.run(&input, &output, Some(base))? {
+    if is_fusable && job.try_run(&input, &output, Some(base))? {
         return Ok(());
     }
 
@@ -147,9 +147,9 @@ pub fn fixed_stages(
     let between = [scratch_like(client, &output[0], job.compute)];
     if is_last {
         dense_product(client, base, dim + 1, &input, &between, job.compute)?;
-        job.run(&between, &output, None).map(drop)
+        job.run(&between, &output)
     } else {
-        job.run(&input, &between, None)?;
+        job.run(&input, &between)?;
         dense_product(client, base, dim + 1, &between, &output, job.compute)
     }
 }
@@ -235,8 +235,15 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// Runs the stages alone.
+    fn run(&self, input: &[TensorHandle], output: &[TensorHandle]) -> Result<(), Error> {
+        let has_plan = self.try_run(input, output, None)?;
+        assert!(has_plan, "powers of two have plans");
+        Ok(())
+    }
+
     /// Runs the stages, with `base` in the same tile if there is one. False if no tile holds both.
-    fn run(
+    fn try_run(
         &self,
         input: &[TensorHandle],
         output: &[TensorHandle],
