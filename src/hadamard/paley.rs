@@ -111,3 +111,48 @@ impl Field {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use ndarray::{Array2, aview1};
+
+    use super::*;
+
+    #[test]
+    fn every_order_in_reach_is_orthogonal() {
+        for order in (4..=MAX_ORDER).step_by(4) {
+            let is_field = |q: usize| primal_check::as_prime_power(q as u64).is_some();
+            let is_reached = is_field(order - 1) || order % 8 == 4 && is_field(order / 2 - 1);
+            assert_eq!(base(order).is_some(), is_reached, "K = {order}");
+            let Some(base) = base(order) else { continue };
+            assert!(base.signs.iter().all(|sign| sign.abs() == 1));
+            let h = aview1(&base.signs)
+                .mapv(f32::from)
+                .into_shape_with_order((order, order))
+                .unwrap();
+            assert!(
+                h.dot(&h.t()) == Array2::<f32>::eye(order) * order as f32,
+                "K = {order}"
+            );
+        }
+    }
+
+    /// Checkpoints depend on these. They come from a separate program that follows the rustdoc.
+    #[test]
+    fn the_matrices_never_change() {
+        for (order, expected) in [
+            (12, 0xf6bc8ef0d30540ba),
+            (20, 0xa6e21eb945852d56),
+            (28, 0x8a35877fe222cab2),
+            (76, 0x8fed660d189cd6a8),
+            (100, 0xe0af9c381263a8ac),
+            (344, 0xb4284182f7711a34),
+        ] {
+            let signs = base(order).unwrap().signs;
+            let step =
+                |sum: u64, &sign: &i8| sum.wrapping_mul(1_000_003).wrapping_add((sign < 0).into());
+            assert_eq!(signs.iter().fold(0, step), expected, "K = {order}");
+            assert!(Arc::ptr_eq(&signs, &base(order).unwrap().signs));
+        }
+    }
+}

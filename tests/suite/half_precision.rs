@@ -1,6 +1,7 @@
 //! f16 and bf16 are storage: a result is that of f32 arithmetic, rounded once.
 
 mod butterfly;
+mod sums;
 
 use burn::tensor::DType::{self, BF16, F16};
 use burn::tensor::Tensor;

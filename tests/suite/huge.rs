@@ -1,12 +1,13 @@
-//! The longest row that a transform takes.
+//! The longest rows that the transforms take.
 
 use std::f64::consts::TAU;
 use std::iter::zip;
 
-use burn::tensor::{Tensor, TensorData};
+use burn::tensor::{DType, Tensor, TensorData};
 use burn_butterfly::{Norm, fft};
 use num_complex::Complex64;
 
+use crate::support::sets::Ring;
 use crate::support::{TOLERANCE, device};
 
 const N: usize = 1 << 27;
@@ -41,4 +42,12 @@ fn impulses_in_a_row_of_2_to_the_27_points() {
     }
     let error = f64::sqrt(error / size);
     assert!(error < TOLERANCE, "the relative L2 error is {error:.2e}");
+}
+
+#[rstest::rstest]
+#[ignore = "takes a gigabyte"]
+fn subset_convolution_of_2_to_the_20_points(
+    #[values(Ring(DType::I32, None), Ring(DType::U64, Some(u64::MAX - 58)))] ring: Ring,
+) {
+    ring.check_some_sets("subset_convolve", 1 << 20);
 }

@@ -5,6 +5,7 @@ use burn_butterfly::ntt::{Kind, NttConfig};
 use rstest::rstest;
 
 use crate::support::known_answers::{cases, check_filters, check_floats, check_frames};
+use crate::support::sets::{self, Ring};
 use crate::support::{device, modular};
 
 #[rstest]
@@ -59,5 +60,26 @@ fn integer_outputs(#[case] name: &str, #[case] count: usize) {
         };
         let what = format!("{name} with {:?}", case.args);
         modular::assert_same(&modular::download(actual), &case.out.integers(), &what);
+    }
+}
+
+#[rstest]
+#[ignore = "reads BUTTERFLY_SHARED"]
+fn set_operations(#[values(DType::I32, DType::I64)] dtype: DType) {
+    let ring = Ring(dtype, None);
+    for op in sets::TRANSFORMS.into_iter().chain(sets::CONVOLUTIONS) {
+        let cases = cases("integer.jsonl", op);
+        assert_eq!(cases.len(), 3);
+        for case in cases {
+            let inputs = ["x", "a", "b"]
+                .iter()
+                .filter_map(|name| case.inputs.get(*name));
+            let inputs = inputs.map(|values| ring.upload::<1>(&values.signed()));
+            assert_eq!(
+                ring.download(ring.call(op, inputs.collect(), 0)),
+                case.out.signed(),
+                "{op}"
+            );
+        }
     }
 }

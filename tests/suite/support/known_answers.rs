@@ -52,7 +52,7 @@ pub struct Values {
     pub shape: Vec<usize>,
     re: Option<Vec<f64>>,
     im: Option<Vec<f64>>,
-    int: Option<Vec<u64>>,
+    int: Option<Vec<serde_json::Number>>,
 }
 
 impl Values {
@@ -66,7 +66,12 @@ impl Values {
     }
 
     pub fn integers(&self) -> ArrayD<u64> {
-        ArrayD::from_shape_vec(&self.shape[..], self.int.clone().unwrap()).unwrap()
+        self.signed().mapv(|value| value.try_into().unwrap())
+    }
+
+    pub fn signed(&self) -> ArrayD<i128> {
+        let values = self.int.iter().flatten().map(|x| x.as_i128().unwrap());
+        ArrayD::from_shape_vec(&self.shape[..], values.collect()).unwrap()
     }
 }
 

@@ -7,8 +7,10 @@ mod filtering;
 mod floats;
 mod framing;
 pub mod known_answers;
+mod matrix_call;
 pub mod modular;
 mod nd_call;
+pub mod sets;
 mod staging;
 mod transform;
 
@@ -18,6 +20,7 @@ pub use device::{device, flex_or_gpu, host_device, is_cpu};
 pub use filtering::{Filtering, MODES};
 pub use floats::*;
 pub use framing::{Framing, hann, uneven_window};
+pub use matrix_call::MatrixCall;
 pub use nd_call::NdCall;
 pub use staging::{STAGINGS, Staging};
 pub use transform::Transform;

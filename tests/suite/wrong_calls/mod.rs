@@ -2,6 +2,7 @@
 
 mod butterfly;
 mod filters;
+mod sums;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
