@@ -37,6 +37,7 @@ const TOLERANCE: f32 = 1e-4;
 
 /// Reads a column of the sinogram, pads, transforms, applies the ramp, inverts and cuts.
 #[cube(launch)]
+#[allow(clippy::manual_range_contains, reason = "a kernel has no `contains`")]
 fn filter(fft: &CubeTransform<Fft<f32>>, sinogram: &[f32], ramp: &[f32], filtered: &mut [f32]) {
     let first_angle = CUBE_POS * CUBE_ANGLES;
     let places = fft.signal_places();

@@ -31,7 +31,11 @@ impl HadamardRotationConfig {
     #[track_caller]
     pub fn init(&self, device: &Device) -> HadamardRotation {
         let d_model = self.d_model;
-        match Hadamard::block_diagonal(d_model, self.block.unwrap_or(d_model)) {
+        let matrix = match self.block {
+            Some(block) => Hadamard::block_diagonal(d_model, block),
+            None => Hadamard::new(d_model),
+        };
+        match matrix {
             Ok(matrix) => self.init_with(matrix, device),
             Err(error) => panic!(
                 "HadamardRotationConfig::init: `d_model` is {d_model} and `block` is {:?}; {error}",

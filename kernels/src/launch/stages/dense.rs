@@ -116,15 +116,28 @@ fn dense_kernel<F: Float, I: Numeric, O: Numeric>(
             values.push(input.read::<F>(rows.index(comptime![index % ROWS]), &list(column)));
         }
         #[unroll]
-        for step in 0..inputs * OUTPUTS / 4 {
-            let (column, quad) = comptime![(step / (OUTPUTS / 4), step % (OUTPUTS / 4))];
-            let first = ((first_column as usize + column) * parts + part) * comptime![OUTPUTS / 4];
-            let signs = columns[first + quad];
+        for quad in 0..OUTPUTS / 4 {
+            let mut signs = Sequence::<Vector<F, Const<4>>>::new();
+            #[unroll]
+            for column in 0..inputs {
+                let first =
+                    ((first_column as usize + column) * parts + part) * comptime![OUTPUTS / 4];
+                signs.push(columns[first + quad]);
+            }
             #[unroll]
             for index in 0..4 * ROWS {
-                let total = comptime![index / 4 * OUTPUTS + 4 * quad + index % 4];
-                let value = values[comptime![column * ROWS + index / 4]];
-                totals[total] = fma(signs.extract(comptime![index % 4]), value, totals[total]);
+                let (row, lane) = comptime![(index / 4, index % 4)];
+                // Adding these inputs first halves the rounding error of the long sum.
+                let mut sum = signs[0usize].extract(lane) * values[row];
+                #[unroll]
+                for column in 1..inputs {
+                    sum = fma(
+                        signs[column].extract(lane),
+                        values[comptime![column * ROWS + row]],
+                        sum,
+                    );
+                }
+                totals[comptime![row * OUTPUTS + 4 * quad + lane]] += sum;
             }
         }
     }
