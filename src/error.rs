@@ -15,7 +15,15 @@ pub enum Error {
         n: usize,
     },
 
-    /// The modulus is not an odd prime, or is one that the arithmetic cannot hold.
+    /// A number-theoretic transform is longer than 2^28.
+    #[error("the NTT length n = {n} is too large: it must be at most 2^28")]
+    #[non_exhaustive]
+    LengthTooLarge {
+        /// The length that was asked for.
+        n: usize,
+    },
+
+    /// The modulus is not an odd prime.
     #[error("the modulus {modulus} {reason}")]
     #[non_exhaustive]
     UnsupportedModulus {
@@ -50,6 +58,49 @@ pub enum Error {
         order: u64,
         /// The modulus that was asked for.
         modulus: u64,
+    },
+
+    /// The shift of a coset is a multiple of the modulus.
+    #[error("the coset shift {shift} is zero modulo {modulus}: it must be any other residue")]
+    #[non_exhaustive]
+    ZeroShift {
+        /// The shift that was given.
+        shift: u64,
+        /// The modulus that was asked for.
+        modulus: u64,
+    },
+
+    /// The transforms of a residue number system are too few or too many, or do not match.
+    #[error("the RNS {reason}")]
+    #[non_exhaustive]
+    RnsLimbs {
+        /// What is wrong with them, in words that may change.
+        reason: String,
+    },
+
+    /// The size of a prime is out of range.
+    #[error("a prime of {bits} bits was asked for: the size must be from 2 to 64")]
+    #[non_exhaustive]
+    PrimeSize {
+        /// The size that was asked for.
+        bits: u32,
+    },
+
+    /// A size has fewer primes that are 1 modulo 2n than were asked for.
+    #[error(
+        "too few primes of {bits} bits are 1 modulo 2n for n = {n}: {wanted} asked for, and {found} \
+         found; ask for more bits or a shorter transform"
+    )]
+    #[non_exhaustive]
+    TooFewPrimes {
+        /// The length that was asked for.
+        n: usize,
+        /// The size that has too few.
+        bits: u32,
+        /// How many were asked for.
+        wanted: usize,
+        /// How many there are.
+        found: usize,
     },
 
     /// No Hadamard matrix of this order is constructed.

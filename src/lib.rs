@@ -35,8 +35,8 @@
 //!   Turn on this crate's feature for the backend: `flex` (the default), `ndarray`, `cuda`, `wgpu`,
 //!   `vulkan`, `metal` or `rocm`.
 //! - `dim` is any axis, and counts from the last if it is negative. Any strides are accepted.
-//! - One transform is at most 2^27 long, and one call takes at most 2^31 rows ([`ntt::Ntt::pointwise`]
-//!   takes that many elements).
+//! - One transform is at most 2^27 long, or 2^28 in [`ntt`]. One call takes at most 2^31 rows, and
+//!   [`ntt::Ntt::pointwise`] and elementwise modular arithmetic take that many elements.
 //! - One transform has at most 2^36 elements. The signal of an STFT has at most 2^30 samples, and
 //!   each of its frames is a row.
 //! - A result has the dtype of its input. f16 and bf16 are storage: their arithmetic is f32.

@@ -3,6 +3,8 @@
 use burn::tensor::kind::Basic;
 use burn::tensor::{DType, Device, Int, Tensor};
 
+use crate::check::WordType;
+
 #[track_caller]
 pub fn float<const D: usize>(function: &str, argument: &str, tensor: &Tensor<D>) {
     float_dtype(function, argument, tensor.dtype());
@@ -17,12 +19,16 @@ pub fn float_dtype(function: &str, argument: &str, dtype: DType) {
 }
 
 #[track_caller]
-pub fn word<const D: usize>(function: &str, argument: &str, tensor: &Tensor<D, Int>) {
+pub fn word<const D: usize>(function: &str, argument: &str, tensor: &Tensor<D, Int>) -> WordType {
     let dtype = tensor.dtype();
     assert!(
         matches!(dtype, DType::I32 | DType::U32 | DType::I64 | DType::U64),
         "{function}: `{argument}` has dtype {dtype:?}; it must be I32, U32, I64 or U64"
     );
+    WordType {
+        bits: 8 * dtype.size() as u32,
+        signed: matches!(dtype, DType::I32 | DType::I64),
+    }
 }
 
 /// Two named arguments must share a dtype and a device.

@@ -10,7 +10,7 @@ use burn::tensor::{Int, Tensor};
 use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap};
 
 /// What an adapter implements. The inputs of one call share a device, and those of one kind a
-/// dtype. Except in a [`BilinearMap`] or a [`StageMap`], they also share a shape.
+/// dtype. Each map says how their shapes agree.
 ///
 /// Burn has a `linear` of its own on every backend, so callers write `<B as Execute>::linear`.
 pub trait Execute: Backend {

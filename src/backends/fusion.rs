@@ -65,8 +65,8 @@ impl<B: FusionBackend + Execute> Execute for Fusion<B> {
     }
 
     fn exact(map: &ExactMap, inputs: Vec<IntTensor<Self>>) -> IntTensor<Self> {
-        let (shapes, dtype) = (vec![inputs[0].shape.to_vec()], inputs[0].dtype);
-        let [output] = parts(queue::<B>(Map::Exact(*map), inputs, shapes, dtype));
+        let (shapes, dtype) = (vec![map.output_shape(&inputs[0].shape)], inputs[0].dtype);
+        let [output] = parts(queue::<B>(Map::Exact(map.clone()), inputs, shapes, dtype));
         output
     }
 }

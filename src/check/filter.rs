@@ -122,7 +122,7 @@ fn operand_len(function: &str, argument: &str, shape: &[usize], dim: usize) -> u
     len
 }
 
-fn with_len(shape: &[usize], dim: usize, len: usize) -> Vec<usize> {
+pub(super) fn with_len(shape: &[usize], dim: usize, len: usize) -> Vec<usize> {
     let mut shape = shape.to_vec();
     shape[dim] = len;
     shape

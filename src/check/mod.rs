@@ -3,20 +3,27 @@
 //! The tensor functions and [`crate::cpu`] both come through here, so they accept the same calls.
 //! A panic names the function, the argument, its value and what is accepted.
 
+mod exact_convolution;
 mod filter;
 mod fourier;
+mod ntt;
 mod stages;
 mod stft;
 mod sums;
+mod word;
 
 use std::fmt::Arguments;
 
+pub(crate) use self::exact_convolution::{
+    IntegerConvolution, bounded_convolution, integer_convolution,
+};
 pub(crate) use self::filter::{convolution_map, filter_map};
 pub(crate) use self::fourier::{Axes, Fourier, fourier_map};
+pub(crate) use self::ntt::{elementwise_map, extension_maps, ntt_map, ntt_product_map};
 pub(crate) use self::stages::{butterfly_map, staged_map};
 pub(crate) use self::stft::{MIN_ENVELOPE, envelope_map, istft_map, stft_map};
 pub(crate) use self::sums::{hadamard_map, matrix_map, rotation_map, set_product, stages_axis};
-use crate::map::{ExactMap, ExactOp, NttMap, NttParameters};
+pub(crate) use self::word::WordType;
 
 /// The length of the longest transform along one axis.
 pub(crate) const MAX_LEN: usize = 1 << 27;
@@ -98,57 +105,4 @@ fn row_count(function: &str, shape: &[usize], dim: usize) {
 
 fn product<'a>(lens: impl IntoIterator<Item = &'a usize>) -> usize {
     lens.into_iter().copied().fold(1, usize::saturating_mul)
-}
-
-/// [`ExactOp::Forward`] or [`ExactOp::Inverse`] of the argument `x`.
-#[track_caller]
-pub(crate) fn ntt_map(
-    function: &str,
-    shape: &[usize],
-    dim: isize,
-    ntt: NttParameters,
-    op: ExactOp,
-) -> ExactMap {
-    let dim = axis(function, shape, dim);
-    ntt_operand(function, "x", shape, dim, ntt.len);
-    row_count(function, shape, dim);
-    ExactMap::Ntt(NttMap { op, ntt, dim })
-}
-
-/// [`ExactOp::Pointwise`] or [`ExactOp::Multiply`] of the arguments `a` and `b`, and the shape that
-/// both must be broadcast to first.
-#[track_caller]
-pub(crate) fn ntt_product_map(
-    function: &str,
-    a: &[usize],
-    b: &[usize],
-    dim: isize,
-    ntt: NttParameters,
-    op: ExactOp,
-) -> (ExactMap, Vec<usize>) {
-    assert!(
-        a.len() == b.len(),
-        "{function}: `a` with shape {a:?} and `b` with shape {b:?} must have the same rank"
-    );
-    let dim = axis(function, a, dim);
-    ntt_operand(function, "a", a, dim, ntt.len);
-    ntt_operand(function, "b", b, dim, ntt.len);
-    let shape = broadcast(function, ("a", a), ("b", b));
-    row_count(function, &shape, dim);
-    // A pointwise launch takes each element as a row.
-    assert!(
-        op != ExactOp::Pointwise || product(&shape) <= MAX_ROWS,
-        "{function}: shape {shape:?} has too many elements; a call takes at most 2^31 ({MAX_ROWS})"
-    );
-    (ExactMap::Ntt(NttMap { op, ntt, dim }), shape)
-}
-
-#[track_caller]
-fn ntt_operand(function: &str, argument: &str, shape: &[usize], dim: usize, n: usize) {
-    assert!(
-        shape[dim] == n,
-        "{function}: `{argument}` with shape {shape:?} has length {} along axis {dim}; it must be \
-         the transform's n = {n}",
-        shape[dim],
-    );
 }

@@ -1,41 +1,81 @@
 //! Exact maps on integer tensors.
 
+use std::sync::Arc;
+
 use super::Zeta;
 
-/// A checked number-theoretic transform: X\[k\] = Σ x\[j\]·(shift·root^k)^j mod `modulus`.
+/// Bin k evaluates a polynomial at `shift`·`root`^k modulo `modulus`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct NttParameters {
-    /// A power of two.
-    pub len: usize,
+pub struct Limb {
     /// An odd prime.
     pub modulus: u64,
-    /// Of order `len`.
+    /// Below the modulus. Its order is the number of bins.
     pub root: u64,
-    /// 1 when cyclic, and a square root of `root` when negacyclic.
+    /// In \[1, modulus): 1 when cyclic, and a square root of `root` when negacyclic.
     pub shift: u64,
-    /// Whether X\[k\] is stored at the bit reversal of k.
+}
+
+/// A checked number-theoretic transform.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct NttParameters {
+    /// A power of two, at most 2^28.
+    pub len: usize,
+    /// One, or from 1 to 1024 for the indices along a limb axis.
+    pub limbs: Arc<[Limb]>,
+    /// Whether bin k is stored at the bit reversal of k.
     pub bit_reversed: bool,
+    /// As in ML-KEM: there are `len`/2 bins, and bin k is the two adjacent coefficients of the
+    /// remainder modulo x² - `shift`·`root`^k. Only with one limb, 256 values and bit reversal.
+    pub in_pairs: bool,
 }
 
 /// What an [`NttMap`] computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ExactOp {
-    /// Coefficients to spectrum, of one tensor.
+    /// Coefficients to spectrum, of one tensor. Fewer than `len` coefficients, but at least one,
+    /// are padded with zeros.
     Forward,
     /// Spectrum to coefficients, of one tensor.
     Inverse,
     /// The product of two spectra.
     Pointwise,
-    /// The product of two polynomials, as coefficients.
+    /// The product of two polynomials modulo x^len - shift^len, as coefficients.
     Multiply,
 }
 
 /// One operation of a number-theoretic transform along one axis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NttMap {
     pub op: ExactOp,
     pub ntt: NttParameters,
     pub dim: usize,
+    /// The axis whose index picks the limb. Without one there is one limb.
+    pub limb_dim: Option<usize>,
+}
+
+/// What an [`ExactMap::Elementwise`] does to two residues.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ElementOp {
+    Add,
+    Subtract,
+    Multiply,
+}
+
+/// Part of the cyclic convolution of two tensors of integers, taken at their value and padded with
+/// zeros to `len` along `dim`, where each has from 1 to `len` values.
+///
+/// It is found modulo each prime and written in mixed radix: v₀ + v₁·p₀ + v₂·p₀·p₁. A last digit
+/// above half its prime means a negative number. The result wraps to the dtype.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ExactConvolution {
+    pub dim: usize,
+    /// A power of two, at most 2^28.
+    pub len: usize,
+    /// From one to three distinct primes, each with a shift of 1. They need not fit the dtype.
+    pub limbs: Arc<[Limb]>,
+    /// The positions that are kept: at least one, and all below `len`.
+    pub start: usize,
+    pub output_len: usize,
 }
 
 /// What every stage of an [`ExactMap::Stages`] does to a pair.
@@ -46,14 +86,21 @@ pub enum ExactStage {
     Zeta(Zeta),
 }
 
-/// One operation on integers. Its inputs and its output share a shape and a dtype: the public
-/// functions broadcast first.
+/// One operation on integers. Its inputs and its output share a dtype, and a shape off the
+/// transformed axis: the public functions broadcast first.
 ///
 /// Without a `modulus`, arithmetic wraps in the width of the dtype. A modulus is an odd prime p
 /// whose p - 1 fits the dtype; inputs of any value are taken modulo p, and outputs lie in [0, p).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ExactMap {
     Ntt(NttMap),
+    /// The index along `limb_dim` picks the modulus. Without that axis there is one.
+    Elementwise {
+        op: ElementOp,
+        moduli: Arc<[u64]>,
+        limb_dim: Option<usize>,
+    },
+    Convolution(ExactConvolution),
     /// Every stage of one input along `dim`, whose length is a power of two. Nothing is scaled.
     Stages {
         dim: usize,
@@ -67,4 +114,17 @@ pub enum ExactMap {
         scale: u64,
         ranks: Option<usize>,
     },
+}
+
+impl ExactMap {
+    /// The shape of the output, from that of the first input.
+    pub fn output_shape(&self, input: &[usize]) -> Vec<usize> {
+        let mut shape = input.to_vec();
+        match self {
+            Self::Ntt(map) => shape[map.dim] = map.ntt.len,
+            Self::Convolution(map) => shape[map.dim] = map.output_len,
+            _ => {}
+        }
+        shape
+    }
 }

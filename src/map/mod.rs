@@ -10,7 +10,9 @@ mod stages;
 mod sums;
 
 pub use bilinear::{BilinearMap, Convolution, Filter, Form, Frames, Operand, Rotation};
-pub use exact::{ExactMap, ExactOp, ExactStage, NttMap, NttParameters};
+pub use exact::{
+    ElementOp, ExactConvolution, ExactMap, ExactOp, ExactStage, Limb, NttMap, NttParameters,
+};
 pub use linear::{Direction, LinearMap, MapAxis, Transform};
 pub use stages::StageMap;
 pub use sums::{Base, HadamardShape, Zeta};

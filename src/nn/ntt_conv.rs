@@ -2,11 +2,12 @@
 
 use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
-use burn::tensor::{DType, Device, FloatDType, Int, IntDType, Tensor, s};
+use burn::tensor::{Device, FloatDType, IntDType, Tensor};
 
-use crate::ntt::{BABY_BEAR, NttConfig};
+use crate::check::MAX_LEN;
+use crate::filter::{self, Mode};
+use crate::ntt::{BABY_BEAR, NttConfig, convolve_bounded};
 use crate::precision::widen;
-use crate::{Norm, fft};
 
 /// Configuration to create an [`NttConv1d`] with [`init`](Self::init).
 #[derive(Config, Debug)]
@@ -14,7 +15,7 @@ use crate::{Norm, fft};
 pub struct NttConv1dConfig {
     /// The number of channels, each of which has a kernel of its own.
     pub channels: usize,
-    /// The number of taps of a kernel.
+    /// The number of taps of a kernel: 1 to 2^27.
     pub kernel_size: usize,
     /// The width of a quantised input, sign included: 2 to 16.
     #[config(default = 8)]
@@ -22,7 +23,7 @@ pub struct NttConv1dConfig {
     /// The width of a quantised weight, sign included: 2 to 16.
     #[config(default = 8)]
     pub weight_bits: u32,
-    /// A prime below 2^31. The largest power of two that divides `modulus - 1` bounds
+    /// Any odd prime. The largest power of two that divides `modulus - 1` bounds
     /// `length + kernel_size - 1`; the default, [`BABY_BEAR`], allows 2^27.
     #[config(default = "BABY_BEAR")]
     pub modulus: u64,
@@ -74,13 +75,14 @@ impl NttConv1dConfig {
                 return Err(format!("`{name}` is {bits}; it must be from 2 to 16"));
             }
         }
-        if modulus >= 1 << 31 {
-            return Err(format!("`modulus` is {modulus}; it must be below 2^31"));
+        if kernel_size > MAX_LEN {
+            return Err(format!(
+                "`kernel_size` is {kernel_size}; it must be at most 2^27"
+            ));
         }
-        let largest_product = largest_level(input_bits) * largest_level(weight_bits);
-        let largest_sum = kernel_size as u128 * u128::from(largest_product);
+        let largest_sum = largest_sum(kernel_size, input_bits, weight_bits);
         let limit = modulus.saturating_sub(1) / 2;
-        if largest_sum > u128::from(limit) {
+        if largest_sum > limit {
             return Err(format!(
                 "a sum of `kernel_size` = {kernel_size} products of {input_bits}-bit inputs and \
                  {weight_bits}-bit weights can reach {largest_sum} and wrap `modulus` = {modulus}, \
@@ -137,11 +139,12 @@ impl NttConv1d {
     ///
     /// # Panics
     ///
-    /// If the input has another number of channels than the layer, or is too long for the modulus.
+    /// If the input has another number of channels than the layer, or is longer than 2^27 or too
+    /// long for the modulus.
     #[track_caller]
     pub fn forward(&self, input: Tensor<3>) -> Tensor<3> {
         let weight = self.weight.val();
-        let ([channels, kernel_size], shape) = (weight.dims(), input.dims());
+        let ([channels, _], shape) = (weight.dims(), input.dims());
         assert!(
             shape[1] == channels,
             "NttConv1d::forward: `input` has shape {shape:?}; it must be [batch, {channels}, length]"
@@ -149,37 +152,38 @@ impl NttConv1d {
         if shape.contains(&0) {
             return input;
         }
-        // Long enough that no product comes round to the start of the cyclic convolution.
-        let n = (shape[2] + kernel_size - 1).next_power_of_two();
+        assert!(
+            shape[2] <= MAX_LEN,
+            "NttConv1d::forward: `input` of length {} is too long: it must be at most 2^27",
+            shape[2],
+        );
         let dtype = input.dtype();
         let input = Quantised::new(widen(input), self.input_bits);
         let weight = weight.cast(input.original.dtype()).unsqueeze();
         let weight = Quantised::new(weight, self.weight_bits);
 
-        let mut output = self.convolve_exactly(&input, &weight, n);
+        let mut output = self.convolve_exactly(&input, &weight);
         if input.original.is_tracked() || weight.original.is_tracked() {
-            let rounded = convolve_by_fft(input.straight_through(), weight.straight_through(), n);
+            let (input, weight) = (input.straight_through(), weight.straight_through());
+            let rounded = filter::convolve(input, weight, 2, Mode::Causal);
             output = with_gradient_of(output, rounded);
         }
         output.cast(dtype)
     }
 
     #[track_caller]
-    fn convolve_exactly(&self, input: &Quantised, weight: &Quantised, n: usize) -> Tensor<3> {
-        let [_, _, length] = input.levels.dims();
-        let ntt = match NttConfig::new(n, self.modulus).init() {
-            Ok(ntt) => ntt,
-            Err(error) => {
-                panic!("NttConv1d::forward: `input` of length {length} is too long: {error}")
-            }
+    fn convolve_exactly(&self, input: &Quantised, weight: &Quantised) -> Tensor<3> {
+        const FUNCTION: &str = "NttConv1d::forward";
+        let ([_, _, length], [_, _, taps]) = (input.levels.dims(), weight.levels.dims());
+        let word = match i32::try_from(largest_sum(taps, self.input_bits, self.weight_bits)) {
+            Ok(_) => IntDType::I32,
+            Err(_) => IntDType::I64,
         };
-        let residues = ntt.multiply(input.padded_levels(n), weight.padded_levels(n), 2);
-        let residues = residues.slice(s![.., .., ..length]);
-
-        // No sum reaches half the modulus, so a residue above that stands for a negative sum.
-        let modulus = self.modulus as i32;
-        let negative = residues.clone().greater_scalar(modulus / 2);
-        let sums = residues.clone().mask_where(negative, residues - modulus);
+        let levels = [input, weight].map(|rows| rows.levels.clone().cast(word));
+        let sums = match convolve_bounded(FUNCTION, levels, 2, Mode::Causal, self.modulus) {
+            Ok(sums) => sums,
+            Err(error) => panic!("{FUNCTION}: `input` of length {length} is too long: {error}"),
+        };
         let spacing = input.spacing.clone() * weight.spacing.clone();
         sums.cast(FloatDType::from(spacing.dtype())) * spacing
     }
@@ -208,13 +212,6 @@ impl Quantised {
         }
     }
 
-    fn padded_levels(&self, n: usize) -> Tensor<3, Int> {
-        let [batch, channels, length] = self.levels.dims();
-        let levels = self.levels.clone().cast(IntDType::I32);
-        Tensor::zeros([batch, channels, n], (&levels.device(), DType::I32))
-            .slice_assign(s![.., .., ..length], levels)
-    }
-
     fn straight_through(self) -> Tensor<3> {
         with_gradient_of(self.levels * self.spacing, self.original)
     }
@@ -224,16 +221,13 @@ fn largest_level(bits: u32) -> u32 {
     (1 << (bits - 1)) - 1
 }
 
+fn largest_sum(taps: usize, input_bits: u32, weight_bits: u32) -> u64 {
+    taps as u64 * u64::from(largest_level(input_bits) * largest_level(weight_bits))
+}
+
 /// Adds an exact zero to `value`, through which its gradient flows to `source`.
 fn with_gradient_of(value: Tensor<3>, source: Tensor<3>) -> Tensor<3> {
     value + (source.clone() - source.without_autodiff())
-}
-
-fn convolve_by_fft(input: Tensor<3>, weight: Tensor<3>, n: usize) -> Tensor<3> {
-    let [_, _, length] = input.dims();
-    let spectrum = |x| fft::rfft(x, 2, Some(n), Norm::Backward);
-    let product = spectrum(input) * spectrum(weight);
-    fft::irfft(product, 2, Some(n), Norm::Backward).slice(s![.., .., ..length])
 }
 
 impl ModuleDisplay for NttConv1d {

@@ -1,8 +1,8 @@
 //! Choosing a number-theoretic transform, and checking that it exists.
 
-use super::field;
+use super::{MAX_LEN, Ntt, field};
 use crate::Error;
-use crate::map::NttParameters;
+use crate::map::{Limb, NttParameters};
 
 /// The ring in which [`Ntt`] multiplies polynomials.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -13,6 +13,9 @@ pub enum Kind {
     Cyclic,
     /// Modulo xⁿ + 1: X\[k\] = Σ x\[j\]·ψ^j·ω^(jk), where ψ has order 2n and ψ² = ω.
     Negacyclic,
+    /// Modulo xⁿ - sⁿ, for this shift s: X\[k\] = Σ x\[j\]·s^j·ω^(jk), the values of a polynomial on
+    /// the coset s·⟨ω⟩. The shift is taken modulo p, and must not then be zero.
+    Coset(u64),
 }
 
 /// Which root of unity a transform uses: ω, or ψ when it is negacyclic.
@@ -24,7 +27,7 @@ pub enum Root {
     /// g^((p - 1)/order), where g is the smallest primitive root: SymPy's and Plonky3's choice.
     #[default]
     Generator,
-    /// The least root of the right order: Microsoft SEAL's choice.
+    /// The least root of the right order: Microsoft SEAL's choice. Finding it takes O(n) steps.
     Smallest,
     /// This root, which must be below the modulus and have order n, or 2n when negacyclic.
     Value(u64),
@@ -57,11 +60,11 @@ pub enum Order {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct NttConfig {
-    /// The length: a power of two.
+    /// The length: a power of two, at most 2^28.
     pub n: usize,
-    /// The modulus p: an odd prime below 2^31.
+    /// The modulus p: any odd prime.
     pub modulus: u64,
-    /// Cyclic or negacyclic.
+    /// Cyclic, negacyclic or on a coset.
     pub kind: Kind,
     /// The root of unity.
     pub root: Root,
@@ -81,7 +84,7 @@ impl NttConfig {
         }
     }
 
-    /// Sets whether the transform is cyclic or negacyclic.
+    /// Sets whether the transform is cyclic, negacyclic or on a coset.
     #[must_use]
     pub fn with_kind(self, kind: Kind) -> Self {
         Self { kind, ..self }
@@ -103,20 +106,16 @@ impl NttConfig {
     ///
     /// # Errors
     ///
-    /// If `n` is not a power of two; if the modulus is not an odd prime below 2^31; if `n`, or `2n`
-    /// when negacyclic, does not divide `modulus - 1`; or if a [`Root::Value`] has the wrong order.
+    /// If `n` is not a power of two up to 2^28; if the modulus is not an odd prime; if `n`, or `2n`
+    /// when negacyclic, does not divide `modulus - 1`; if a [`Root::Value`] has the wrong order; or
+    /// if the shift of a [`Kind::Coset`] is a multiple of the modulus.
     pub fn init(&self) -> Result<Ntt, Error> {
         let Self { n, modulus, .. } = *self;
         if !n.is_power_of_two() {
             return Err(Error::LengthNotPowerOfTwo { n });
         }
-        if modulus < 3 || !primal_check::miller_rabin(modulus) {
+        if !field::is_odd_prime(modulus) {
             let reason = "is not an odd prime";
-            return Err(Error::UnsupportedModulus { modulus, reason });
-        }
-        // The sum of two residues must fit in 32 bits.
-        if modulus >= 1 << 31 {
-            let reason = "is too large: it must be below 2^31";
             return Err(Error::UnsupportedModulus { modulus, reason });
         }
 
@@ -124,25 +123,40 @@ impl NttConfig {
         let (root, shift) = match self.kind {
             Kind::Cyclic => (chosen, 1),
             Kind::Negacyclic => (field::mul(chosen, chosen, modulus), chosen),
+            Kind::Coset(shift) if shift.is_multiple_of(modulus) => {
+                return Err(Error::ZeroShift { shift, modulus });
+            }
+            Kind::Coset(shift) => (chosen, shift % modulus),
         };
         let parameters = NttParameters {
             len: n,
-            modulus,
-            root,
-            shift,
+            limbs: [Limb {
+                modulus,
+                root,
+                shift,
+            }]
+            .into(),
             bit_reversed: self.order == Order::BitReversed,
+            in_pairs: false,
         };
-        Ok(Ntt { parameters })
+        Ok(Ntt {
+            parameters,
+            root: chosen,
+        })
     }
 
     /// ω, or ψ when negacyclic.
     fn chosen_root(&self) -> Result<u64, Error> {
         let Self { n, modulus, .. } = *self;
         let order_per_point = match self.kind {
-            Kind::Cyclic => 1,
+            Kind::Cyclic | Kind::Coset(_) => 1,
             Kind::Negacyclic => 2,
         };
         let max_n = (1 << (modulus - 1).trailing_zeros()) / order_per_point;
+        // The refusal names whichever limit is the lower.
+        if n > MAX_LEN && max_n >= MAX_LEN as u64 {
+            return Err(Error::LengthTooLarge { n });
+        }
         if n as u64 > max_n {
             return Err(Error::NoRootOfUnity { n, modulus, max_n });
         }
@@ -162,20 +176,6 @@ impl NttConfig {
     }
 }
 
-/// A checked number-theoretic transform, made by [`NttConfig::init`].
-///
-/// It holds no tables, so it is cheap to clone and serves any device.
-#[derive(Clone, Debug)]
-pub struct Ntt {
-    parameters: NttParameters,
-}
-
-impl Ntt {
-    pub(crate) fn parameters(&self) -> NttParameters {
-        self.parameters
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use rstest::rstest;
@@ -186,7 +186,7 @@ mod tests {
     #[case::baby_bear(1 << 27, 0x7800_0001, 0x1a42_7a41)]
     #[case::koala_bear(1 << 24, 0x7f00_0001, 0x6ac4_9f88)]
     fn generator_gives_the_roots_of_plonky3(#[case] n: usize, #[case] p: u64, #[case] root: u64) {
-        assert_eq!(NttConfig::new(n, p).init().unwrap().parameters().root, root);
+        assert_eq!(NttConfig::new(n, p).init().unwrap().root(), root);
     }
 
     #[rstest]
@@ -196,8 +196,8 @@ mod tests {
     fn smallest_gives_the_least_root(#[case] n: usize, #[case] p: u64, #[case] psi: u64) {
         let config = NttConfig::new(n, p).with_kind(Kind::Negacyclic);
         let ntt = config.with_root(Root::Smallest).init().unwrap();
-        let NttParameters { shift, root, .. } = ntt.parameters();
-        assert_eq!((shift, root), (psi, psi * psi % p));
+        let Limb { shift, root, .. } = ntt.parameters().limbs[0];
+        assert_eq!((ntt.root(), shift, root), (psi, psi, psi * psi % p));
     }
 
     #[rstest]
@@ -206,7 +206,12 @@ mod tests {
     #[case(NttConfig::new(1, 0), "0 is not an odd prime")]
     #[case(NttConfig::new(1, 2), "2 is not an odd prime")]
     #[case(NttConfig::new(4, 2049), "2049 is not an odd prime")]
-    #[case(NttConfig::new(4, 0xc000_0001), "below 2^31")]
+    #[case(NttConfig::new(2, 3_825_123_056_546_413_051), "is not an odd prime")]
+    #[case(NttConfig::new(2, u64::MAX), "is not an odd prime")]
+    #[case(NttConfig::new(1 << 29, crate::ntt::GOLDILOCKS), "at most 2^28")]
+    #[case(NttConfig::new(1 << 29, 17), "has n = 16")]
+    #[case(NttConfig::new(4, 17).with_kind(Kind::Coset(0)), "shift 0 is zero modulo 17")]
+    #[case(NttConfig::new(4, 17).with_kind(Kind::Coset(34)), "shift 34 is zero modulo 17")]
     #[case(NttConfig::new(32, 17), "has n = 16")]
     #[case(NttConfig::new(16, 17).with_kind(Kind::Negacyclic), "has n = 8")]
     #[case(NttConfig::new(8, 17).with_root(Root::Value(4)), "order exactly 8")]

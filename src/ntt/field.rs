@@ -1,5 +1,9 @@
 //! Number theory modulo a prime, for setting a transform up. None of it runs for each element.
 
+pub(crate) fn is_odd_prime(value: u64) -> bool {
+    value > 2 && primal_check::miller_rabin(value)
+}
+
 /// a·b mod `modulus`.
 pub(crate) fn mul(a: u64, b: u64, modulus: u64) -> u64 {
     (u128::from(a) * u128::from(b) % u128::from(modulus)) as u64
@@ -47,7 +51,8 @@ pub(crate) fn smallest_root(order: u64, prime: u64) -> u64 {
 }
 
 fn smallest_primitive_root(prime: u64) -> u64 {
-    let factors = distinct_prime_factors(prime - 1);
+    let factorization = machine_factor::factorize(prime - 1);
+    let factors = &factorization.factors[..factorization.len];
     let generates = |&candidate: &u64| {
         factors
             .iter()
@@ -58,21 +63,25 @@ fn smallest_primitive_root(prime: u64) -> u64 {
         .expect("every prime has a primitive root")
 }
 
-/// By trial division, which takes under 2^16 steps for a 32-bit value.
-fn distinct_prime_factors(mut value: u64) -> Vec<u64> {
-    let mut factors = Vec::new();
-    let mut divisor = 2;
-    while divisor <= value / divisor {
-        if value.is_multiple_of(divisor) {
-            factors.push(divisor);
-            while value.is_multiple_of(divisor) {
-                value /= divisor;
-            }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ntt::GOLDILOCKS;
+
+    #[test]
+    fn goldilocks_has_the_root_of_plonky3() {
+        assert_eq!(
+            root_from_generator(1 << 32, GOLDILOCKS),
+            0x1856_29dc_da58_878c
+        );
+    }
+
+    #[test]
+    fn primitive_roots_are_the_least_of_full_order() {
+        for prime in (3..2000).filter(|&value| is_odd_prime(value)) {
+            let has_full_order = |&g: &u64| (1..prime - 1).all(|k| pow(g, k, prime) != 1);
+            let least = (2..prime).find(has_full_order);
+            assert_eq!(Some(smallest_primitive_root(prime)), least, "{prime}");
         }
-        divisor += 1;
     }
-    if value > 1 {
-        factors.push(value);
-    }
-    factors
 }

@@ -1,16 +1,17 @@
 //! The methods of [`Ntt`] on Burn tensors.
 
-use burn::tensor::{AsIndex, Int, Shape, Tensor};
+use burn::tensor::{AsIndex, Int, Tensor};
 
 use super::Ntt;
-use crate::map::ExactOp;
+use super::apply::Call;
+use crate::map::{ElementOp, ExactOp};
 use crate::{check, operand, ops};
 
-/// Tensors are I32, U32, I64 or U64, and a result has the dtype of its input. Inputs of any value,
-/// negative too, are taken modulo p. Outputs lie in `[0, p)`.
+/// Tensors are I32, U32, I64 or U64, wide enough for p - 1, and a result has the dtype of its input.
+/// Inputs of any value, negative too, are taken modulo p. Outputs lie in `[0, p)`.
 impl Ntt {
     /// Coefficients to spectrum along `dim`: `X[k] = Σ x[j]·ω^(jk) mod p`. A negacyclic transform
-    /// multiplies `x[j]` by ψ^j first.
+    /// multiplies `x[j]` by ψ^j first, and one on a coset by shift^j.
     ///
     /// # Shapes
     ///
@@ -18,7 +19,8 @@ impl Ntt {
     ///
     /// # Panics
     ///
-    /// If `dim` is not an axis of length n, or `x` is not I32, U32, I64 or U64.
+    /// If `dim` is not an axis of length n, or the dtype is not I32, U32, I64 or U64 or cannot hold
+    /// p - 1.
     ///
     /// # Example
     ///
@@ -34,7 +36,8 @@ impl Ntt {
     /// ```
     #[track_caller]
     pub fn forward<const D: usize>(&self, x: Tensor<D, Int>, dim: impl AsIndex) -> Tensor<D, Int> {
-        self.transform("Ntt::forward", x, dim.as_index(), ExactOp::Forward)
+        self.call("Ntt::forward")
+            .transform(ExactOp::Forward, x, dim.as_index())
     }
 
     /// Spectrum to coefficients along `dim`: the inverse of [`forward`](Self::forward), the factor
@@ -62,11 +65,12 @@ impl Ntt {
     /// ```
     #[track_caller]
     pub fn inverse<const D: usize>(&self, x: Tensor<D, Int>, dim: impl AsIndex) -> Tensor<D, Int> {
-        self.transform("Ntt::inverse", x, dim.as_index(), ExactOp::Inverse)
+        self.call("Ntt::inverse")
+            .transform(ExactOp::Inverse, x, dim.as_index())
     }
 
     /// The product of two spectra along `dim`: `a[k]·b[k] mod p`. It is the spectrum of the product
-    /// of their polynomials.
+    /// of their polynomials. For [`ml_kem`](Self::ml_kem) it is the product of each pair.
     ///
     /// # Shapes
     ///
@@ -75,7 +79,7 @@ impl Ntt {
     /// # Panics
     ///
     /// If `dim` is not an axis of length n in both, the shapes do not broadcast, the dtypes or
-    /// devices differ, or the dtype is not I32, U32, I64 or U64.
+    /// devices differ, or the dtype is not I32, U32, I64 or U64 or cannot hold p - 1.
     ///
     /// # Example
     ///
@@ -97,11 +101,15 @@ impl Ntt {
         b: Tensor<D, Int>,
         dim: impl AsIndex,
     ) -> Tensor<D, Int> {
-        self.product("Ntt::pointwise", a, b, dim.as_index(), ExactOp::Pointwise)
+        self.call("Ntt::pointwise")
+            .product(ExactOp::Pointwise, [a, b], dim.as_index())
     }
 
     /// The product of two polynomials along `dim`, modulo p and xⁿ - 1, or xⁿ + 1 when negacyclic.
     /// It takes and returns coefficients, the constant one first.
+    ///
+    /// On the coset of a shift s, the product is modulo xⁿ - sⁿ, the polynomial that is zero on
+    /// that coset: a term that comes round is multiplied by sⁿ.
     ///
     /// # Shapes
     ///
@@ -132,39 +140,127 @@ impl Ntt {
         b: Tensor<D, Int>,
         dim: impl AsIndex,
     ) -> Tensor<D, Int> {
-        self.product("Ntt::multiply", a, b, dim.as_index(), ExactOp::Multiply)
+        self.call("Ntt::multiply")
+            .product(ExactOp::Multiply, [a, b], dim.as_index())
     }
 
+    /// The low-degree extension along `dim`: from a polynomial's values at this transform's points
+    /// to its values at those of `onto`. It is `onto.forward` of `self.inverse(x)` padded with
+    /// zeros, so `x` is in this transform's order and the result in that of `onto`.
+    ///
+    /// # Shapes
+    ///
+    /// Axis `dim` of `x` has this transform's length, and that of the result has the length of
+    /// `onto`.
+    ///
+    /// # Panics
+    ///
+    /// As [`forward`](Self::forward) does; if `onto` is shorter or has another modulus; or if
+    /// either transform is [`ml_kem`](Self::ml_kem).
+    ///
+    /// # Example
+    ///
+    /// Plonky3's `coset_lde_batch(matrix, added_bits, shift)` extends each column of a row-major
+    /// matrix. Give `onto` [`Order::BitReversed`](super::Order::BitReversed) for the result of
+    /// `bit_reverse_rows` after it.
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Int, Tensor};
+    /// use burn_butterfly::ntt::{BABY_BEAR, Kind, NttConfig};
+    ///
+    /// let (height, added_bits, shift) = (2, 1, 31);
+    /// let trace = NttConfig::new(height, BABY_BEAR).init()?;
+    /// let coset = NttConfig::new(height << added_bits, BABY_BEAR).with_kind(Kind::Coset(shift));
+    ///
+    /// // The columns are 5 and 2 + x, at x = 1 and x = -1.
+    /// let matrix = Tensor::<2, Int>::from_ints([[5, 3], [5, 1]], &Device::flex());
+    /// let extended = trace.extend(matrix, 0, &coset.init()?);
+    /// assert_eq!(extended.dims(), [4, 2]);
+    /// assert_eq!(extended.try_into_vec_as::<i32>().unwrap()[..2], [5, 2 + 31]);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
     #[track_caller]
-    fn transform<const D: usize>(
+    pub fn extend<const D: usize>(
         &self,
-        function: &str,
         x: Tensor<D, Int>,
-        dim: isize,
-        op: ExactOp,
+        dim: impl AsIndex,
+        onto: &Ntt,
     ) -> Tensor<D, Int> {
-        operand::word(function, "x", &x);
-        let map = check::ntt_map(function, &x.dims(), dim, self.parameters(), op);
-        ops::exact_unary(&map, x)
+        const FUNCTION: &str = "Ntt::extend";
+        let word = operand::word(FUNCTION, "x", &x);
+        let (ntt, onto) = (self.parameters(), onto.parameters());
+        let [inverse, forward] =
+            check::extension_maps(FUNCTION, &x.dims(), word, dim.as_index(), ntt, onto);
+        ops::exact_unary(&forward, ops::exact_unary(&inverse, x))
     }
 
+    /// `(a + b) mod p` for each element, with no overflow.
+    ///
+    /// # Shapes
+    ///
+    /// Any two that broadcast. No axis need have the transform's length.
+    ///
+    /// # Panics
+    ///
+    /// If the shapes do not broadcast, the result has more than 2^31 elements, the dtypes or devices
+    /// differ, or the dtype is not I32, U32, I64 or U64 or cannot hold p - 1.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Int, Tensor};
+    /// use burn_butterfly::ntt::NttConfig;
+    ///
+    /// let ntt = NttConfig::new(4, 17).init()?;
+    /// let a = Tensor::<1, Int>::from_ints([1, 9, -1], &Device::flex());
+    /// let b = Tensor::<1, Int>::from_ints([10], &Device::flex());
+    /// let values = |x: Tensor<1, Int>| x.try_into_vec_as::<i32>().unwrap();
+    /// assert_eq!(values(ntt.add_mod(a.clone(), b.clone())), [11, 2, 9]);
+    /// assert_eq!(values(ntt.sub_mod(a.clone(), b.clone())), [8, 16, 6]);
+    /// assert_eq!(values(ntt.mul_mod(a, b)), [10, 5, 7]);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
     #[track_caller]
-    fn product<const D: usize>(
-        &self,
-        function: &str,
-        a: Tensor<D, Int>,
-        b: Tensor<D, Int>,
-        dim: isize,
-        op: ExactOp,
-    ) -> Tensor<D, Int> {
-        operand::word(function, "a", &a);
-        operand::alike(function, ("a", &a), ("b", &b));
-        let (map, shape) =
-            check::ntt_product_map(function, &a.dims(), &b.dims(), dim, self.parameters(), op);
-        let broadcast = |x: Tensor<D, Int>| match x.dims()[..] == shape[..] {
-            true => x,
-            false => x.expand(Shape::from(&shape[..])),
-        };
-        ops::exact_binary(&map, broadcast(a), broadcast(b))
+    pub fn add_mod<const D: usize>(&self, a: Tensor<D, Int>, b: Tensor<D, Int>) -> Tensor<D, Int> {
+        self.call("Ntt::add_mod")
+            .elementwise(ElementOp::Add, [a, b])
+    }
+
+    /// `(a - b) mod p` for each element, with no overflow.
+    ///
+    /// # Shapes
+    ///
+    /// Any two that broadcast. No axis need have the transform's length.
+    ///
+    /// # Panics
+    ///
+    /// As [`add_mod`](Self::add_mod) does.
+    #[track_caller]
+    pub fn sub_mod<const D: usize>(&self, a: Tensor<D, Int>, b: Tensor<D, Int>) -> Tensor<D, Int> {
+        self.call("Ntt::sub_mod")
+            .elementwise(ElementOp::Subtract, [a, b])
+    }
+
+    /// `(a·b) mod p` for each element, with no overflow.
+    ///
+    /// # Shapes
+    ///
+    /// Any two that broadcast. No axis need have the transform's length.
+    ///
+    /// # Panics
+    ///
+    /// As [`add_mod`](Self::add_mod) does.
+    #[track_caller]
+    pub fn mul_mod<const D: usize>(&self, a: Tensor<D, Int>, b: Tensor<D, Int>) -> Tensor<D, Int> {
+        self.call("Ntt::mul_mod")
+            .elementwise(ElementOp::Multiply, [a, b])
+    }
+
+    fn call(&self, function: &'static str) -> Call<'_> {
+        Call {
+            function,
+            ntt: self.parameters(),
+            limb_dim: None,
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! The arithmetic that the transforms and convolutions are composed of, on checked arguments.
 
 use burn::tensor::kind::Basic;
-use burn::tensor::{DType, Float, Int, Shape, Tensor};
+use burn::tensor::{Float, Int, Shape, Tensor};
 
 use super::wrapping;
 use crate::map::{ExactMap, ExactStage, HadamardShape, LinearMap, Transform};
@@ -140,20 +140,10 @@ impl Integers {
 
 impl Algebra<Int> for Integers {
     fn check<const D: usize>(self, function: &str, argument: &str, x: &Tensor<D, Int>) {
-        operand::word(function, argument, x);
-        let Some(modulus) = self.0 else { return };
-        let dtype = x.dtype();
-        let largest = match dtype {
-            DType::I32 => i32::MAX as u64,
-            DType::U32 => u32::MAX.into(),
-            DType::I64 => i64::MAX as u64,
-            _ => u64::MAX,
-        };
-        assert!(
-            modulus - 1 <= largest,
-            "{function}: `{argument}` has dtype {dtype:?}, which is too narrow for the modulus \
-             {modulus}; it must hold modulus - 1"
-        );
+        let word = operand::word(function, argument, x);
+        if let Some(modulus) = self.0 {
+            word.holds(function, argument, modulus);
+        }
     }
 
     fn stages<const D: usize>(

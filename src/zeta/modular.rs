@@ -6,6 +6,7 @@ use super::algebra::Integers;
 use super::compose::{Join, convolve, transform};
 use crate::Error;
 use crate::map::{ExactStage, Zeta};
+use crate::ntt::field;
 
 /// Arithmetic modulo an odd prime p below 2^64. It serves any device.
 ///
@@ -38,7 +39,7 @@ impl Modular {
     /// # Ok::<(), burn_butterfly::Error>(())
     /// ```
     pub fn new(modulus: u64) -> Result<Self, Error> {
-        if modulus < 3 || !primal_check::miller_rabin(modulus) {
+        if !field::is_odd_prime(modulus) {
             let reason = "is not an odd prime";
             return Err(Error::UnsupportedModulus { modulus, reason });
         }

@@ -1,0 +1,150 @@
+//! Checks the arguments of a convolution of integers, and describes it.
+
+use std::sync::{Arc, LazyLock};
+
+use super::filter::with_len;
+use super::{WordType, convolution_map, row_count};
+use crate::Error;
+use crate::filter::Mode;
+use crate::map::{ExactConvolution, ExactMap, Limb, Operand};
+use crate::ntt::{MAX_LEN, NttConfig, field};
+
+/// The three largest primes below 2^62 that are 1 modulo 2^28. Each is above 2^61.
+///
+/// A sum has at most 2^27 products. Those of 32-bit words are below 2^64 in magnitude, so the sum
+/// is below 2^91, and its second digit is within 2^30 + 1 of zero. For 64-bit words the sum is
+/// below 2^155, and its third digit is within 2^33 + 1 of zero. Both are far inside half a prime,
+/// 2^60, so the last digit gives the sign.
+const PRIMES: [u64; 3] = [
+    0x3fff_fff9_6000_0001,
+    0x3fff_fff8_1000_0001,
+    0x3fff_fff7_b000_0001,
+];
+
+/// For each of [`PRIMES`], a root of order [`MAX_LEN`].
+static ROOTS: LazyLock<[u64; 3]> =
+    LazyLock::new(|| PRIMES.map(|prime| field::root_from_generator(MAX_LEN as u64, prime)));
+
+/// A checked convolution of the arguments `x` and `kernel`.
+pub(crate) struct IntegerConvolution {
+    pub map: ExactMap,
+    pub dim: usize,
+    /// The caller first copies this many values from the end of `x` to before its start, which
+    /// makes a circular convolution part of a linear one. It is less than the length of `x`.
+    pub wrap: usize,
+    /// The shapes that the lengthened `x` and `kernel` must then be broadcast to.
+    pub shapes: [Vec<usize>; 2],
+}
+
+/// The convolution that wraps only in the dtype.
+#[track_caller]
+pub(crate) fn integer_convolution(
+    function: &str,
+    operands: [&[usize]; 2],
+    word: WordType,
+    dim: isize,
+    mode: Mode,
+) -> IntegerConvolution {
+    let window = Window::new(function, operands, dim, mode);
+    let limbs = std::iter::zip(PRIMES, *ROOTS)
+        .take(if word.bits == 32 { 2 } else { 3 })
+        .map(|(modulus, root)| Limb {
+            modulus,
+            root: field::pow(root, (MAX_LEN / window.len) as u64, modulus),
+            shift: 1,
+        })
+        .collect();
+    window.modulo(limbs)
+}
+
+/// The convolution whose sums the caller knows to be at most (`modulus` - 1)/2 in magnitude. It
+/// fails if the prime has no transform long enough.
+#[track_caller]
+pub(crate) fn bounded_convolution(
+    function: &str,
+    operands: [&[usize]; 2],
+    modulus: u64,
+    dim: isize,
+    mode: Mode,
+) -> Result<IntegerConvolution, Error> {
+    let window = Window::new(function, operands, dim, mode);
+    let ntt = NttConfig::new(window.len, modulus).init()?;
+    Ok(window.modulo(ntt.parameters().limbs.clone()))
+}
+
+/// The shortest cyclic convolution that holds the result, and where it lies there.
+struct Window {
+    dim: usize,
+    len: usize,
+    start: usize,
+    output_len: usize,
+    wrap: usize,
+    shapes: [Vec<usize>; 2],
+}
+
+impl Window {
+    #[track_caller]
+    fn new(function: &str, [x, kernel]: [&[usize]; 2], dim: isize, mode: Mode) -> Self {
+        let (map, linear) = convolution_map(function, x, kernel, dim, mode, false);
+        let (dim, result) = (linear.dim, map.shape(Operand::Result));
+        let (taps, output_len) = (kernel[dim], result[dim]);
+        let is_cyclic = linear.period.is_some_and(usize::is_power_of_two);
+        let wrap = match linear.period {
+            Some(_) if !is_cyclic => taps - 1,
+            _ => 0,
+        };
+        let (samples, start) = (x[dim] + wrap, linear.offset + wrap);
+        let len = match is_cyclic {
+            true => samples,
+            // The tail of the full convolution may come round, as long as it ends before `start`.
+            false => (samples + taps - 1 - start)
+                .max(start + output_len)
+                .max(samples.max(taps))
+                .next_power_of_two(),
+        };
+        row_count(function, &with_len(result, dim, len), dim);
+        Self {
+            dim,
+            len,
+            start,
+            output_len,
+            wrap,
+            shapes: [samples, taps].map(|len| with_len(result, dim, len)),
+        }
+    }
+
+    fn modulo(self, limbs: Arc<[Limb]>) -> IntegerConvolution {
+        IntegerConvolution {
+            map: ExactMap::Convolution(ExactConvolution {
+                dim: self.dim,
+                len: self.len,
+                limbs,
+                start: self.start,
+                output_len: self.output_len,
+            }),
+            dim: self.dim,
+            wrap: self.wrap,
+            shapes: self.shapes,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_primes_serve_the_longest_convolution() {
+        for (prime, root) in std::iter::zip(PRIMES, *ROOTS) {
+            assert!(field::is_odd_prime(prime) && prime.ilog2() == 61);
+            assert!(field::has_order(root, MAX_LEN as u64, prime));
+        }
+        let longest = [super::super::MAX_LEN - 1];
+        for mode in [Mode::Full, Mode::Circular] {
+            assert_eq!(
+                Window::new("", [&longest; 2].map(|s| &s[..]), 0, mode).len,
+                MAX_LEN
+            );
+        }
+    }
+}

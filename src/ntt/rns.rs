@@ -1,0 +1,263 @@
+//! Residue number systems: one prime for each index along an axis.
+
+use burn::tensor::{AsIndex, Int, Tensor};
+
+use super::Ntt;
+use super::apply::Call;
+use crate::Error;
+use crate::map::{ElementOp, ExactOp, NttParameters};
+
+const MAX_LIMBS: usize = 1024;
+
+/// Transforms modulo several primes in one call, as homomorphic encryption uses them. Index i along
+/// the axis `limb_dim` of a tensor is a residue modulo prime i, and goes through transform i.
+///
+/// Each method is that of [`Ntt`] on every limb. The dtype must hold the largest prime less one.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Int, Tensor};
+/// use burn_butterfly::ntt::{Kind, NttConfig, Rns};
+///
+/// let limb = |prime| NttConfig::new(4, prime).with_kind(Kind::Negacyclic).init();
+/// let rns = Rns::new(&[limb(17)?, limb(97)?])?;
+///
+/// // The shapes are [limb, coefficient]. One row broadcasts to every limb.
+/// let a = Tensor::<2, Int>::from_ints([[1, 2, 3, 4], [5, 6, 7, 8]], &Device::flex());
+/// let x = Tensor::<2, Int>::from_ints([[0, 1, 0, 0]], &Device::flex());
+/// let product = rns.multiply(a, x, 1, 0);
+/// assert_eq!(product.try_into_vec_as::<i32>().unwrap(), [17 - 4, 1, 2, 3, 97 - 8, 5, 6, 7]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Rns {
+    parameters: NttParameters,
+}
+
+impl Rns {
+    /// Joins one transform for each limb. Their primes, kinds and roots are free.
+    /// [`find_primes`](super::find_primes) gives primes of chosen sizes.
+    ///
+    /// # Errors
+    ///
+    /// If there are not from 1 to 1024 transforms, they differ in length or in
+    /// [`Order`](super::Order), or one is [`Ntt::ml_kem`].
+    pub fn new(limbs: &[Ntt]) -> Result<Self, Error> {
+        let refuse = |reason| Err(Error::RnsLimbs { reason });
+        let count = limbs.len();
+        if !(1..=MAX_LIMBS).contains(&count) {
+            return refuse(format!(
+                "has {count} limbs: it must have from 1 to {MAX_LIMBS}"
+            ));
+        }
+        let first = limbs[0].parameters();
+        let order = |ntt: &NttParameters| match ntt.bit_reversed {
+            true => "Order::BitReversed",
+            false => "Order::Natural",
+        };
+        for (index, limb) in limbs.iter().map(Ntt::parameters).enumerate() {
+            if limb.in_pairs {
+                return refuse(format!(
+                    "limb {index} is `Ntt::ml_kem()`: it must be any other transform"
+                ));
+            }
+            if limb.len != first.len {
+                return refuse(format!(
+                    "limb {index} has n = {}: it must have that of limb 0, n = {}",
+                    limb.len, first.len,
+                ));
+            }
+            if limb.bit_reversed != first.bit_reversed {
+                return refuse(format!(
+                    "limb {index} has `{}`: it must have that of limb 0, `{}`",
+                    order(limb),
+                    order(first),
+                ));
+            }
+        }
+        let parameters = NttParameters {
+            limbs: limbs.iter().map(|ntt| ntt.parameters().limbs[0]).collect(),
+            ..*first
+        };
+        Ok(Self { parameters })
+    }
+
+    /// The length n of each transform.
+    pub fn length(&self) -> usize {
+        self.parameters.len
+    }
+
+    /// The prime of each limb.
+    pub fn moduli(&self) -> Vec<u64> {
+        self.parameters
+            .limbs
+            .iter()
+            .map(|limb| limb.modulus)
+            .collect()
+    }
+
+    /// [`Ntt::forward`] of each limb: coefficients to spectrum along `dim`.
+    ///
+    /// # Shapes
+    ///
+    /// Axis `dim` has length n, and axis `limb_dim` one index for each limb. The result has the
+    /// shape of `x`.
+    ///
+    /// # Panics
+    ///
+    /// As [`Ntt::forward`] does, or if `limb_dim` is not another axis with one index for each limb.
+    #[track_caller]
+    pub fn forward<const D: usize>(
+        &self,
+        x: Tensor<D, Int>,
+        dim: impl AsIndex,
+        limb_dim: impl AsIndex,
+    ) -> Tensor<D, Int> {
+        self.call("Rns::forward", limb_dim)
+            .transform(ExactOp::Forward, x, dim.as_index())
+    }
+
+    /// [`Ntt::inverse`] of each limb: spectrum to coefficients along `dim`.
+    ///
+    /// # Shapes
+    ///
+    /// Axis `dim` has length n, and axis `limb_dim` one index for each limb. The result has the
+    /// shape of `x`.
+    ///
+    /// # Panics
+    ///
+    /// As [`Ntt::inverse`] does, or if `limb_dim` is not another axis with one index for each limb.
+    #[track_caller]
+    pub fn inverse<const D: usize>(
+        &self,
+        x: Tensor<D, Int>,
+        dim: impl AsIndex,
+        limb_dim: impl AsIndex,
+    ) -> Tensor<D, Int> {
+        self.call("Rns::inverse", limb_dim)
+            .transform(ExactOp::Inverse, x, dim.as_index())
+    }
+
+    /// [`Ntt::pointwise`] of each limb: the product of two spectra along `dim`.
+    ///
+    /// # Shapes
+    ///
+    /// Axis `dim` of both has length n. The other axes broadcast, `limb_dim` to one index for each
+    /// limb.
+    ///
+    /// # Panics
+    ///
+    /// As [`Ntt::pointwise`] does, or if `limb_dim` is not another axis of the result with one
+    /// index for each limb.
+    #[track_caller]
+    pub fn pointwise<const D: usize>(
+        &self,
+        a: Tensor<D, Int>,
+        b: Tensor<D, Int>,
+        dim: impl AsIndex,
+        limb_dim: impl AsIndex,
+    ) -> Tensor<D, Int> {
+        self.call("Rns::pointwise", limb_dim)
+            .product(ExactOp::Pointwise, [a, b], dim.as_index())
+    }
+
+    /// [`Ntt::multiply`] of each limb: the product of two polynomials, as coefficients, along
+    /// `dim`.
+    ///
+    /// # Shapes
+    ///
+    /// Axis `dim` of both has length n. The other axes broadcast, `limb_dim` to one index for each
+    /// limb.
+    ///
+    /// # Panics
+    ///
+    /// As [`Ntt::multiply`] does, or if `limb_dim` is not another axis of the result with one index
+    /// for each limb.
+    #[track_caller]
+    pub fn multiply<const D: usize>(
+        &self,
+        a: Tensor<D, Int>,
+        b: Tensor<D, Int>,
+        dim: impl AsIndex,
+        limb_dim: impl AsIndex,
+    ) -> Tensor<D, Int> {
+        self.call("Rns::multiply", limb_dim)
+            .product(ExactOp::Multiply, [a, b], dim.as_index())
+    }
+
+    /// `(a + b) mod p` for each element, where p is the prime of its limb.
+    ///
+    /// # Shapes
+    ///
+    /// Any two that broadcast, `limb_dim` to one index for each limb.
+    ///
+    /// # Panics
+    ///
+    /// As [`Ntt::add_mod`] does, or if `limb_dim` is not an axis of the result with one index for
+    /// each limb.
+    #[track_caller]
+    pub fn add_mod<const D: usize>(
+        &self,
+        a: Tensor<D, Int>,
+        b: Tensor<D, Int>,
+        limb_dim: impl AsIndex,
+    ) -> Tensor<D, Int> {
+        self.call("Rns::add_mod", limb_dim)
+            .elementwise(ElementOp::Add, [a, b])
+    }
+
+    /// `(a - b) mod p` for each element, where p is the prime of its limb.
+    ///
+    /// # Shapes
+    ///
+    /// Any two that broadcast, `limb_dim` to one index for each limb.
+    ///
+    /// # Panics
+    ///
+    /// As [`Ntt::sub_mod`] does, or if `limb_dim` is not an axis of the result with one index for
+    /// each limb.
+    #[track_caller]
+    pub fn sub_mod<const D: usize>(
+        &self,
+        a: Tensor<D, Int>,
+        b: Tensor<D, Int>,
+        limb_dim: impl AsIndex,
+    ) -> Tensor<D, Int> {
+        self.call("Rns::sub_mod", limb_dim)
+            .elementwise(ElementOp::Subtract, [a, b])
+    }
+
+    /// `(a·b) mod p` for each element, where p is the prime of its limb.
+    ///
+    /// # Shapes
+    ///
+    /// Any two that broadcast, `limb_dim` to one index for each limb.
+    ///
+    /// # Panics
+    ///
+    /// As [`Ntt::mul_mod`] does, or if `limb_dim` is not an axis of the result with one index for
+    /// each limb.
+    #[track_caller]
+    pub fn mul_mod<const D: usize>(
+        &self,
+        a: Tensor<D, Int>,
+        b: Tensor<D, Int>,
+        limb_dim: impl AsIndex,
+    ) -> Tensor<D, Int> {
+        self.call("Rns::mul_mod", limb_dim)
+            .elementwise(ElementOp::Multiply, [a, b])
+    }
+
+    pub(crate) fn parameters(&self) -> &NttParameters {
+        &self.parameters
+    }
+
+    fn call(&self, function: &'static str, limb_dim: impl AsIndex) -> Call<'_> {
+        Call {
+            function,
+            ntt: self.parameters(),
+            limb_dim: Some(limb_dim.as_index()),
+        }
+    }
+}
