@@ -2,6 +2,7 @@
 //! long rows for the filters and the STFT. This takes too long to compile on a software GPU.
 
 mod butterfly;
+mod ntt;
 mod sums;
 
 use burn::tensor::DType::F32;

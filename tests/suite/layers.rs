@@ -178,6 +178,21 @@ fn ntt_conv_is_exact_at_the_largest_sums_it_accepts() {
     assert_eq!(sums, [16_129.0, 32_258.0, 0.0, -32_258.0]);
 }
 
+/// 5 · 32767² is past 2^32, so the sums need 64-bit words.
+#[test]
+fn ntt_conv_takes_a_64_bit_modulus() {
+    let mut layer = NttConv1dConfig::new(1, 5)
+        .with_input_bits(16)
+        .with_weight_bits(16)
+        .with_modulus(burn_butterfly::ntt::GOLDILOCKS)
+        .init(&device());
+    layer.weight = parameter(&ArrayD::from_elem(vec![1, 5], 1.0), &device());
+    let x = ArrayD::from_shape_fn(vec![1, 1, 60], |t| if t[2] < 30 { 1.0 } else { -1.0 });
+    let output = download(layer.forward(upload(&x, &device())));
+    let sums = [0, 29, 32, 59].map(|t| (1e4 * output[[0, 0, t]]).round());
+    assert_eq!(sums, [1e4, 5e4, -1e4, -5e4]);
+}
+
 #[derive(Module, Debug)]
 struct Model {
     filter: GlobalFilter1d,

@@ -1,10 +1,11 @@
 //! Known answers from PyTorch, SciPy and SymPy, in `$BUTTERFLY_SHARED/vectors`.
 
 use burn::tensor::DType::{self, F32, F64};
-use burn_butterfly::ntt::{Kind, NttConfig};
+use burn_butterfly::ntt::{Kind, Ntt, NttConfig};
 use rstest::rstest;
 
 use crate::support::known_answers::{cases, check_filters, check_floats, check_frames};
+use crate::support::ntt_case::words_for;
 use crate::support::sets::{self, Ring};
 use crate::support::{device, modular};
 
@@ -39,24 +40,29 @@ fn frames_and_their_gradients(
 }
 
 #[rstest]
-#[case("ntt", 8)]
-#[case("multiply", 15)]
+#[case("ntt", 12)]
+#[case("multiply", 23)]
+#[case("ml_kem_ntt", 2)]
 #[ignore = "reads BUTTERFLY_SHARED"]
 fn integer_outputs(#[case] name: &str, #[case] count: usize) {
-    let mut cases = cases("integer.jsonl", name);
-    cases.retain(|case| case.args.modulus.unwrap() < 1 << 31);
+    let cases = cases("integer.jsonl", name);
     assert_eq!(cases.len(), count);
     for case in cases {
         let kind = match case.args.kind.as_deref() {
             Some("negacyclic") => Kind::Negacyclic,
             _ => Kind::Cyclic,
         };
-        let config = NttConfig::new(case.out.shape[0], case.args.modulus.unwrap());
-        let ntt = config.with_kind(kind).init().unwrap();
-        let input = |name: &str| modular::upload::<1>(&case.inputs[name].integers(), &device());
+        let config = |modulus| NttConfig::new(case.out.shape[0], modulus).with_kind(kind);
+        let ntt = match name {
+            "ml_kem_ntt" => Ntt::ml_kem(),
+            _ => config(case.args.modulus.unwrap()).init().unwrap(),
+        };
+        let dtype = words_for(ntt.modulus()).next().unwrap();
+        let input =
+            |name: &str| modular::upload_as::<1>(&case.inputs[name].integers(), &device(), dtype);
         let actual = match name {
-            "ntt" => ntt.forward(input("x"), 0),
-            _ => ntt.multiply(input("a"), input("b"), 0),
+            "multiply" => ntt.multiply(input("a"), input("b"), 0),
+            _ => ntt.forward(input("x"), 0),
         };
         let what = format!("{name} with {:?}", case.args);
         modular::assert_same(&modular::download(actual), &case.out.integers(), &what);

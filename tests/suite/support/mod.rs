@@ -10,6 +10,7 @@ pub mod known_answers;
 mod matrix_call;
 pub mod modular;
 mod nd_call;
+pub mod ntt_case;
 pub mod sets;
 mod staging;
 mod transform;

@@ -2,6 +2,7 @@
 
 mod butterfly;
 mod filters;
+mod ntt;
 mod sums;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -258,34 +259,12 @@ fn parts_on_two_devices() {
     );
 }
 
-#[test]
-fn ntt_operands_of_the_wrong_shape() {
-    let phrases = ["Ntt::forward:", "`x`", "length 4", "n = 8"];
-    assert_refused(|| ntt().forward(ints([3, 4]), 1), &phrases);
-    let phrases = ["Ntt::multiply:", "`b`", "length 1", "n = 8"];
-    assert_refused(|| ntt().multiply(ints([3, 8]), ints([3, 1]), 1), &phrases);
-    let phrases = ["Ntt::pointwise:", "[3, 8]", "[2, 8]", "broadcast"];
-    assert_refused(|| ntt().pointwise(ints([3, 8]), ints([2, 8]), 1), &phrases);
-}
-
-#[test]
-fn ntt_operands_of_the_wrong_dtype() {
-    let zeros = |dtype| Tensor::<1, Int>::zeros([8], (&Device::flex(), dtype));
-    let phrases = ["Ntt::inverse:", "`x` has dtype I16", "I32, U32, I64 or U64"];
-    assert_refused(|| ntt().inverse(zeros(DType::I16), 0), &phrases);
-    let phrases = ["Ntt::multiply:", "`a` has dtype I32", "`b` has dtype U64"];
-    assert_refused(
-        || ntt().multiply(zeros(DType::I32), zeros(DType::U64), 0),
-        &phrases,
-    );
-}
-
 #[rstest]
 #[case::no_taps(NttConv1dConfig::new(2, 0), "`kernel_size` is 0")]
 #[case::one_bit(NttConv1dConfig::new(2, 3).with_input_bits(1), "`input_bits` is 1")]
 #[case::many_bits(NttConv1dConfig::new(2, 3).with_weight_bits(64), "`weight_bits` is 64")]
 #[case::composite(NttConv1dConfig::new(2, 3).with_modulus(1 << 30 | 1), "not an odd prime")]
-#[case::wide(NttConv1dConfig::new(2, 3).with_modulus(0xc000_0001), "below 2^31")]
+#[case::many_taps(NttConv1dConfig::new(2, usize::MAX), "at most 2^27")]
 #[case::one_tap_too_many(NttConv1dConfig::new(2, 3).with_modulus(65_537), "wrap `modulus`")]
 #[case::two_wide_operands(
     NttConv1dConfig::new(2, 1).with_input_bits(16).with_weight_bits(16),
