@@ -8,6 +8,9 @@
 //! The layer starts as the identity and every random number is drawn on the host, so all devices
 //! solve the same problem. It fails unless the two matrices agree at the end.
 
+#[path = "support/device.rs"]
+mod device;
+
 use std::f32::consts::TAU;
 use std::process::ExitCode;
 
@@ -38,7 +41,7 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<(), String> {
-    let device = device()?;
+    let device = device::from_environment()?;
     println!("device: {device:?}");
     let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
     let twiddles = rotations(&device, &mut random);
@@ -97,22 +100,4 @@ fn rotations(device: &Device, random: &mut impl RngExt) -> Tensor<4> {
         TensorData::new(entries.collect(), [STAGES, N / 2, 2, 2]),
         device,
     )
-}
-
-/// The device that `BUTTERFLY_DEVICE` names, or else Flex.
-fn device() -> Result<Device, String> {
-    let name = std::env::var_os("BUTTERFLY_DEVICE").unwrap_or("flex".into());
-    match name.to_string_lossy().as_ref() {
-        "flex" => Ok(Device::flex()),
-        #[cfg(feature = "cuda")]
-        "cuda" => Ok(Device::cuda(0)),
-        #[cfg(feature = "vulkan")]
-        "vulkan" => Ok(Device::vulkan(Default::default())),
-        #[cfg(feature = "wgpu")]
-        "wgpu" => Ok(Device::wgpu(Default::default())),
-        other => Err(format!(
-            "BUTTERFLY_DEVICE is `{other}`; it must be flex, cuda, vulkan or wgpu, \
-             and the example must be built with the feature of that name"
-        )),
-    }
 }

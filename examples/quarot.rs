@@ -8,11 +8,14 @@
 //! For an orthogonal R, x·W = (R·x)·(R·W): the output stays, while outliers spread over all
 //! channels. It fails unless the output is unchanged and the 4-bit error falls by half or more.
 
+#[path = "support/device.rs"]
+mod device;
+
 use std::error::Error;
 
 use burn::module::Param;
 use burn::nn::LinearConfig;
-use burn::tensor::{Device, Distribution, Tensor, TensorData};
+use burn::tensor::{Distribution, Tensor, TensorData};
 use burn_butterfly::nn::HadamardRotationConfig;
 
 /// 28·512.
@@ -24,7 +27,7 @@ const OUTLIER_SPACING: usize = 1000;
 const OUTLIER_GAIN: f32 = 30.0;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let device = device()?;
+    let device = device::from_environment()?;
     device.seed(0);
     let layer = LinearConfig::new(WIDTH, OUTPUTS)
         .with_bias(false)
@@ -79,22 +82,4 @@ fn four_bits(x: Tensor<2>) -> Tensor<2> {
 
 fn norm(x: Tensor<2>) -> f32 {
     x.square().sum().into_scalar::<f32>().sqrt()
-}
-
-/// The device that `BUTTERFLY_DEVICE` names, or else Flex.
-fn device() -> Result<Device, String> {
-    let name = std::env::var_os("BUTTERFLY_DEVICE").unwrap_or("flex".into());
-    match name.to_string_lossy().as_ref() {
-        "flex" => Ok(Device::flex()),
-        #[cfg(feature = "cuda")]
-        "cuda" => Ok(Device::cuda(0)),
-        #[cfg(feature = "vulkan")]
-        "vulkan" => Ok(Device::vulkan(Default::default())),
-        #[cfg(feature = "wgpu")]
-        "wgpu" => Ok(Device::wgpu(Default::default())),
-        other => Err(format!(
-            "BUTTERFLY_DEVICE is `{other}`; it must be flex, cuda, vulkan or wgpu, \
-             and the example must be built with the feature of that name"
-        )),
-    }
 }
