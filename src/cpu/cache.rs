@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::map::{Direction, NttParameters};
+use crate::map::{Direction, Limb};
 
 static CACHE: Cache = Cache::new(128, 512 << 20);
 
@@ -12,7 +12,7 @@ static CACHE: Cache = Cache::new(128, 512 << 20);
 pub(super) enum Key {
     ComplexFft(usize, Direction),
     RealFft(usize),
-    Ntt(NttParameters, Direction),
+    Ntt(Limb, usize, Direction),
 }
 
 /// The `T` kept under `key`, or else the one that `build` makes, which takes about `bytes`.

@@ -46,13 +46,14 @@ pub(crate) trait Float: rustfft::FftNum + Default + bytemuck::Pod {
 }
 
 /// What the exact maps need of an integer.
-pub(crate) trait Bits {
+pub(crate) trait Bits: Sized {
     const IS_SIGNED: bool;
 
     /// The value modulo 2^64.
     fn wrapped(self) -> u64;
 
-    fn from_residue(residue: u32) -> Self;
+    /// The same memory as words of type `W`, if those have the same width.
+    fn as_words<W: bytemuck::Pod>(row: &mut [Self]) -> Option<&mut [W]>;
 
     /// Keeps the low bits.
     fn from_wrapped(value: u64) -> Self;
@@ -126,8 +127,8 @@ macro_rules! words {
             }
 
             #[inline(always)]
-            fn from_residue(residue: u32) -> Self {
-                residue as Self
+            fn as_words<W: bytemuck::Pod>(row: &mut [Self]) -> Option<&mut [W]> {
+                (size_of::<W>() == size_of::<Self>()).then(|| bytemuck::cast_slice_mut(row))
             }
 
             #[inline(always)]

@@ -9,10 +9,17 @@ use super::{Word, ntt, sums};
 use crate::map::{ExactMap, ExactStage};
 use crate::ntt::field;
 
-/// Applies `map` to its operands, which share a shape. The output is in standard layout.
+/// Applies `map` to its operands, which share a shape off its axis. The output is in standard
+/// layout.
 pub(crate) fn exact<I: Word>(map: &ExactMap, inputs: &[ArrayViewD<I>]) -> ArrayD<I> {
     match *map {
-        ExactMap::Ntt(map) => ntt::run(&map, inputs),
+        ExactMap::Ntt(ref map) => ntt::run_transform(map, inputs),
+        ExactMap::Elementwise {
+            op,
+            ref moduli,
+            limb_dim,
+        } => ntt::run_elementwise(op, moduli, limb_dim, inputs),
+        ExactMap::Convolution(ref map) => ntt::run_convolution(map, inputs),
         ExactMap::Stages {
             dim,
             stage,

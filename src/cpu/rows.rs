@@ -67,7 +67,8 @@ impl Pass {
     }
 }
 
-/// Maps the rows of `inputs`, which share a shape, to rows of new arrays in standard layout.
+/// Maps the rows of `inputs`, which share a shape off the axis, to rows of new arrays in standard
+/// layout.
 ///
 /// The kernel is linear: it is not called on empty rows, whose result is zero.
 pub(super) fn map_rows<'k, A: Value, B: Value>(
@@ -75,15 +76,30 @@ pub(super) fn map_rows<'k, A: Value, B: Value>(
     pass: Pass,
     new_kernel: &(dyn Fn() -> Kernel<'k, A, B> + Sync),
 ) -> Vec<ArrayD<B>> {
-    let input_shape = inputs[0].shape();
-    // The unsafe code below walks every input by the first one's shape.
-    assert!(inputs.iter().all(|input| input.shape() == input_shape));
-    let mut shape = inputs[0].raw_dim();
-    shape[pass.dim] = pass.output_len;
+    map_numbered_rows(inputs, pass, &|| {
+        let mut kernel = new_kernel();
+        move |_, inputs: Inputs<A>, outputs: Outputs<B>| kernel(inputs, outputs)
+    })
+}
+
+/// [`map_rows`] for a kernel that is also told its row's number, in row-major order.
+pub(super) fn map_numbered_rows<A: Value, B: Value, K: FnMut(usize, Inputs<A>, Outputs<B>)>(
+    inputs: &[ArrayViewD<A>],
+    pass: Pass,
+    new_kernel: &(dyn Fn() -> K + Sync),
+) -> Vec<ArrayD<B>> {
+    let output_shape = |input: &ArrayViewD<A>| {
+        let mut shape = input.raw_dim();
+        shape[pass.dim] = pass.output_len;
+        shape
+    };
+    let shape = output_shape(&inputs[0]);
+    // The unsafe code below takes every input to have the output's rows.
+    assert!(inputs[1..].iter().all(|input| output_shape(input) == shape));
     let mut outputs: Vec<_> = (0..pass.output_parts)
         .map(|_| ArrayD::from_elem(shape.clone(), B::default()))
         .collect();
-    if inputs[0].is_empty() || outputs[0].is_empty() {
+    if inputs.iter().any(|input| input.is_empty()) || outputs[0].is_empty() {
         return outputs;
     }
 
@@ -311,19 +327,14 @@ impl<'a, T: Value> Staged<'a, T> {
 }
 
 /// One thread's kernel and buffers.
-struct Worker<'a, A, B> {
+struct Worker<'a, A, B, K> {
     sources: Vec<Staged<'a, A>>,
     targets: Vec<Staged<'a, B>>,
-    kernel: Kernel<'a, A, B>,
+    kernel: K,
 }
 
-impl<'a, A: Value, B: Value> Worker<'a, A, B> {
-    fn new(
-        sources: &'a [Rows<A>],
-        targets: &'a [Rows<B>],
-        block: usize,
-        kernel: Kernel<'a, A, B>,
-    ) -> Self {
+impl<'a, A: Value, B: Value, K: FnMut(usize, Inputs<A>, Outputs<B>)> Worker<'a, A, B, K> {
+    fn new(sources: &'a [Rows<A>], targets: &'a [Rows<B>], block: usize, kernel: K) -> Self {
         Self {
             sources: sources.iter().map(|x| Staged::new(x, block)).collect(),
             targets: targets.iter().map(|x| Staged::new(x, block)).collect(),
@@ -355,7 +366,7 @@ impl<'a, A: Value, B: Value> Worker<'a, A, B> {
                 // SAFETY: the row is in this thread's part of a target or in its staging buffer.
                 *output = unsafe { &mut *target.row(slot, row) };
             }
-            (self.kernel)(inputs, outputs);
+            (self.kernel)(row, inputs, outputs);
         }
         for target in &self.targets {
             // SAFETY: the caller vouches for the rows.

@@ -1,158 +1,253 @@
-//! The NTT of one contiguous row of residues, in place, for any width of vector.
+//! The NTT of one contiguous row of residues, in place, for any arithmetic and width of vector.
 //!
 //! The forward transform is Cooley and Tukey's, from natural to bit-reversed order. The inverse is
 //! Gentleman and Sande's, and undoes its stages one by one, but for a factor of 2 in each.
+//!
+//! The stage of the whole row runs alone. The others whose blocks exceed a vector run in twos,
+//! counted from the shortest, which halves the passes over memory.
 
+use std::iter::zip;
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 
-use super::modulus::{Factor, Modulus};
-use super::twiddles::Twiddles;
+use super::arithmetic::Arithmetic;
+use super::lanes::{Lanes, MAX_LANES};
+use super::modulus::Factor;
+use super::twiddles::{MAX_RUN, Twiddles};
 
-/// The stages within this many values run together, while those are in the L1 cache.
-const TILE_LEN: usize = 2048;
-/// The most lanes that a vector has.
-const MAX_LANES: usize = 8;
+/// The stages within this many bytes run together, while they and their twiddles are in the L1
+/// cache.
+const TILE_BYTES: usize = 8192;
+const _: () = assert!(TILE_BYTES / size_of::<u32>() / 2 <= MAX_RUN);
 
-/// An instruction set's vectors of residues in \[0, p).
-pub(super) trait Lanes: Copy {
-    /// `COUNT` residues, aligned like one.
-    type Vector: Pod;
-    const COUNT: usize = size_of::<Self::Vector>() / size_of::<u32>();
-
-    /// `values`, whose length divides `COUNT`, repeated to fill a vector.
-    fn repeat(self, values: &[u32]) -> Self::Vector;
-
-    /// a + b.
-    fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
-
-    /// a - b.
-    fn sub(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
-
-    /// a·w.
-    fn mul(self, a: Self::Vector, factor: Factor<Self::Vector>) -> Self::Vector;
-
-    /// From (a0 a1 .., b0 b1 ..) to a0 b0 a1 b1 .., in two halves.
-    fn zip(self, pair: [Self::Vector; 2]) -> [Self::Vector; 2];
-
-    /// The inverse of [`Self::zip`].
-    fn unzip(self, pair: [Self::Vector; 2]) -> [Self::Vector; 2];
-}
-
-/// One value at a time. The compiler still vectorises all but the last stages.
-impl Lanes for Modulus {
-    type Vector = u32;
-
-    #[inline(always)]
-    fn repeat(self, values: &[u32]) -> u32 {
-        values[0]
-    }
-
-    #[inline(always)]
-    fn add(self, a: u32, b: u32) -> u32 {
-        Modulus::add(self, a, b)
-    }
-
-    #[inline(always)]
-    fn sub(self, a: u32, b: u32) -> u32 {
-        Modulus::sub(self, a, b)
-    }
-
-    #[inline(always)]
-    fn mul(self, a: u32, factor: Factor) -> u32 {
-        Modulus::mul(self, a, factor)
-    }
-
-    #[inline(always)]
-    fn zip(self, pair: [u32; 2]) -> [u32; 2] {
-        pair
-    }
-
-    #[inline(always)]
-    fn unzip(self, pair: [u32; 2]) -> [u32; 2] {
-        pair
-    }
-}
-
-/// Calls `$function(lanes, $row, ..)` with the widest lanes of which the row has `$min_vectors`.
-macro_rules! with_widest_lanes {
-    ($modulus:expr, $min_vectors:expr, $function:ident($row:ident $(, $argument:ident)*)) => {{
-        #[cfg(target_arch = "x86_64")]
-        if let Some(lanes) = super::avx2::Avx2::try_new($modulus)
-            && $row.len() >= $min_vectors * MAX_LANES
-        {
-            return lanes.simd.vectorize(once(
-                #[inline(always)]
-                move || $function(lanes, $row $(, $argument)*),
-            ));
-        }
-        $function($modulus, $row $(, $argument)*)
-    }};
-}
-
-/// Makes a closure `FnOnce` by birth. Any other is called through a shim that incremental builds do
-/// not inline, which leaves every AVX2 intrinsic a function call.
-#[cfg(target_arch = "x86_64")]
+/// From coefficients to the bit-reversed spectrum, both in \[0, p). The row has two vectors or more.
 #[inline(always)]
-fn once<F: FnOnce()>(work: F) -> F {
-    work
-}
-
-/// From coefficients to the bit-reversed spectrum.
-pub(super) fn forward(row: &mut [u32], twiddles: &Twiddles) {
-    with_widest_lanes!(twiddles.modulus, 2, forward_with(row, twiddles));
-}
-
-/// From the bit-reversed spectrum to n times the coefficients.
-pub(super) fn inverse(row: &mut [u32], twiddles: &Twiddles) {
-    with_widest_lanes!(twiddles.modulus, 2, inverse_with(row, twiddles));
-}
-
-/// Swaps each value with the one whose index has its bits reversed.
-pub(super) fn reverse_bits(row: &mut [u32], modulus: Modulus) {
-    with_widest_lanes!(modulus, MAX_LANES, reverse_bits_with(row));
-}
-
-#[inline(always)]
-fn forward_with<L: Lanes>(lanes: L, row: &mut [u32], twiddles: &Twiddles) {
-    let tile_len = row.len().min(TILE_LEN);
-    for start in (0..row.len()).step_by(tile_len) {
+pub(super) fn forward<L: Lanes, A: Arithmetic<L>>(
+    lanes: L,
+    row: &mut [L::Word],
+    twiddles: &Twiddles<L::Word>,
+) {
+    let (len, tile_len) = (row.len(), tile_len::<L>(row.len()));
+    let (doubles, has_single) = schedule::<L>(len);
+    let mut stages = Stages::<L, A, true>::new(lanes, row, twiddles);
+    stages.single(0..len, len);
+    for start in (0..len).step_by(tile_len) {
         // Depth first: a block is split just before its first tile is needed.
-        for log_block in (L::COUNT.ilog2() + 1..=row.len().ilog2()).rev() {
-            if start.trailing_zeros() >= log_block {
-                let end = start + tile_len.max(1 << log_block);
-                stage::<L, true>(lanes, row, start..end, log_block, twiddles);
+        let part = |block: usize| start..start + tile_len.max(block);
+        if has_single && start & (len / 2 - 1) == 0 {
+            stages.single(part(len / 2), len / 2);
+        }
+        for double in (2..=doubles).rev() {
+            let block = L::COUNT << (2 * double);
+            if start & (block - 1) == 0 {
+                stages.double(part(block), block);
             }
         }
-        lane_stages::<L, true>(lanes, row, start..start + tile_len, twiddles);
+        let tile = part(tile_len);
+        // Apart from the others, so that its inner loop of one step is compiled away.
+        if doubles > 0 {
+            stages.double(tile.clone(), 4 * L::COUNT);
+        }
+        stages.within_vectors::<2>(tile.clone());
+        stages.within_vectors::<4>(tile.clone());
+        stages.within_vectors::<MAX_LANES>(tile.clone());
+        let vectors = cast_slice_mut(&mut stages.row[tile]);
+        stages.arithmetic.normalize(vectors);
     }
 }
 
+/// From the bit-reversed spectrum to n·s times the coefficients, both in \[0, p), where `scale` is
+/// the Montgomery form of s. The row has two vectors or more.
 #[inline(always)]
-fn inverse_with<L: Lanes>(lanes: L, row: &mut [u32], twiddles: &Twiddles) {
-    let tile_len = row.len().min(TILE_LEN);
-    for end in (tile_len..=row.len()).step_by(tile_len) {
-        lane_stages::<L, false>(lanes, row, end - tile_len..end, twiddles);
+pub(super) fn inverse<L: Lanes, A: Arithmetic<L>>(
+    lanes: L,
+    row: &mut [L::Word],
+    twiddles: &Twiddles<L::Word>,
+    scale: L::Word,
+) {
+    let (len, tile_len) = (row.len(), tile_len::<L>(row.len()));
+    let (doubles, has_single) = schedule::<L>(len);
+    let mut stages = Stages::<L, A, false>::new(lanes, row, twiddles);
+    for end in (tile_len..=len).step_by(tile_len) {
+        let part = |block: usize| end - tile_len.max(block)..end;
+        let tile = part(tile_len);
+        stages.within_vectors::<MAX_LANES>(tile.clone());
+        stages.within_vectors::<4>(tile.clone());
+        stages.within_vectors::<2>(tile.clone());
+        if doubles > 0 {
+            stages.double(tile, 4 * L::COUNT);
+        }
         // Depth first: a block is merged just after its last tile.
-        for log_block in L::COUNT.ilog2() + 1..=end.trailing_zeros() {
-            let start = end - tile_len.max(1 << log_block);
-            stage::<L, false>(lanes, row, start..end, log_block, twiddles);
+        for double in 2..=doubles {
+            let block = L::COUNT << (2 * double);
+            if end & (block - 1) == 0 {
+                stages.double(part(block), block);
+            }
+        }
+        if has_single && end & (len / 2 - 1) == 0 {
+            stages.single(part(len / 2), len / 2);
+        }
+    }
+    stages.merge_and_scale(scale);
+}
+
+#[inline(always)]
+fn tile_len<L: Lanes>(len: usize) -> usize {
+    len.min(TILE_BYTES / size_of::<L::Word>())
+}
+
+/// How many double stages a row has, and whether the stage of its halves is left over.
+#[inline(always)]
+fn schedule<L: Lanes>(len: usize) -> (u32, bool) {
+    let stages = (len / 2 / L::COUNT).ilog2();
+    (stages / 2, stages % 2 == 1)
+}
+
+/// The stages of one row in one direction. Each keeps to that direction's working range.
+struct Stages<'a, L: Lanes, A, const FORWARD: bool> {
+    arithmetic: A,
+    row: &'a mut [L::Word],
+    twiddles: &'a Twiddles<L::Word>,
+    /// For twiddles that are not stored.
+    spares: [Vec<L::Word>; 2],
+}
+
+impl<'a, L: Lanes, A: Arithmetic<L>, const FORWARD: bool> Stages<'a, L, A, FORWARD> {
+    #[inline(always)]
+    fn new(lanes: L, row: &'a mut [L::Word], twiddles: &'a Twiddles<L::Word>) -> Self {
+        Self {
+            arithmetic: A::new(lanes, twiddles.modulus.prime),
+            row,
+            twiddles,
+            spares: Default::default(),
+        }
+    }
+
+    #[inline(always)]
+    fn butterfly(arithmetic: A, pair: [L::Vector; 2], w: Factor<L::Vector>) -> [L::Vector; 2] {
+        match FORWARD {
+            true => arithmetic.forward(pair, w),
+            false => arithmetic.inverse(pair, w),
+        }
+    }
+
+    /// The twiddles for `part` of a row of `len`, in the stage whose blocks have `block` values.
+    #[inline(always)]
+    fn twiddles<'b>(
+        table: &'b Twiddles<L::Word>,
+        len: usize,
+        part: &Range<usize>,
+        block: usize,
+        spare: &'b mut Vec<L::Word>,
+    ) -> Factor<&'b [L::Word]> {
+        let log = block.trailing_zeros();
+        table.of_blocks(len >> log, part.start >> log, part.len() >> log, spare)
+    }
+
+    /// One stage on `part` of the row, in blocks of at least two vectors.
+    #[inline(always)]
+    fn single(&mut self, part: Range<usize>, block: usize) {
+        let (arithmetic, len) = (self.arithmetic, self.row.len());
+        let twiddles = Self::twiddles(self.twiddles, len, &part, block, &mut self.spares[0]);
+        let half = block / (2 * L::COUNT);
+        let vectors: &mut [L::Vector] = cast_slice_mut(&mut self.row[part]);
+        for (index, block) in vectors.chunks_exact_mut(2 * half).enumerate() {
+            let twiddle = repeated(arithmetic.lanes(), twiddles, index, 1);
+            let (low, high) = block.split_at_mut(half);
+            for (a, b) in zip(low, high) {
+                [*a, *b] = Self::butterfly(arithmetic, [*a, *b], twiddle);
+            }
+        }
+    }
+
+    /// The stages of blocks of at least four vectors and of their halves, on `part` of the row.
+    #[inline(always)]
+    fn double(&mut self, part: Range<usize>, block: usize) {
+        let (arithmetic, len) = (self.arithmetic, self.row.len());
+        let [first, second] = &mut self.spares;
+        let of_blocks = Self::twiddles(self.twiddles, len, &part, block, first);
+        let of_halves = Self::twiddles(self.twiddles, len, &part, block / 2, second);
+        let quarter = block / (4 * L::COUNT);
+        let vectors: &mut [L::Vector] = cast_slice_mut(&mut self.row[part]);
+        for (index, block) in vectors.chunks_exact_mut(4 * quarter).enumerate() {
+            let whole = repeated(arithmetic.lanes(), of_blocks, index, 1);
+            let left = repeated(arithmetic.lanes(), of_halves, 2 * index, 1);
+            let right = repeated(arithmetic.lanes(), of_halves, 2 * index + 1, 1);
+            let (low, high) = block.split_at_mut(2 * quarter);
+            let ((q0, q1), (q2, q3)) = (low.split_at_mut(quarter), high.split_at_mut(quarter));
+            for i in 0..quarter {
+                let [mut a, mut b, mut c, mut d] = [q0[i], q1[i], q2[i], q3[i]];
+                if FORWARD {
+                    [a, c] = arithmetic.forward([a, c], whole);
+                    [b, d] = arithmetic.forward([b, d], whole);
+                }
+                [a, b] = Self::butterfly(arithmetic, [a, b], left);
+                [c, d] = Self::butterfly(arithmetic, [c, d], right);
+                if !FORWARD {
+                    [a, c] = arithmetic.inverse([a, c], whole);
+                    [b, d] = arithmetic.inverse([b, d], whole);
+                }
+                [q0[i], q1[i], q2[i], q3[i]] = [a, b, c, d];
+            }
+        }
+    }
+
+    /// The stage on `part` of the row that has `BLOCKS` blocks in two vectors, if there is one.
+    ///
+    /// Each zip rotates the bits of the index by one, which puts the next stage's partners in the
+    /// same lane of the two vectors, and its blocks in turn along the lanes. One zip more than there
+    /// are stages restores the order. Each stage is a loop of its own, because in one loop the chain
+    /// of dependent products is too long for the processor to overlap.
+    #[inline(always)]
+    fn within_vectors<const BLOCKS: usize>(&mut self, part: Range<usize>) {
+        if const { BLOCKS > L::COUNT } {
+            return;
+        }
+        let (arithmetic, len) = (self.arithmetic, self.row.len());
+        let (lanes, block) = (arithmetic.lanes(), 2 * L::COUNT / BLOCKS);
+        let is_shortest = block == 2;
+        let twiddles = Self::twiddles(self.twiddles, len, &part, block, &mut self.spares[0]);
+        let (pairs, _) = cast_slice_mut::<_, L::Vector>(&mut self.row[part]).as_chunks_mut::<2>();
+        for (index, pair) in pairs.iter_mut().enumerate() {
+            let twiddle = repeated(lanes, twiddles, index, BLOCKS);
+            *pair = if FORWARD {
+                let split = arithmetic.forward(lanes.zip(*pair), twiddle);
+                if is_shortest { lanes.zip(split) } else { split }
+            } else {
+                let split = if is_shortest {
+                    lanes.unzip(*pair)
+                } else {
+                    *pair
+                };
+                lanes.unzip(arithmetic.inverse(split, twiddle))
+            };
+        }
+    }
+
+    /// The inverse's last stage, whose twiddle takes half of the scaling. It ends in \[0, p).
+    #[inline(always)]
+    fn merge_and_scale(&mut self, scale: L::Word) {
+        let (arithmetic, modulus) = (self.arithmetic, self.twiddles.modulus);
+        let scaled_twiddle = modulus.montgomery(scale, self.twiddles.form(1, 0));
+        let of_sum = splat(arithmetic.lanes(), modulus.factor(scale));
+        let of_difference = splat(arithmetic.lanes(), modulus.factor(scaled_twiddle));
+        let vectors: &mut [L::Vector] = cast_slice_mut(self.row);
+        let (low, high) = vectors.split_at_mut(vectors.len() / 2);
+        for (a, b) in zip(low, high) {
+            let [sum, difference] = arithmetic.sum_and_difference([*a, *b]);
+            *a = arithmetic.mul(sum, of_sum);
+            *b = arithmetic.mul(difference, of_difference);
         }
     }
 }
 
+/// One factor in every lane.
 #[inline(always)]
-fn butterfly<L: Lanes, const FORWARD: bool>(
-    lanes: L,
-    [a, b]: [L::Vector; 2],
-    twiddle: Factor<L::Vector>,
-) -> [L::Vector; 2] {
-    if FORWARD {
-        let product = lanes.mul(b, twiddle);
-        [lanes.add(a, product), lanes.sub(a, product)]
-    } else {
-        [lanes.add(a, b), lanes.mul(lanes.sub(a, b), twiddle)]
+pub(super) fn splat<L: Lanes>(lanes: L, factor: Factor<L::Word>) -> Factor<L::Vector> {
+    Factor {
+        value: lanes.repeat(&[factor.value]),
+        quotient: lanes.repeat(&[factor.quotient]),
     }
 }
 
@@ -160,165 +255,12 @@ fn butterfly<L: Lanes, const FORWARD: bool>(
 #[inline(always)]
 fn repeated<L: Lanes>(
     lanes: L,
-    twiddles: Factor<&[u32]>,
+    twiddles: Factor<&[L::Word]>,
     index: usize,
     count: usize,
 ) -> Factor<L::Vector> {
     Factor {
         value: lanes.repeat(&twiddles.value[index * count..][..count]),
         quotient: lanes.repeat(&twiddles.quotient[index * count..][..count]),
-    }
-}
-
-/// One stage on `part` of a row, whose blocks of 2^`log_block` values are at least two vectors.
-#[inline(always)]
-fn stage<L: Lanes, const FORWARD: bool>(
-    lanes: L,
-    row: &mut [u32],
-    part: Range<usize>,
-    log_block: u32,
-    twiddles: &Twiddles,
-) {
-    let count = part.len() >> log_block;
-    let twiddles = twiddles.of_blocks(row.len() >> log_block, part.start >> log_block, count);
-    let half = (1 << log_block) / (2 * L::COUNT);
-    let vectors: &mut [L::Vector] = cast_slice_mut(&mut row[part]);
-    for (index, block) in vectors.chunks_exact_mut(2 * half).enumerate() {
-        let twiddle = repeated(lanes, twiddles, index, 1);
-        let (low, high) = block.split_at_mut(half);
-        for (a, b) in low.iter_mut().zip(high) {
-            [*a, *b] = butterfly::<L, FORWARD>(lanes, [*a, *b], twiddle);
-        }
-    }
-}
-
-/// The stages on `part` of a row whose blocks are one vector or less.
-///
-/// They take two vectors at a time. Each zip rotates the bits of the index by one, which puts the
-/// next stage's partners in the same lane of the two vectors, and its blocks in turn along the
-/// lanes. One zip more than there are stages restores the order. Each stage is a loop of its own,
-/// because in one loop the chain of dependent products is too long for the processor to overlap.
-#[inline(always)]
-fn lane_stages<L: Lanes, const FORWARD: bool>(
-    lanes: L,
-    row: &mut [u32],
-    part: Range<usize>,
-    twiddles: &Twiddles,
-) {
-    if FORWARD {
-        lane_stage::<L, FORWARD, 2>(lanes, row, part.clone(), twiddles);
-        lane_stage::<L, FORWARD, 4>(lanes, row, part.clone(), twiddles);
-        lane_stage::<L, FORWARD, MAX_LANES>(lanes, row, part, twiddles);
-    } else {
-        lane_stage::<L, FORWARD, MAX_LANES>(lanes, row, part.clone(), twiddles);
-        lane_stage::<L, FORWARD, 4>(lanes, row, part.clone(), twiddles);
-        lane_stage::<L, FORWARD, 2>(lanes, row, part, twiddles);
-    }
-}
-
-/// The stage that has `BLOCKS` blocks in two vectors, if there is one.
-#[inline(always)]
-fn lane_stage<L: Lanes, const FORWARD: bool, const BLOCKS: usize>(
-    lanes: L,
-    row: &mut [u32],
-    part: Range<usize>,
-    twiddles: &Twiddles,
-) {
-    if BLOCKS > L::COUNT {
-        return;
-    }
-    let block = 2 * L::COUNT / BLOCKS;
-    let is_shortest = block == 2;
-    let twiddles = twiddles.of_blocks(row.len() / block, part.start / block, part.len() / block);
-    let (pairs, _) = cast_slice_mut::<_, L::Vector>(&mut row[part]).as_chunks_mut::<2>();
-    for (index, pair) in pairs.iter_mut().enumerate() {
-        let twiddle = repeated(lanes, twiddles, index, BLOCKS);
-        *pair = if FORWARD {
-            let split = butterfly::<L, FORWARD>(lanes, lanes.zip(*pair), twiddle);
-            if is_shortest { lanes.zip(split) } else { split }
-        } else {
-            let split = if is_shortest {
-                lanes.unzip(*pair)
-            } else {
-                *pair
-            };
-            lanes.unzip(butterfly::<L, FORWARD>(lanes, split, twiddle))
-        };
-    }
-}
-
-/// Reads an index as (line, square, lane), with as many lines as lanes. Reversing its bits swaps
-/// each square with the one of the reversed number, transposed, with its lines and lanes reversed.
-#[inline(always)]
-fn reverse_bits_with<L: Lanes>(lanes: L, row: &mut [u32]) {
-    let vectors: &mut [L::Vector] = cast_slice_mut(row);
-    let squares = vectors.len() / L::COUNT;
-    for square in 0..squares {
-        let partner = reversed(square, squares);
-        if square > partner {
-            continue;
-        }
-        let ours = reversed_square(lanes, vectors, square);
-        let theirs = reversed_square(lanes, vectors, partner);
-        for line in 0..L::COUNT {
-            let start = reversed(line, L::COUNT) * squares;
-            vectors[start + partner] = ours[line];
-            vectors[start + square] = theirs[line];
-        }
-    }
-}
-
-/// The transpose of a square whose lines are read in bit-reversed order.
-#[inline(always)]
-fn reversed_square<L: Lanes>(
-    lanes: L,
-    vectors: &[L::Vector],
-    square: usize,
-) -> [L::Vector; MAX_LANES] {
-    let squares = vectors.len() / L::COUNT;
-    let mut lines = [L::Vector::zeroed(); MAX_LANES];
-    for (line, vector) in lines[..L::COUNT].iter_mut().enumerate() {
-        *vector = vectors[reversed(line, L::COUNT) * squares + square];
-    }
-    let half = L::COUNT / 2;
-    for _ in 0..L::COUNT.ilog2() {
-        let before = lines;
-        for line in 0..half {
-            [lines[2 * line], lines[2 * line + 1]] = lanes.zip([before[line], before[line + half]]);
-        }
-    }
-    lines
-}
-
-/// `index` with its log `count` bits reversed.
-#[inline(always)]
-fn reversed(index: usize, count: usize) -> usize {
-    index.reverse_bits().rotate_left(count.trailing_zeros())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::map::Direction;
-    use crate::ntt::{Kind, NttConfig};
-
-    #[test]
-    fn portable_code_gives_the_same_residues() {
-        for len in (0..14).map(|log| 1 << log) {
-            let config = NttConfig::new(len, 0x7800_0001).with_kind(Kind::Negacyclic);
-            let twiddles =
-                Twiddles::cached(config.init().unwrap().parameters(), Direction::Forward);
-            let modulus = twiddles.modulus;
-            let mut portable: Vec<u32> = (0..len as u32).collect();
-            let mut native = portable.clone();
-
-            forward_with(modulus, &mut portable, &twiddles);
-            reverse_bits_with(modulus, &mut portable);
-            inverse_with(modulus, &mut portable, &twiddles);
-            forward(&mut native, &twiddles);
-            reverse_bits(&mut native, modulus);
-            inverse(&mut native, &twiddles);
-            assert!(portable == native, "n = {len}");
-        }
     }
 }

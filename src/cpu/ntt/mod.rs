@@ -1,6 +1,8 @@
 //! Number-theoretic transforms on [`ndarray`] views: the methods of [`Ntt`], as functions.
+//! Those of [`Rns`](crate::ntt::Rns) are in [`rns`].
 //!
-//! Inputs of any value, negative too, are taken modulo the prime p. Outputs lie in \[0, p).
+//! The integer type must hold p - 1. Inputs of any value, negative too, are taken modulo the prime
+//! p. Outputs lie in \[0, p). Nothing here is constant-time.
 //!
 //! # Example
 //!
@@ -18,55 +20,70 @@
 //! # Ok::<(), burn_butterfly::Error>(())
 //! ```
 
+mod arithmetic;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod butterflies;
-mod exact;
+mod call;
+mod convolution;
+mod dispatch;
+mod lanes;
+mod maps;
 mod modulus;
+mod pairs;
+mod plan;
+mod residues;
+mod reversal;
+pub mod rns;
+#[cfg(test)]
+mod tests;
 mod twiddles;
 
-use ndarray::{Array, ArrayView, AsArray, Dimension};
+use ndarray::{Array, AsArray, Axis, Dimension, Slice};
 
-pub(super) use self::exact::run;
-use super::{Word, with_rank};
-use crate::check::{ntt_map, ntt_product_map};
-use crate::map::ExactOp;
+use self::call::{Call, expanded, word_type};
+pub(super) use self::convolution::run_convolution;
+pub(super) use self::maps::{run_elementwise, run_transform};
+use super::{Word, exact, with_rank};
+use crate::check::{self, IntegerConvolution};
+use crate::filter::Mode;
+use crate::map::{ElementOp, ExactOp};
 use crate::ntt::Ntt;
 
 /// The spectrum of the coefficients along `dim`, in the order that `ntt` was given.
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, or its length is not the transform's.
+/// If `dim` is not an axis of `x`, its length is not the transform's, or `I` cannot hold p - 1.
 #[track_caller]
 pub fn forward<'a, I: Word, D: Dimension>(
     ntt: &Ntt,
     x: impl AsArray<'a, I, D>,
     dim: isize,
 ) -> Array<I, D> {
-    transform("cpu::ntt::forward", ntt, ExactOp::Forward, x.into(), dim)
+    call("cpu::ntt::forward", ntt).transform(ExactOp::Forward, x.into(), dim)
 }
 
 /// The coefficients of the spectrum along `dim`: the inverse of [`forward`], 1/n included.
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, or its length is not the transform's.
+/// As [`forward`] does.
 #[track_caller]
 pub fn inverse<'a, I: Word, D: Dimension>(
     ntt: &Ntt,
     x: impl AsArray<'a, I, D>,
     dim: isize,
 ) -> Array<I, D> {
-    transform("cpu::ntt::inverse", ntt, ExactOp::Inverse, x.into(), dim)
+    call("cpu::ntt::inverse", ntt).transform(ExactOp::Inverse, x.into(), dim)
 }
 
-/// The product of two spectra along `dim`. The other axes broadcast.
+/// The product of two spectra along `dim`, in pairs for ML-KEM. The other axes broadcast.
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis, a length along it is not the transform's, or the shapes do not
-/// broadcast.
+/// If `dim` is not an axis, a length along it is not the transform's, the shapes do not broadcast,
+/// or `I` cannot hold p - 1.
 #[track_caller]
 pub fn pointwise<'a, 'b, I: Word, D: Dimension>(
     ntt: &Ntt,
@@ -74,17 +91,15 @@ pub fn pointwise<'a, 'b, I: Word, D: Dimension>(
     b: impl AsArray<'b, I, D>,
     dim: isize,
 ) -> Array<I, D> {
-    let op = ExactOp::Pointwise;
-    product("cpu::ntt::pointwise", ntt, op, a.into(), b.into(), dim)
+    call("cpu::ntt::pointwise", ntt).product(ExactOp::Pointwise, a.into(), b.into(), dim)
 }
 
 /// The product of the polynomials whose coefficients lie along `dim`, modulo xⁿ - 1, or xⁿ + 1 when
-/// `ntt` is negacyclic. The other axes broadcast.
+/// `ntt` is negacyclic, or xⁿ - sⁿ on the coset of s. The other axes broadcast.
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis, a length along it is not the transform's, or the shapes do not
-/// broadcast.
+/// As [`pointwise`] does.
 ///
 /// # Example
 ///
@@ -106,33 +121,135 @@ pub fn multiply<'a, 'b, I: Word, D: Dimension>(
     b: impl AsArray<'b, I, D>,
     dim: isize,
 ) -> Array<I, D> {
-    let op = ExactOp::Multiply;
-    product("cpu::ntt::multiply", ntt, op, a.into(), b.into(), dim)
+    call("cpu::ntt::multiply", ntt).product(ExactOp::Multiply, a.into(), b.into(), dim)
 }
 
+/// The low-degree extension along `dim`: from a polynomial's values at the points of `ntt` to its
+/// values at those of `onto`. See [`Ntt::extend`].
+///
+/// # Panics
+///
+/// As [`forward`] does; if `onto` is shorter or has another modulus; or if either transform is
+/// [`Ntt::ml_kem`].
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::cpu;
+/// use burn_butterfly::ntt::NttConfig;
+/// use ndarray::array;
+///
+/// let (ntt, onto) = (NttConfig::new(2, 17).init()?, NttConfig::new(4, 17).init()?);
+/// // 2 + x at 1 and -1, and then at 1, 13, -1 and 4.
+/// assert_eq!(cpu::ntt::extend(&ntt, &[3, 1], 0, &onto), array![3, 15, 1, 6]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
-fn transform<I: Word, D: Dimension>(
-    function: &str,
+pub fn extend<'a, I: Word, D: Dimension>(
     ntt: &Ntt,
-    op: ExactOp,
-    x: ArrayView<I, D>,
+    x: impl AsArray<'a, I, D>,
     dim: isize,
+    onto: &Ntt,
 ) -> Array<I, D> {
-    let map = ntt_map(function, x.shape(), dim, ntt.parameters(), op);
-    with_rank(super::exact(&map, &[x.into_dyn()]))
+    let (x, word) = (x.into().into_dyn(), word_type::<I>());
+    let (ntt, onto) = (ntt.parameters(), onto.parameters());
+    let [inverse, forward] =
+        check::extension_maps("cpu::ntt::extend", x.shape(), word, dim, ntt, onto);
+    with_rank(exact(&forward, &[exact(&inverse, &[x]).view()]))
 }
 
+/// `(a + b) mod p` for each element, with no overflow. The shapes broadcast.
+///
+/// # Panics
+///
+/// If the shapes do not broadcast, the result has more than 2^31 elements, or `I` cannot hold p -
+/// 1.
 #[track_caller]
-fn product<I: Word, D: Dimension>(
-    function: &str,
+pub fn add_mod<'a, 'b, I: Word, D: Dimension>(
     ntt: &Ntt,
-    op: ExactOp,
-    a: ArrayView<I, D>,
-    b: ArrayView<I, D>,
-    dim: isize,
+    a: impl AsArray<'a, I, D>,
+    b: impl AsArray<'b, I, D>,
 ) -> Array<I, D> {
-    let (map, shape) = ntt_product_map(function, a.shape(), b.shape(), dim, ntt.parameters(), op);
-    let operands = [a.broadcast(&*shape), b.broadcast(&*shape)];
-    let operands = operands.map(|operand| operand.expect("the shapes were checked"));
-    with_rank(super::exact(&map, &operands))
+    call("cpu::ntt::add_mod", ntt).elementwise(ElementOp::Add, a.into(), b.into())
+}
+
+/// `(a - b) mod p` for each element, with no overflow. The shapes broadcast.
+///
+/// # Panics
+///
+/// As [`add_mod`] does.
+#[track_caller]
+pub fn sub_mod<'a, 'b, I: Word, D: Dimension>(
+    ntt: &Ntt,
+    a: impl AsArray<'a, I, D>,
+    b: impl AsArray<'b, I, D>,
+) -> Array<I, D> {
+    call("cpu::ntt::sub_mod", ntt).elementwise(ElementOp::Subtract, a.into(), b.into())
+}
+
+/// `a·b mod p` for each element, with no overflow. The shapes broadcast.
+///
+/// # Panics
+///
+/// As [`add_mod`] does.
+#[track_caller]
+pub fn mul_mod<'a, 'b, I: Word, D: Dimension>(
+    ntt: &Ntt,
+    a: impl AsArray<'a, I, D>,
+    b: impl AsArray<'b, I, D>,
+) -> Array<I, D> {
+    call("cpu::ntt::mul_mod", ntt).elementwise(ElementOp::Multiply, a.into(), b.into())
+}
+
+/// The convolution of integers along `dim`, of which `mode` picks a part. Every value that fits `I`
+/// is exact, and the others wrap. The other axes broadcast. See
+/// [`ntt::convolve`](crate::ntt::convolve).
+///
+/// # Panics
+///
+/// If `dim` is not an axis of `x`, a length along it is not from 1 to 2^27, the other axes do not
+/// broadcast, or the kernel of [`Mode::Circular`] is longer than `x`.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::cpu;
+/// use burn_butterfly::filter::Mode;
+/// use ndarray::array;
+///
+/// let y = cpu::ntt::convolve(&[1, -2, 3], &[100_000_001, 1], 0, Mode::Full);
+/// assert_eq!(y, array![100_000_001, -200_000_001, 300_000_001, 3]);
+/// ```
+#[track_caller]
+pub fn convolve<'a, 'b, I: Word, D: Dimension>(
+    x: impl AsArray<'a, I, D>,
+    kernel: impl AsArray<'b, I, D>,
+    dim: isize,
+    mode: Mode,
+) -> Array<I, D> {
+    let (x, kernel) = (x.into().into_dyn(), kernel.into().into_dyn());
+    let operands = [x.shape(), kernel.shape()];
+    let IntegerConvolution {
+        map,
+        dim,
+        wrap,
+        shapes,
+    } = check::integer_convolution("cpu::ntt::convolve", operands, word_type::<I>(), dim, mode);
+    let lengthened = (wrap > 0).then(|| {
+        let tail = x.slice_axis(Axis(dim), Slice::from(x.shape()[dim] - wrap..));
+        ndarray::concatenate(Axis(dim), &[tail, x.view()]).expect("the other axes agree")
+    });
+    let x = lengthened.as_ref().map_or(x.view(), |x| x.view());
+    with_rank(exact(
+        &map,
+        &[expanded(&x, &shapes[0]), expanded(&kernel, &shapes[1])],
+    ))
+}
+
+fn call<'a>(function: &'static str, ntt: &'a Ntt) -> Call<'a> {
+    Call {
+        function,
+        ntt: ntt.parameters(),
+        limb_dim: None,
+    }
 }

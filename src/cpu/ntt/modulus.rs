@@ -1,117 +1,137 @@
-//! Arithmetic modulo an odd prime p below 2^31, without branches, so that loops over it vectorise.
+//! Arithmetic that is right for every odd prime p below R, one residue at a time.
+//!
+//! The Montgomery form of x is x·R mod p. Only constants are kept in it, never a row.
 
+use super::lanes::{Lanes, Residue, Scalar};
 use crate::cpu::Word;
 
-/// A constant factor w in \[0, p), prepared for Shoup's multiplication.
+/// 2^64 - 2^32 + 1.
+const GOLDILOCKS: u64 = 0xffff_ffff_0000_0001;
+
+/// Which [`Arithmetic`](super::arithmetic::Arithmetic) suits a prime.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Class {
+    /// p < R/4.
+    Lazy,
+    /// p < R/2.
+    Tight,
+    Full,
+    Goldilocks,
+}
+
+/// A constant factor w, as [`Modulus::factor`] prepares it for a class.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Factor<T = u32> {
+pub(super) struct Factor<T> {
+    /// w in the lazy and tight classes, and its Montgomery form in the others.
     pub value: T,
-    /// ⌊w·2^32 / p⌋.
+    /// ⌊w·R / p⌋ in the lazy and tight classes, and `value` / p mod R in the others.
     pub quotient: T,
+}
+
+/// Whether residues of `prime` go in 32-bit words.
+pub(super) fn is_narrow(prime: u64) -> bool {
+    prime < 1 << 32
 }
 
 /// p, and the constants that reduce by it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Modulus {
-    pub prime: u32,
-    /// 1/p mod 2^32.
-    prime_inverse: u32,
-    one: Factor,
-    two_to_32: Factor,
+pub(super) struct Modulus<W> {
+    pub prime: W,
+    pub class: Class,
+    /// R mod p: the Montgomery form of 1.
+    pub r: W,
+    /// R² mod p.
+    r_squared: W,
+    /// 1/p mod R.
+    prime_inverse: W,
 }
 
-impl Modulus {
+impl<W: Residue> Modulus<W> {
     pub fn new(prime: u64) -> Self {
-        assert!(prime < 1 << 31, "the modulus {prime} was not checked");
-        let prime = prime as u32;
+        let spare_bits = W::BITS.checked_sub(prime.ilog2() + 1);
+        let class = match spare_bits.expect("the prime fits the word") {
+            0 if prime == GOLDILOCKS => Class::Goldilocks,
+            0 => Class::Full,
+            1 => Class::Tight,
+            _ => Class::Lazy,
+        };
         // p is its own inverse to 3 bits, and each Newton step doubles them.
-        let newton = |x: u32, _| x.wrapping_mul(2u32.wrapping_sub(prime.wrapping_mul(x)));
+        let newton = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(prime.wrapping_mul(x)));
+        let times_r = |x: u64| ((u128::from(x) << W::BITS) % u128::from(prime)) as u64;
+        let r = times_r(1);
         Self {
-            prime,
-            prime_inverse: (0..4).fold(prime, newton),
-            one: prepare(1, prime),
-            two_to_32: prepare(((1u64 << 32) % u64::from(prime)) as u32, prime),
+            prime: W::from_low(prime),
+            class,
+            r: W::from_low(r),
+            r_squared: W::from_low(times_r(r)),
+            prime_inverse: W::from_low((0..5).fold(prime, newton)),
         }
     }
 
-    /// `value` is in \[0, p).
-    #[inline]
-    pub fn factor(self, value: u32) -> Factor {
-        prepare(value, self.prime)
-    }
-
-    /// The factor that undoes the division in [`Self::montgomery`].
-    pub fn two_to_32(self) -> Factor {
-        self.two_to_32
-    }
-
-    /// From \[0, 2p) to \[0, p). Below p the difference wraps round, and the minimum drops it.
-    #[inline(always)]
-    fn reduce(self, value: u32) -> u32 {
-        value.min(value.wrapping_sub(self.prime))
-    }
-
-    /// From (-p, p), wrapped, to \[0, p).
-    #[inline(always)]
-    fn lift(self, value: u32) -> u32 {
-        value.min(value.wrapping_add(self.prime))
-    }
-
     /// The operands and the result are in \[0, p).
     #[inline(always)]
-    pub fn add(self, a: u32, b: u32) -> u32 {
-        self.reduce(a.wrapping_add(b))
+    pub fn add(self, a: W, b: W) -> W {
+        // As a difference, since a sum may not fit the word.
+        self.sub(a, self.prime.wrapping_sub(b))
     }
 
-    /// The operands and the result are in \[0, p).
+    /// a - b in \[0, p), for a in \[0, p) and b in \[0, p\].
     #[inline(always)]
-    pub fn sub(self, a: u32, b: u32) -> u32 {
-        self.lift(a.wrapping_sub(b))
+    pub fn sub(self, a: W, b: W) -> W {
+        let borrowed = Scalar::default().if_less(a, b, self.prime);
+        a.wrapping_sub(b).wrapping_add(borrowed)
     }
 
-    /// a·w in \[0, p), for any `a`. The estimated quotient is at most one short.
+    /// a·b / R in \[0, p), for any a, and b in \[0, p).
     #[inline(always)]
-    pub fn mul(self, a: u32, factor: Factor) -> u32 {
-        let multiple = high_product(a, factor.quotient).wrapping_mul(self.prime);
-        self.reduce(a.wrapping_mul(factor.value).wrapping_sub(multiple))
+    pub fn montgomery(self, a: W, b: W) -> W {
+        let [low, high] = a.wide_product(b);
+        let [_, multiple] = low
+            .wrapping_mul(self.prime_inverse)
+            .wide_product(self.prime);
+        self.sub(high, multiple)
     }
 
-    /// a·b / 2^32 in \[0, p), for operands in \[0, p).
+    /// a·R in \[0, p), for any a.
     #[inline(always)]
-    pub fn montgomery(self, a: u32, b: u32) -> u32 {
-        let quotient = a.wrapping_mul(b).wrapping_mul(self.prime_inverse);
-        self.sub(high_product(a, b), high_product(quotient, self.prime))
+    pub fn times_r(self, a: W) -> W {
+        self.montgomery(a, self.r_squared)
+    }
+
+    /// Prepares the factor whose Montgomery form, in \[1, p), is `form`.
+    #[inline(always)]
+    pub fn factor(self, form: W) -> Factor<W> {
+        let quotient = form.wrapping_mul(self.prime_inverse);
+        match self.class {
+            // w·R = ⌊w·R / p⌋·p + form. Its low word gives the quotient and its high word w, so
+            // nothing is divided.
+            Class::Lazy | Class::Tight => {
+                let quotient = W::default().wrapping_sub(quotient);
+                let [_, high] = quotient.wide_product(self.prime);
+                let value = high.wrapping_add(W::from_low(1));
+                Factor { value, quotient }
+            }
+            Class::Full | Class::Goldilocks => Factor {
+                value: form,
+                quotient,
+            },
+        }
     }
 
     /// Any integer, taken to \[0, p).
     #[inline(always)]
-    pub fn residue<I: Word>(self, word: I) -> u32 {
+    pub fn residue<I: Word>(self, word: I) -> W {
         let bits = word.wrapped();
-        let low = self.mul(bits as u32, self.one);
-        let high = (bits >> 32) as u32;
-        match (size_of::<I>(), I::IS_SIGNED) {
-            (4, false) => low,
-            // The high half is 0 or -1.
-            (4, true) => self.sub(low, high & self.two_to_32.value),
-            (_, false) => self.add(low, self.mul(high, self.two_to_32)),
-            (_, true) => {
-                let magnitude = self.mul((high as i32).unsigned_abs(), self.two_to_32);
-                match (high as i32) < 0 {
-                    true => self.sub(low, magnitude),
-                    false => self.add(low, magnitude),
-                }
-            }
+        let mut residue = self.montgomery(W::from_low(bits), self.r);
+        // What the bits of a negative number exceed it by.
+        let mut excess = self.r;
+        if size_of::<I>() > size_of::<W>() {
+            residue = self.add(residue, self.times_r(W::from_low(bits >> 32)));
+            excess = self.r_squared;
+        }
+        match I::IS_SIGNED && (bits as i64) < 0 {
+            true => self.sub(residue, excess),
+            false => residue,
         }
     }
-}
-
-#[inline]
-fn prepare(value: u32, prime: u32) -> Factor {
-    let quotient = ((u64::from(value) << 32) / u64::from(prime)) as u32;
-    Factor { value, quotient }
-}
-
-#[inline(always)]
-fn high_product(a: u32, b: u32) -> u32 {
-    (u64::from(a).wrapping_mul(u64::from(b)) >> 32) as u32
 }

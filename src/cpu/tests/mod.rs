@@ -1,8 +1,10 @@
 //! The CPU path against the O(n²) definitions.
 
 mod bilinear;
+mod convolution;
 mod exact;
 mod linear;
+pub(super) mod primes;
 mod public;
 
 use ndarray::{ArrayD, ArrayViewD, Axis, Slice};

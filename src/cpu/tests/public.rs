@@ -87,3 +87,48 @@ fn wrong_ntt_operands_are_named(#[case] shape: (usize, usize)) {
         -1,
     );
 }
+
+#[test]
+#[should_panic(expected = "cpu::ntt::forward: ")]
+fn an_integer_type_must_hold_the_residues() {
+    let ntt = NttConfig::new(2, crate::ntt::GOLDILOCKS).init().unwrap();
+    cpu::ntt::forward(&ntt, &[0i64; 2], 0);
+}
+
+#[test]
+fn rns_functions_give_each_limb_the_result_of_its_own_transform() {
+    use cpu::ntt::{self, rns};
+
+    let limbs = [17, 97].map(|p| NttConfig::new(4, p).init().unwrap());
+    let all = crate::ntt::Rns::new(&limbs).unwrap();
+    let a = ndarray::array![[1, -2, 30, 4], [50, 6, -7, 80]];
+    let b = ndarray::array![[9, 20, -3, 11]];
+    let together = [
+        rns::forward(&all, &a, 1, 0),
+        rns::inverse(&all, &a, 1, 0),
+        rns::pointwise(&all, &a, &b, 1, 0),
+        rns::multiply(&all, &a, &b, 1, 0),
+        rns::add_mod(&all, &a, &b, 0),
+        rns::sub_mod(&all, &a, &b, 0),
+        rns::mul_mod(&all, &a, &b, 0),
+    ];
+    for (index, limb) in limbs.iter().enumerate() {
+        let (a, b, p) = (a.row(index), b.row(0), limb.modulus() as i32);
+        let reduced = |x: ndarray::Array1<i32>| x.mapv(|x| x.rem_euclid(p));
+        assert_eq!(ntt::add_mod(limb, a, b), reduced(&a + &b));
+        assert_eq!(ntt::sub_mod(limb, a, b), reduced(&a - &b));
+        assert_eq!(ntt::mul_mod(limb, a, b), reduced(&a * &b));
+        let alone = [
+            ntt::forward(limb, a, 0),
+            ntt::inverse(limb, a, 0),
+            ntt::pointwise(limb, a, b, 0),
+            ntt::multiply(limb, a, b, 0),
+            ntt::add_mod(limb, a, b),
+            ntt::sub_mod(limb, a, b),
+            ntt::mul_mod(limb, a, b),
+        ];
+        for (together, alone) in together.iter().zip(alone) {
+            assert_eq!(together.row(index), alone);
+        }
+    }
+}

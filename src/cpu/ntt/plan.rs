@@ -1,0 +1,142 @@
+//! One operation modulo one prime, on one row: integers are reduced, transformed and written back.
+
+use std::sync::Arc;
+
+use super::dispatch::Transform;
+use super::modulus::{Modulus, is_narrow};
+use super::pairs;
+use super::residues::{self, Buffer};
+use super::twiddles::Twiddles;
+use crate::cpu::Word;
+use crate::cpu::rows::Inputs;
+use crate::map::{Direction, ExactOp, Limb, NttParameters};
+
+/// One thread's rows of residues.
+pub(super) type Scratch = [Buffer; 2];
+
+/// Fills a row of residues in \[0, p) from rows of any integers.
+pub(super) type RowOp<I, O> = Box<dyn Fn(Inputs<I>, &mut [O], &mut Scratch) + Sync>;
+
+/// `op` modulo one limb of `ntt`. Its output row is the part of the result from `start` on.
+pub(super) fn row_op<I: Word, O: Word>(
+    op: ExactOp,
+    ntt: &NttParameters,
+    limb: Limb,
+    start: usize,
+) -> RowOp<I, O> {
+    match is_narrow(limb.modulus) {
+        true => Plan::<u32>::new(op, ntt, limb).boxed(start),
+        false => Plan::<u64>::new(op, ntt, limb).boxed(start),
+    }
+}
+
+struct Plan<W> {
+    op: ExactOp,
+    len: usize,
+    modulus: Modulus<W>,
+    /// Whether a spectrum is in natural order. A product's own spectra never need to be.
+    reorders: bool,
+    in_pairs: bool,
+    /// Each table is there only if `op` reads it.
+    forward: Option<Arc<Twiddles<W>>>,
+    inverse: Option<Arc<Twiddles<W>>>,
+    points: Vec<W>,
+    /// The Montgomery form of the inverse's factor.
+    scale: W,
+}
+
+impl<W: Transform> Plan<W> {
+    fn new(op: ExactOp, ntt: &NttParameters, limb: Limb) -> Self {
+        let modulus = Modulus::new(limb.modulus);
+        let bins = if ntt.in_pairs { ntt.len / 2 } else { ntt.len };
+        let table = |direction| Twiddles::cached(limb, bins, direction);
+        let is_product = matches!(op, ExactOp::Pointwise | ExactOp::Multiply);
+        let points = match ntt.in_pairs && is_product {
+            true => pairs::points(&table(Direction::Forward)),
+            false => Vec::new(),
+        };
+        // As n divides p - 1, 1/n is -(p - 1)/n. A product also makes up for its division by R.
+        let reciprocal = W::from_low(limb.modulus - (limb.modulus - 1) / bins as u64);
+        let scale = modulus.times_r(reciprocal);
+        let table_for =
+            |own, direction| (op == own || op == ExactOp::Multiply).then(|| table(direction));
+        Self {
+            op,
+            len: ntt.len,
+            modulus,
+            reorders: !ntt.bit_reversed && !is_product,
+            in_pairs: ntt.in_pairs,
+            forward: table_for(ExactOp::Forward, Direction::Forward),
+            inverse: table_for(ExactOp::Inverse, Direction::Inverse),
+            points,
+            scale: if is_product {
+                modulus.times_r(scale)
+            } else {
+                scale
+            },
+        }
+    }
+
+    fn boxed<I: Word, O: Word>(self, start: usize) -> RowOp<I, O> {
+        Box::new(move |inputs, output, [first, second]| {
+            // Where the output has the residues' width, a long row needs no copy of its own.
+            if let Some(row) = O::as_words(output).filter(|row| row.len() == self.len) {
+                return self.run(inputs, row, second);
+            }
+            let row = first.row(self.len);
+            self.run(inputs, row, second);
+            residues::store(&row[start..], output);
+        })
+    }
+
+    fn run<I: Word>(&self, [a, b]: Inputs<I>, row: &mut [W], spare: &mut Buffer) {
+        residues::load(self.modulus, a, row);
+        match self.op {
+            ExactOp::Forward => self.forward(row),
+            ExactOp::Inverse => self.inverse(row),
+            ExactOp::Pointwise => {
+                let other = spare.row(self.len);
+                residues::load(self.modulus, b, other);
+                residues::times_r(self.modulus, other);
+                self.multiply_over_r(row, other);
+            }
+            ExactOp::Multiply => {
+                self.forward(row);
+                let other = spare.row(self.len);
+                residues::load(self.modulus, b, other);
+                self.forward(other);
+                self.multiply_over_r(row, other);
+                self.inverse(row);
+            }
+        }
+    }
+
+    fn forward(&self, row: &mut [W]) {
+        let twiddles = self.forward.as_ref().expect("the operation has a table");
+        match self.in_pairs {
+            true => pairs::on_each_half(row, |half| W::forward(half, twiddles)),
+            false => W::forward(row, twiddles),
+        }
+        if self.reorders {
+            W::reverse_bits(row);
+        }
+    }
+
+    fn inverse(&self, row: &mut [W]) {
+        let twiddles = self.inverse.as_ref().expect("the operation has a table");
+        if self.reorders {
+            W::reverse_bits(row);
+        }
+        match self.in_pairs {
+            true => pairs::on_each_half(row, |half| W::inverse(half, twiddles, self.scale)),
+            false => W::inverse(row, twiddles, self.scale),
+        }
+    }
+
+    fn multiply_over_r(&self, left: &mut [W], right: &[W]) {
+        match self.in_pairs {
+            true => pairs::multiply_over_r(self.modulus, &self.points, left, right),
+            false => residues::multiply_over_r(self.modulus, left, right),
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The methods of [`Rns`], as functions on [`ndarray`] views.
+//!
+//! Each does what its namesake in [`cpu::ntt`](super) does, with the transform and the prime that
+//! the index along `limb_dim` picks.
+//!
+//! # Example
+//!
+//! ```
+//! use burn_butterfly::cpu;
+//! use burn_butterfly::ntt::{NttConfig, Rns};
+//! use ndarray::array;
+//!
+//! let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+//! // (5 + 2x)² is 29 + 20x modulo x² - 1.
+//! let x = array![[5, 2], [5, 2]];
+//! assert_eq!(cpu::ntt::rns::multiply(&rns, &x, &x, 1, 0), array![[12, 3], [29, 20]]);
+//! # Ok::<(), burn_butterfly::Error>(())
+//! ```
+
+use ndarray::{Array, AsArray, Dimension};
+
+use super::call::Call;
+use crate::cpu::Word;
+use crate::map::{ElementOp, ExactOp};
+use crate::ntt::Rns;
+
+/// The spectrum of each limb along `dim`.
+///
+/// # Panics
+///
+/// As [`cpu::ntt::forward`](super::forward) does, or if `limb_dim` is not an axis other than `dim`
+/// with one index for each limb.
+#[track_caller]
+pub fn forward<'a, I: Word, D: Dimension>(
+    rns: &Rns,
+    x: impl AsArray<'a, I, D>,
+    dim: isize,
+    limb_dim: isize,
+) -> Array<I, D> {
+    call("cpu::ntt::rns::forward", rns, limb_dim).transform(ExactOp::Forward, x.into(), dim)
+}
+
+/// The coefficients of each limb along `dim`: the inverse of [`forward`], 1/n included.
+///
+/// # Panics
+///
+/// As [`cpu::ntt::inverse`](super::inverse) does, or if `limb_dim` is not an axis other than `dim`
+/// with one index for each limb.
+#[track_caller]
+pub fn inverse<'a, I: Word, D: Dimension>(
+    rns: &Rns,
+    x: impl AsArray<'a, I, D>,
+    dim: isize,
+    limb_dim: isize,
+) -> Array<I, D> {
+    call("cpu::ntt::rns::inverse", rns, limb_dim).transform(ExactOp::Inverse, x.into(), dim)
+}
+
+/// The product of two spectra along `dim`, limb by limb. The other axes broadcast.
+///
+/// # Panics
+///
+/// As [`cpu::ntt::pointwise`](super::pointwise) does, or if `limb_dim` is not an axis other than
+/// `dim` with one index for each limb.
+#[track_caller]
+pub fn pointwise<'a, 'b, I: Word, D: Dimension>(
+    rns: &Rns,
+    a: impl AsArray<'a, I, D>,
+    b: impl AsArray<'b, I, D>,
+    dim: isize,
+    limb_dim: isize,
+) -> Array<I, D> {
+    call("cpu::ntt::rns::pointwise", rns, limb_dim).product(
+        ExactOp::Pointwise,
+        a.into(),
+        b.into(),
+        dim,
+    )
+}
+
+/// The product of two polynomials along `dim`, limb by limb. The other axes broadcast.
+///
+/// # Panics
+///
+/// As [`cpu::ntt::multiply`](super::multiply) does, or if `limb_dim` is not an axis other than
+/// `dim` with one index for each limb.
+#[track_caller]
+pub fn multiply<'a, 'b, I: Word, D: Dimension>(
+    rns: &Rns,
+    a: impl AsArray<'a, I, D>,
+    b: impl AsArray<'b, I, D>,
+    dim: isize,
+    limb_dim: isize,
+) -> Array<I, D> {
+    call("cpu::ntt::rns::multiply", rns, limb_dim).product(
+        ExactOp::Multiply,
+        a.into(),
+        b.into(),
+        dim,
+    )
+}
+
+/// `a + b` modulo each limb's prime, for each element. The shapes broadcast.
+///
+/// # Panics
+///
+/// As [`cpu::ntt::add_mod`](super::add_mod) does, or if `limb_dim` is not an axis with one index
+/// for each limb.
+#[track_caller]
+pub fn add_mod<'a, 'b, I: Word, D: Dimension>(
+    rns: &Rns,
+    a: impl AsArray<'a, I, D>,
+    b: impl AsArray<'b, I, D>,
+    limb_dim: isize,
+) -> Array<I, D> {
+    call("cpu::ntt::rns::add_mod", rns, limb_dim).elementwise(ElementOp::Add, a.into(), b.into())
+}
+
+/// `a - b` modulo each limb's prime, for each element. The shapes broadcast.
+///
+/// # Panics
+///
+/// As [`cpu::ntt::sub_mod`](super::sub_mod) does, or if `limb_dim` is not an axis with one index
+/// for each limb.
+#[track_caller]
+pub fn sub_mod<'a, 'b, I: Word, D: Dimension>(
+    rns: &Rns,
+    a: impl AsArray<'a, I, D>,
+    b: impl AsArray<'b, I, D>,
+    limb_dim: isize,
+) -> Array<I, D> {
+    call("cpu::ntt::rns::sub_mod", rns, limb_dim).elementwise(
+        ElementOp::Subtract,
+        a.into(),
+        b.into(),
+    )
+}
+
+/// `a·b` modulo each limb's prime, for each element. The shapes broadcast.
+///
+/// # Panics
+///
+/// As [`cpu::ntt::mul_mod`](super::mul_mod) does, or if `limb_dim` is not an axis with one index
+/// for each limb.
+#[track_caller]
+pub fn mul_mod<'a, 'b, I: Word, D: Dimension>(
+    rns: &Rns,
+    a: impl AsArray<'a, I, D>,
+    b: impl AsArray<'b, I, D>,
+    limb_dim: isize,
+) -> Array<I, D> {
+    call("cpu::ntt::rns::mul_mod", rns, limb_dim).elementwise(
+        ElementOp::Multiply,
+        a.into(),
+        b.into(),
+    )
+}
+
+fn call<'a>(function: &'static str, rns: &'a Rns, limb_dim: isize) -> Call<'a> {
+    Call {
+        function,
+        ntt: rns.parameters(),
+        limb_dim: Some(limb_dim),
+    }
+}
