@@ -21,7 +21,8 @@ use super::twiddles::{MAX_RUN, Twiddles};
 const TILE_BYTES: usize = 8192;
 const _: () = assert!(TILE_BYTES / size_of::<u32>() / 2 <= MAX_RUN);
 
-/// From coefficients to the bit-reversed spectrum, both in \[0, p). The row has two vectors or more.
+/// From coefficients to the bit-reversed spectrum, both in \[0, p). The row has two vectors or
+/// more.
 #[inline(always)]
 pub(super) fn forward<L: Lanes, A: Arithmetic<L>>(
     lanes: L,
@@ -196,9 +197,9 @@ impl<'a, L: Lanes, A: Arithmetic<L>, const FORWARD: bool> Stages<'a, L, A, FORWA
     /// The stage on `part` of the row that has `BLOCKS` blocks in two vectors, if there is one.
     ///
     /// Each zip rotates the bits of the index by one, which puts the next stage's partners in the
-    /// same lane of the two vectors, and its blocks in turn along the lanes. One zip more than there
-    /// are stages restores the order. Each stage is a loop of its own, because in one loop the chain
-    /// of dependent products is too long for the processor to overlap.
+    /// same lane of the two vectors, and its blocks in turn along the lanes. One zip more than
+    /// there are stages restores the order. Each stage is a loop of its own, because in one loop
+    /// the chain of dependent products is too long for the processor to overlap.
     #[inline(always)]
     fn within_vectors<const BLOCKS: usize>(&mut self, part: Range<usize>) {
         if const { BLOCKS > L::COUNT } {
