@@ -22,7 +22,7 @@ fn transforms_and_products(#[values(0, 1, 2, 3, 4, 5, 6)] class: usize) {
             14..=18 => 6,
             _ => 18,
         };
-        for turn in (0..6).filter(|turn| (turn + 5 * class + 7 * log_n) % period == 0) {
+        for turn in (0..6).filter(|turn| (turn + 5 * class + 7 * log_n).is_multiple_of(period)) {
             let (kind, order) = (KINDS[turn % 3], ORDERS[turn % 2]);
             let case = NttCase::new(CLASS_FIELDS[class], 1 << log_n, kind, order);
             case.check_transforms(&device());
