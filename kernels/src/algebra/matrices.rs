@@ -77,7 +77,7 @@ impl<F: Float, N: Size> Algebra for Matrices<F, N> {
         entries: &Sequence<u32>,
         #[comptime] round: &Round,
     ) -> Sequence<Vector<F, N>> {
-        self.run(block, &mut Sequence::new(), entries, round, false)
+        self.run(block, &mut Sequence::new(), entries, round, false, false)
     }
 
     fn backward(
@@ -86,7 +86,7 @@ impl<F: Float, N: Size> Algebra for Matrices<F, N> {
         entries: &Sequence<u32>,
         #[comptime] round: &Round,
     ) -> Sequence<Vector<F, N>> {
-        self.run(block, &mut Sequence::new(), entries, round, true)
+        self.run(block, &mut Sequence::new(), entries, round, true, false)
     }
 }
 
@@ -99,7 +99,8 @@ impl<F: Float, N: Size> Stages<F, N> for Matrices<F, N> {
 
 #[cube]
 impl<F: Float, N: Size> Matrices<F, N> {
-    /// Appends the two inputs of each pair to `activations`.
+    /// Appends the two inputs of each pair to `activations`. The `adjoint` takes the pairs in the
+    /// opposite order, with their matrices transposed.
     pub fn run(
         &self,
         block: &Sequence<Vector<F, N>>,
@@ -107,56 +108,32 @@ impl<F: Float, N: Size> Matrices<F, N> {
         entries: &Sequence<u32>,
         #[comptime] round: &Round,
         #[comptime] ascending: bool,
+        #[comptime] adjoint: bool,
     ) -> Sequence<Vector<F, N>> {
+        let (upper, lower) = comptime![if adjoint { (2usize, 1usize) } else { (1, 2) }];
         let pairs = comptime![BlockPair::all(round, ascending)];
         let mut values = Sequence::<Vector<F, N>>::new();
         extend::<Vector<F, N>>(&mut values, block);
         #[unroll]
         for index in 0..pairs.len() {
-            let pair = comptime![pairs[index]];
+            let pair = comptime![
+                pairs[if adjoint {
+                    pairs.len() - 1 - index
+                } else {
+                    index
+                }]
+            ];
             let (a, b) = (values[pair.low], values[pair.high]);
             activations.push(a);
             activations.push(b);
             let matrix = self.matrix(entries, round, pair);
             values.insert(
                 pair.low,
-                combine::<F, N>(matrix.extract(0usize), a, matrix.extract(1usize), b),
+                combine::<F, N>(matrix.extract(0usize), a, matrix.extract(upper), b),
             );
             values.insert(
                 pair.high,
-                combine::<F, N>(matrix.extract(2usize), a, matrix.extract(3usize), b),
-            );
-        }
-        values
-    }
-
-    /// From the gradient of [`run`](Self::run)'s result to that of its block. Appends the gradient of
-    /// each pair's matrix to `gradients` as its two factors, the last pair first.
-    pub fn pull_back(
-        &self,
-        gradient: &Sequence<Vector<F, N>>,
-        gradients: &mut Sequence<Vector<F, N>>,
-        entries: &Sequence<u32>,
-        #[comptime] round: &Round,
-        #[comptime] ascending: bool,
-    ) -> Sequence<Vector<F, N>> {
-        let pairs = comptime![BlockPair::all(round, ascending)];
-        let mut values = Sequence::<Vector<F, N>>::new();
-        extend::<Vector<F, N>>(&mut values, gradient);
-        #[unroll]
-        for done in 0..pairs.len() {
-            let pair = comptime![pairs[pairs.len() - 1 - done]];
-            let (a, b) = (values[pair.low], values[pair.high]);
-            gradients.push(a);
-            gradients.push(b);
-            let matrix = self.matrix(entries, round, pair);
-            values.insert(
-                pair.low,
-                combine::<F, N>(matrix.extract(0usize), a, matrix.extract(2usize), b),
-            );
-            values.insert(
-                pair.high,
-                combine::<F, N>(matrix.extract(1usize), a, matrix.extract(3usize), b),
+                combine::<F, N>(matrix.extract(lower), a, matrix.extract(3usize), b),
             );
         }
         values

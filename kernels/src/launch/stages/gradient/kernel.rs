@@ -1,0 +1,316 @@
+//! The kernel of the gradients of learned stages.
+//!
+//! A cube stays at one place along the axis, and loops over rows. For each it runs the stages again,
+//! with every activation kept in registers, and then takes the gradient back through them. The
+//! matrices' gradients add up in registers too, and a second launch sums those of all cubes.
+
+use std::{ops::Range, sync::Arc};
+
+use cubecl::prelude::*;
+
+use super::RADIX;
+use crate::{
+    algebra::{BlockPair, Matrices, Matrix, position, without_digit},
+    io::Types,
+    launch::stages::{
+        LearnedStages,
+        pass::{self, Lanes, Number, Value, ends},
+    },
+    plan::Pass,
+    tile::{self, Batch, Blocks, End, Staging, entries, has_block},
+};
+
+/// The compile-time part of the kernel, beside its pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Job {
+    pub stages: LearnedStages,
+    pub ascending: bool,
+}
+
+/// The stages that a pass runs.
+pub fn stage_bits(pass: &Pass) -> Range<usize> {
+    let first = pass.signal.spacing.ilog2() as usize;
+    first..first + pass.lens[0].ilog2() as usize
+}
+
+impl Job {
+    /// The tile's stage that runs after `depth` others.
+    fn stage(self, pass: &Pass, depth: usize) -> usize {
+        if self.ascending {
+            pass.tile.last() - depth
+        } else {
+            depth
+        }
+    }
+
+    /// Which of the pass's steps a pair's stage is.
+    fn step(self, pass: &Pass, pair: BlockPair) -> usize {
+        let bits = stage_bits(pass);
+        if self.stages.decreasing {
+            bits.end - 1 - pair.stage
+        } else {
+            pair.stage - bits.start
+        }
+    }
+
+    /// Which of a unit's sums a pair adds to, as the first of four numbers.
+    fn total(self, pass: &Pass, turn: usize, pair: BlockPair) -> usize {
+        4 * match self.stages.per_pair {
+            true => (self.step(pass, pair) * Self::turns(pass) + turn) * (RADIX / 2) + pair.number,
+            false => self.step(pass, pair),
+        }
+    }
+
+    fn totals(pass: &Pass) -> usize {
+        4 * stage_bits(pass).len() * Self::turns(pass) * (RADIX / 2)
+    }
+
+    fn turns(pass: &Pass) -> usize {
+        let turns = pass.tile.stages.iter().map(|stage| stage.layout.turns());
+        turns.max().unwrap_or(1)
+    }
+}
+
+/// `resident` is the lines that the cubes take at once. With a matrix for each pair it is whole rows.
+#[cube(launch_unchecked, address_type = "dynamic")]
+#[allow(
+    clippy::too_many_arguments,
+    reason = "a kernel's arguments are its bindings"
+)]
+pub fn gradient_kernel(
+    _types: &Types<Number, Lanes>,
+    input: &pass::Array<0>,
+    gradient: &pass::Array<1>,
+    result: &mut pass::Array<2>,
+    partial: &mut [Matrix<Number>],
+    algebra: &Matrices<Number, Lanes>,
+    batch: &Batch,
+    resident: &Batch,
+    #[comptime] pass: Arc<Pass>,
+    #[comptime] job: Job,
+) {
+    let pass = comptime![&*pass];
+    let ends = comptime![ends(pass, job.ascending)];
+    if CUBE_POS * pass.tile.columns >= resident.lines as usize {
+        terminate!();
+    }
+    let count = comptime![Job::totals(pass)];
+    let mut totals = Array::<Number>::new(count);
+    #[unroll]
+    for index in 0..count {
+        totals[index] = Number::from_int(0);
+    }
+    let mut staging = Staging::<Matrices<Number, Lanes>>::repeated(&pass.tile);
+    for first in range_stepped(0u32, batch.lines, resident.lines) {
+        let lines = Batch {
+            first: ComptimeOption::new_Some(first),
+            lines: batch.lines,
+            extents: batch.extents.clone(),
+        };
+        let x = tile::load::<Value, pass::Array<0>>(input, &lines, comptime![ends[0]]);
+        let g = tile::load::<Value, pass::Array<1>>(gradient, &lines, comptime![ends[1]]);
+        let x = present(&x, &lines, comptime![ends[0]]);
+        let g = present(&g, &lines, comptime![ends[1]]);
+        let results = there_and_back(
+            algebra,
+            &mut staging,
+            &mut totals,
+            x,
+            g,
+            resident,
+            pass,
+            job,
+            0usize,
+        );
+        tile::store::<Value, pass::Array<2>>(result, &results, &lines, comptime![ends[0]]);
+    }
+    if comptime![job.stages.per_pair] {
+        store_pairs(partial, &totals, resident, pass, job);
+    } else {
+        let steps = comptime![stage_bits(pass).len()];
+        let first = (CUBE_POS * pass.tile.units + UNIT_POS as usize) * steps;
+        #[unroll]
+        for step in 0..steps {
+            partial[first + step] = matrix(&totals, comptime![4 * step], job);
+        }
+    }
+}
+
+/// `blocks`, with zeros for the lines past the batch's end.
+#[cube]
+fn present(blocks: &Blocks<Value>, lines: &Batch, #[comptime] end: End<'_>) -> Blocks<Value> {
+    let mut kept = Sequence::new();
+    #[unroll]
+    for turn in 0..end.layout.turns() {
+        let is_present = lines.line(end.pass, end.layout, turn).present;
+        let mut block = Sequence::new();
+        #[unroll]
+        for slot in 0..end.block_len {
+            block.push(select(is_present, blocks[turn][slot], Vector::from_int(0)));
+        }
+        kept.push(block);
+    }
+    kept
+}
+
+/// The gradient of `x`, which has come through `depth` of the tile's stages, given `g` after the last.
+#[cube]
+#[allow(
+    clippy::too_many_arguments,
+    reason = "a kernel's function has no closure to hold them"
+)]
+fn there_and_back(
+    algebra: &Matrices<Number, Lanes>,
+    staging: &mut Staging<Matrices<Number, Lanes>>,
+    totals: &mut Array<Number>,
+    x: Blocks<Value>,
+    g: Blocks<Value>,
+    resident: &Batch,
+    #[comptime] pass: &Pass,
+    #[comptime] job: Job,
+    #[comptime] depth: usize,
+) -> Blocks<Value> {
+    let own = comptime![job.stage(pass, depth)];
+    let stage = comptime![&pass.tile.stages[own]];
+    let mut activations = Sequence::<Sequence<Value>>::new();
+    let mut outputs = Sequence::<Sequence<Value>>::new();
+    #[unroll]
+    for turn in 0..stage.layout.turns() {
+        if comptime![stage.round.is_some()] {
+            let round = comptime![stage.round.as_ref().unwrap()];
+            let entries = entries(resident, pass, &stage.layout, round, turn);
+            let mut inputs = Sequence::<Value>::new();
+            outputs.push(algebra.run(
+                x.index(turn),
+                &mut inputs,
+                &entries,
+                round,
+                job.ascending,
+                false,
+            ));
+            activations.push(inputs);
+        } else {
+            outputs.push(x.index(turn).clone());
+        }
+    }
+
+    let gradients = if comptime![depth == pass.tile.last()] {
+        g
+    } else {
+        let later = comptime![job.stage(pass, depth + 1)];
+        let next = comptime![&pass.tile.stages[later]];
+        let exchange = comptime![&pass.tile.exchanges[own.min(later)]];
+        // A last stage with no round has no use for the activations.
+        let handed = if comptime![next.round.is_none()] {
+            g.clone()
+        } else {
+            staging.publish(&outputs, &stage.layout, exchange);
+            staging.collect(&next.layout, exchange, next.signal_len())
+        };
+        let returned = there_and_back(
+            algebra,
+            staging,
+            totals,
+            handed,
+            g,
+            resident,
+            pass,
+            job,
+            comptime![depth + 1],
+        );
+        staging.publish(&returned, &next.layout, exchange);
+        staging.collect(&stage.layout, exchange, stage.signal_len())
+    };
+
+    if comptime![stage.round.is_some()] {
+        let round = comptime![stage.round.as_ref().unwrap()];
+        let pairs = comptime![BlockPair::all(round, job.ascending)];
+        let mut results = Sequence::new();
+        #[unroll]
+        for turn in 0..stage.layout.turns() {
+            let entries = entries(resident, pass, &stage.layout, round, turn);
+            let mut slopes = Sequence::<Value>::new();
+            results.push(algebra.run(
+                gradients.index(turn),
+                &mut slopes,
+                &entries,
+                round,
+                job.ascending,
+                true,
+            ));
+            if has_block(&stage.layout, turn) {
+                #[unroll]
+                for number in 0..4 * pairs.len() {
+                    let (index, entry) = comptime![(number / 4, number % 4)];
+                    let slope = slopes[comptime![2 * (pairs.len() - 1 - index) + entry / 2]];
+                    let input = activations[turn][comptime![2 * index + entry % 2]];
+                    let total = comptime![job.total(pass, turn, pairs[index]) + entry];
+                    totals[total] =
+                        fma(slope.extract(0usize), input.extract(0usize), totals[total]);
+                }
+            }
+        }
+        results
+    } else {
+        gradients
+    }
+}
+
+/// Writes each pair's sum to its place among the weights, in the part for the cube's row.
+#[cube]
+#[allow(clippy::needless_range_loop, reason = "only ranges unroll")]
+fn store_pairs(
+    partial: &mut [Matrix<Number>],
+    totals: &Array<Number>,
+    resident: &Batch,
+    #[comptime] pass: &Pass,
+    #[comptime] job: Job,
+) {
+    #[unroll]
+    for index in 0..pass.tile.stages.len() {
+        let stage = comptime![&pass.tile.stages[index]];
+        if comptime![stage.round.is_some()] {
+            let round = comptime![stage.round.as_ref().unwrap()];
+            let pairs = comptime![BlockPair::all(round, true)];
+            #[unroll]
+            for turn in 0..stage.layout.turns() {
+                let line = resident.line(pass, &stage.layout, turn);
+                let part =
+                    line.row[0usize] as usize * comptime![stage_bits(pass).len() * (round.len / 2)];
+                let start = position(&entries(resident, pass, &stage.layout, round, turn), round);
+                if has_block(&stage.layout, turn) {
+                    #[unroll]
+                    for number in 0..pairs.len() {
+                        let pair = comptime![pairs[number]];
+                        let low = start + comptime![(pair.low * round.step) as u32];
+                        let place =
+                            without_digit(low, comptime![1usize << pair.stage], 2usize) as usize;
+                        let step = comptime![job.step(pass, pair) * (round.len / 2)];
+                        partial[part + step + place] =
+                            matrix(totals, comptime![job.total(pass, turn, pair)], job);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The four sums from `first`, as the gradient of the caller's matrix.
+#[cube]
+fn matrix(
+    totals: &Array<Number>,
+    #[comptime] first: usize,
+    #[comptime] job: Job,
+) -> Matrix<Number> {
+    let mut matrix = Matrix::<Number>::new(totals[first]);
+    #[unroll]
+    for entry in 1..4usize {
+        let source = comptime![if job.stages.transposed {
+            entry % 2 * 2 + entry / 2
+        } else {
+            entry
+        }];
+        matrix.insert(entry, totals[first + source]);
+    }
+    matrix
+}
