@@ -1,6 +1,7 @@
 //! The cases. A name is `KIND/SIZE`, and any size of a known kind may be asked for.
 
 use burn::tensor::DType;
+use burn_butterfly::ntt;
 
 /// Unless a case says otherwise, it transforms as many items as fit this many elements.
 const ELEMENTS: usize = 1 << 26;
@@ -12,6 +13,11 @@ const CHANNELS: usize = 256;
 const AUDIO: [usize; 4] = [64, 1, 1, 480_000];
 /// The rows in one call on integer samples.
 const PCM_ROWS: usize = 32;
+/// The columns of a matrix that is extended.
+const TRACE_COLUMNS: usize = 32;
+/// The primes with which the peers were timed.
+const PRIME_32: u64 = 469_762_049;
+const PRIME_64: u64 = 576_460_756_061_519_873;
 
 const GROUPS: &[(&str, &str)] = &[
     (
@@ -36,6 +42,12 @@ const GROUPS: &[(&str, &str)] = &[
         "fwht/64 fwht/14336 fwht/11008 fwht/1048576 fwht-bf16/128 fwht-bf16/4096 fwht-bf16/14336 \
          zeta/4096 zeta/1048576 staged/4096 butterfly/1024 butterfly-train/1024",
     ),
+    (
+        "ntt",
+        "ntt32/256 ntt32/1048576 ntt64/4096 ntt64/65536 ntt64/1048576 babybear/16777216 \
+         goldilocks/16777216 multiply32/4096 intt64/4096 multiply64/4096 pointwise64/4096 \
+         mlkem/256 extend/262144",
+    ),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,15 +56,28 @@ pub enum Work {
     Rfft,
     Irfft,
     Fwht,
-    /// Negacyclic, with a bit-reversed spectrum.
-    Ntt {
-        modulus: u64,
-    },
-    /// On wrapping u32.
-    Zeta,
+    /// On integers below a bound, which is a transform's modulus.
+    Exact(Exact, u64),
     Fused(Fused),
     /// A real transform by a plan of the kernels' crate.
     Plan(Reader),
+}
+
+/// Unless it says otherwise, a transform is negacyclic, with a bit-reversed spectrum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Exact {
+    /// On wrapping u32.
+    Zeta,
+    Forward,
+    Inverse,
+    Multiply,
+    Pointwise,
+    /// A product in ML-KEM's ring.
+    MlKem,
+    /// One row, cyclic and in natural order.
+    Natural,
+    /// Down the columns of a matrix, onto a coset twice as long.
+    Extend,
 }
 
 /// How a plan gets its samples.
@@ -127,13 +152,21 @@ impl Case {
             "r2c" | "rfft" | "rfft2" => Work::Rfft,
             "c2r" | "irfft2" => Work::Irfft,
             "fwht" => Work::Fwht,
-            "ntt32" => Work::Ntt {
-                modulus: 469_762_049,
-            },
+            "ntt32" => Work::Exact(Exact::Forward, PRIME_32),
+            "ntt64" => Work::Exact(Exact::Forward, PRIME_64),
+            "intt32" => Work::Exact(Exact::Inverse, PRIME_32),
+            "intt64" => Work::Exact(Exact::Inverse, PRIME_64),
+            "multiply32" => Work::Exact(Exact::Multiply, PRIME_32),
+            "multiply64" => Work::Exact(Exact::Multiply, PRIME_64),
+            "pointwise64" => Work::Exact(Exact::Pointwise, PRIME_64),
+            "mlkem" => Work::Exact(Exact::MlKem, 3329),
+            "babybear" => Work::Exact(Exact::Natural, ntt::BABY_BEAR),
+            "goldilocks" => Work::Exact(Exact::Natural, ntt::GOLDILOCKS),
+            "extend" => Work::Exact(Exact::Extend, ntt::BABY_BEAR),
             "filter" => Work::Fused(Fused::Filter),
             "longconv" => Work::Fused(Fused::LongConv),
             "longconv-train" => Work::Fused(Fused::LongConvTrain),
-            "zeta" => Work::Zeta,
+            "zeta" => Work::Exact(Exact::Zeta, 1 << 32),
             "staged" => Work::Fused(Fused::Staged),
             "butterfly" => Work::Fused(Fused::Butterfly),
             "butterfly-train" => Work::Fused(Fused::ButterflyTrain),
@@ -146,11 +179,15 @@ impl Case {
             "plan-i16x2" => Work::Plan(Reader::Pairs),
             _ => return None,
         };
-        let (dtype, columns) = match variant {
-            "" => (DType::F32, None),
-            "f64" => (DType::F64, None),
-            "bf16" => (DType::BF16, None),
-            "middle" => (DType::F32, Some(COLUMNS)),
+        let (dtype, columns) = match (variant, work) {
+            ("", Work::Exact(Exact::Extend, _)) => (DType::U32, Some(TRACE_COLUMNS)),
+            ("", Work::Exact(_, bound)) if bound <= 1 << 32 => (DType::U32, None),
+            ("", Work::Exact(..)) => (DType::U64, None),
+            (_, Work::Exact(..)) => return None,
+            ("", _) => (DType::F32, None),
+            ("f64", _) => (DType::F64, None),
+            ("bf16", _) => (DType::BF16, None),
+            ("middle", _) => (DType::F32, Some(COLUMNS)),
             _ => return None,
         };
 
@@ -170,6 +207,7 @@ impl Case {
                 shape = [shape[0].div_ceil(CHANNELS), 1, CHANNELS, len]
             }
             Work::Fused(Fused::Fir | Fused::Stft | Fused::Istft) => shape = AUDIO,
+            Work::Exact(Exact::Natural, _) => shape[0] = 1,
             Work::Fused(Fused::Pcm16) => shape[0] = shape[0].max(PCM_ROWS),
             _ => {}
         }
@@ -188,6 +226,11 @@ impl Case {
         self.name.starts_with("call/")
     }
 
+    /// The items whose results are checked: the first and the last.
+    pub fn checked_items(&self) -> impl Iterator<Item = usize> {
+        (0..self.shape[0]).step_by((self.shape[0] - 1).max(1))
+    }
+
     pub fn lens(&self) -> Vec<usize> {
         self.dims.iter().map(|&dim| self.shape[dim]).collect()
     }
@@ -204,7 +247,7 @@ impl Case {
             Work::Fft => [(2, self.shape); 2],
             Work::Rfft | Work::Plan(_) => [(1, self.shape), (2, bins)],
             Work::Irfft => [(2, bins), (1, self.shape)],
-            Work::Fwht | Work::Zeta | Work::Ntt { .. } | Work::Fused(_) => [(1, self.shape); 2],
+            Work::Fwht | Work::Exact(..) | Work::Fused(_) => [(1, self.shape); 2],
         }
     }
 
@@ -217,7 +260,7 @@ impl Case {
     /// The largest relative L2 error with which a time is still reported.
     pub fn tolerance(&self) -> f64 {
         match (self.work, self.dtype) {
-            (Work::Ntt { .. } | Work::Zeta, _) => 0.0,
+            (Work::Exact(..), _) => 0.0,
             (_, DType::F64) => 2e-15,
             (_, DType::BF16) => 4e-3,
             (Work::Fused(_), _) => 2e-6,

@@ -7,6 +7,7 @@
 mod callback;
 mod cases;
 mod cuda;
+mod exact;
 mod fused;
 mod ours;
 mod timing;
@@ -45,6 +46,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for case in cases {
         let ours = match case.work {
             Work::Fused(work) => fused::measure(&case, work, &device),
+            Work::Exact(work, bound) => exact::measure(&case, work, bound, &device),
             Work::Plan(reader) => callback::measure(&case, reader),
             _ => ours::measure(&case, &device),
         };

@@ -2,13 +2,8 @@
 
 use std::{cell::RefCell, time::Instant};
 
-use burn::tensor::{DType, Device, Distribution, Int, Tensor, TensorData};
-use burn_butterfly::{
-    ComplexTensor, Norm, fft,
-    hadamard::Hadamard,
-    ntt::{Kind, NttConfig, Order},
-    zeta,
-};
+use burn::tensor::{DType, Device, Distribution, Tensor, TensorData};
+use burn_butterfly::{ComplexTensor, Norm, fft, hadamard::Hadamard};
 
 use crate::cases::{Case, Work};
 use crate::timing::median_ms;
@@ -26,72 +21,19 @@ pub struct Measured {
 }
 
 pub fn measure(case: &Case, device: &Device) -> Measured {
-    let items = if case.shape[0] > 1 {
-        vec![0, case.shape[0] - 1]
-    } else {
-        vec![0]
+    let sample = |x: &Tensor<4>| {
+        let item = |item| on_cpu(x.clone().narrow(0, item, 1).into_data());
+        Tensor::cat(case.checked_items().map(item).collect(), 0)
     };
-    let Some((bound, dtype, apply)) = exact(case) else {
-        let sample = |x: &Tensor<4>| {
-            let item = |&item: &usize| on_cpu(x.clone().narrow(0, item, 1).into_data());
-            Tensor::cat(items.iter().map(item).collect(), 0)
-        };
-        let inputs = random_parts(case, device);
-        let run = || transform(case, &inputs);
-        let (outputs, first_call_ms) = first_call(device, run);
-        let expected = transform(case, &Vec::from_iter(inputs.iter().map(sample)));
-        return Measured {
-            error: relative_error(&values(outputs.iter().map(sample)), &values(expected)),
-            ms: time(case, device, run),
-            first_call_ms,
-            peak_bytes: None,
-        };
-    };
-
-    let x =
-        Tensor::<4, Int>::random(case.shape, Distribution::Uniform(0.0, bound), device).cast(dtype);
-    let run = || apply(x.clone());
-    let (output, first_call_ms) = first_call(device, run);
-    let sample = |x: &Tensor<4, Int>| {
-        let item = |&item: &usize| {
-            Tensor::from_data(
-                x.clone().narrow(0, item, 1).into_data(),
-                (&Device::flex(), dtype),
-            )
-        };
-        Tensor::<4, Int>::cat(items.iter().map(item).collect(), 0)
-    };
-    let numbers = |x: Tensor<4, Int>| x.into_data().iter().collect::<Vec<f64>>();
+    let inputs = random_parts(case, device);
+    let run = || transform(case, &inputs);
+    let (outputs, first_call_ms) = first_call(device, run);
+    let expected = transform(case, &Vec::from_iter(inputs.iter().map(sample)));
     Measured {
-        error: relative_error(&numbers(sample(&output)), &numbers(apply(sample(&x)))),
+        error: relative_error(&values(outputs.iter().map(sample)), &values(expected)),
         ms: time(case, device, run),
         first_call_ms,
         peak_bytes: None,
-    }
-}
-
-type Exact = Box<dyn Fn(Tensor<4, Int>) -> Tensor<4, Int>>;
-
-/// For a case on integers: a bound on its inputs, their type, and the transform.
-fn exact(case: &Case) -> Option<(f64, DType, Exact)> {
-    let dim = case.last_dim();
-    match case.work {
-        Work::Zeta => Some((
-            1e9,
-            DType::U32,
-            Box::new(move |x| zeta::subset_zeta(x, dim)),
-        )),
-        Work::Ntt { modulus } => {
-            let config = NttConfig::new(case.len, modulus).with_kind(Kind::Negacyclic);
-            let ntt = config.with_order(Order::BitReversed).init();
-            let ntt = ntt.expect("the prime serves the length");
-            Some((
-                modulus as f64,
-                DType::I32,
-                Box::new(move |x| ntt.forward(x, dim)),
-            ))
-        }
-        _ => None,
     }
 }
 
@@ -129,7 +71,7 @@ pub fn transform(case: &Case, parts: &[Tensor<4>]) -> Vec<Tensor<4>> {
             let hadamard = Hadamard::new(case.len).expect("the length has a Hadamard matrix");
             vec![hadamard.forward(real(), case.last_dim(), norm)]
         }
-        Work::Ntt { .. } | Work::Zeta | Work::Fused(_) | Work::Plan(_) => {
+        Work::Exact(..) | Work::Fused(_) | Work::Plan(_) => {
             unreachable!("{:?} is no plain float transform", case.work)
         }
     }

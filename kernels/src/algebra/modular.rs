@@ -1,98 +1,160 @@
-//! Arithmetic modulo an odd prime p below 2^31, in 32-bit words.
+//! Arithmetic modulo an odd prime p, in words of 32 or 64 bits. R is 2^bits.
 //!
-//! Values are reduced lazily, against a bound B: 2p when 4p fits a word, and p otherwise.
+//! Values are reduced lazily. **Bounded** ones lie below B, and **loose** ones below L:
+//!
+//! | [`Class`] | B | L | Multiplication by a constant |
+//! |---|---|---|---|
+//! | `Roomy` | 2p | 4p | Shoup's |
+//! | `Tight` | p | 2p | Shoup's |
+//! | `Full`, `Goldilocks` | p | p | Montgomery's |
 
 use cubecl::prelude::*;
 
-/// A constant w in \[0, p) with ⌊w·2^32 / p⌋, for Shoup's multiplication.
-#[derive(CubeType, CubeLaunch, Clone, Copy)]
+use crate::tables::Class;
+
+/// `u32` or `u64`.
+pub trait Word: Int + MulHi {}
+impl Word for u32 {}
+impl Word for u64 {}
+
+/// A constant w in \[0, p), as w and ⌊w·R/p⌋ for Shoup's multiplication, or as v = w·R mod p and
+/// v·p⁻¹ mod R for Montgomery's.
+#[derive(CubeType, Clone, Copy)]
 #[expand(derive(Clone, Copy))]
-pub struct Multiplier {
-    pub value: u32,
-    pub quotient: u32,
+pub struct Multiplier<W: Word> {
+    pub value: W,
+    pub quotient: W,
 }
 
-#[derive(CubeType, CubeLaunch, Clone, Copy)]
+#[derive(CubeType, Clone, Copy)]
 #[expand(derive(Clone, Copy))]
-pub struct Modulus {
-    pub prime: u32,
-    /// p⁻¹ mod 2^32.
-    pub inverse: u32,
-    /// ⌊2^32 / p⌋.
-    pub reciprocal: u32,
-    /// The least multiple of p that is at least 2^31.
-    pub lift: u32,
-    /// 2^32 mod p.
-    pub carry: Multiplier,
-    /// Whether 4p fits a word.
+pub struct Modulus<W: Word> {
+    pub prime: W,
+    /// p⁻¹ mod R.
+    pub inverse: W,
+    /// R - p. Adding its multiples takes fewer instructions than subtracting those of p.
+    pub negation: W,
+
     #[cube(comptime)]
-    pub roomy: bool,
+    pub class: Class,
 }
 
-/// From \[0, 2·bound) to \[0, bound). Below the bound the difference wraps, and loses the minimum.
+/// From \[0, 2·bound) to \[0, bound), for a bound below R/2.
 #[cube]
-fn subtract_once(x: u32, bound: u32) -> u32 {
-    min(x, x - bound)
+fn subtract_once<W: Word>(x: W, bound: W) -> W {
+    let less = x - bound;
+    if comptime![size_of::<W>() == 4] {
+        // Below the bound the difference wraps, and loses the minimum.
+        min(x, less)
+    } else {
+        // A sign takes one comparison, where a 64-bit minimum takes two.
+        select(i64::cast_from(less) < 0, x, less)
+    }
 }
 
 #[cube]
-impl Modulus {
+impl<W: Word> Modulus<W> {
     /// B.
-    pub fn bound(&self) -> u32 {
-        if comptime![self.roomy] {
-            self.prime * 2
+    pub fn bound(&self) -> W {
+        if comptime![self.class == Class::Roomy] {
+            self.prime + self.prime
         } else {
             self.prime
         }
     }
 
-    /// From \[0, 2B) to \[0, B).
-    pub fn fold(&self, x: u32) -> u32 {
-        subtract_once(x, self.bound())
+    /// From bounded values to a loose one.
+    pub fn sum(&self, a: W, b: W) -> W {
+        if comptime![self.class.has_spare_bit()] {
+            a + b
+        } else {
+            // a + b may not fit a word, but a - (p - b) does.
+            self.difference(a, self.prime - b)
+        }
     }
 
-    /// From \[0, 2p) to \[0, B).
-    fn tighten(&self, x: u32) -> u32 {
-        if comptime![self.roomy] {
+    /// From bounded values to a loose one. `b` may be B as well.
+    pub fn difference(&self, a: W, b: W) -> W {
+        if comptime![self.class.has_spare_bit()] {
+            a - b + self.bound()
+        } else {
+            a - b + select(a < b, self.prime, W::from_int(0))
+        }
+    }
+
+    /// From loose to bounded.
+    pub fn fold(&self, x: W) -> W {
+        if comptime![self.class.has_spare_bit()] {
+            subtract_once::<W>(x, self.bound())
+        } else {
+            x
+        }
+    }
+
+    /// From bounded to \[0, p).
+    pub fn canonical(&self, x: W) -> W {
+        if comptime![self.class == Class::Roomy] {
+            subtract_once::<W>(x, self.prime)
+        } else {
+            x
+        }
+    }
+
+    /// Any word times a constant, bounded.
+    pub fn multiply(&self, x: W, by: Multiplier<W>) -> W {
+        match comptime![self.class] {
+            Class::Full => self.difference(x.mul_hi(by.value), self.excess(x * by.quotient)),
+            Class::Goldilocks => self.montgomery(x, by.value),
+            _ => self.tighten(x * by.value + x.mul_hi(by.quotient) * self.negation),
+        }
+    }
+
+    /// a·b/R, bounded, for a·b < p·R: two bounded values, or any word and a residue.
+    pub fn montgomery(&self, a: W, b: W) -> W {
+        let (high, low) = (a.mul_hi(b), a * b);
+        match comptime![self.class] {
+            Class::Full => self.difference(high, self.excess(low * self.inverse)),
+            Class::Goldilocks => {
+                // p⁻¹ is 2^32 + 1, and the high word of m·p is m - ⌊m/2^32⌋, less that sum's carry.
+                let half = W::from_int(32);
+                let multiple = low + (low << half);
+                let carry = W::cast_from(multiple < low);
+                self.difference(high, multiple - (multiple >> half) - carry)
+            }
+            _ => self.tighten(high - self.excess(low * self.inverse) + self.prime),
+        }
+    }
+
+    /// (a₀ + a₁x)(b₀ + b₁x)/R modulo x² - `point`, or x² + `point` if `negated`. All are bounded.
+    pub fn pair_product(
+        &self,
+        a: (W, W),
+        b: (W, W),
+        point: Multiplier<W>,
+        #[comptime] negated: bool,
+    ) -> (W, W) {
+        let constant = self.montgomery(a.0, b.0);
+        let wrapped = self.multiply(self.montgomery(a.1, b.1), point);
+        let low = if negated {
+            self.difference(constant, wrapped)
+        } else {
+            self.sum(constant, wrapped)
+        };
+        let high = self.sum(self.montgomery(a.0, b.1), self.montgomery(a.1, b.0));
+        (self.fold(low), self.fold(high))
+    }
+
+    /// The high word of `multiple`·p, which is below p.
+    fn excess(&self, multiple: W) -> W {
+        multiple.mul_hi(self.prime)
+    }
+
+    /// From \[0, 2p) to bounded, where there is a spare bit.
+    fn tighten(&self, x: W) -> W {
+        if comptime![self.class == Class::Roomy] {
             x
         } else {
             self.fold(x)
         }
-    }
-
-    /// From \[0, B) to \[0, p).
-    pub fn canonical(&self, x: u32) -> u32 {
-        if comptime![self.roomy] {
-            subtract_once(x, self.prime)
-        } else {
-            x
-        }
-    }
-
-    /// Any word times a constant, in \[0, B).
-    pub fn multiply(&self, x: u32, by: Multiplier) -> u32 {
-        self.tighten(x * by.value - x.mul_hi(by.quotient) * self.prime)
-    }
-
-    /// a·b·2^-32 in \[0, B), for a and b in \[0, B).
-    pub fn montgomery(&self, a: u32, b: u32) -> u32 {
-        // Both high words are below p, since B² ≤ p·2^32.
-        let excess = (a * b * self.inverse).mul_hi(self.prime);
-        self.tighten(a.mul_hi(b) - excess + self.prime)
-    }
-
-    /// Any unsigned word, in \[0, B).
-    pub fn reduce(&self, x: u32) -> u32 {
-        self.tighten(x - x.mul_hi(self.reciprocal) * self.prime)
-    }
-
-    /// Any word in two's complement, in \[0, B).
-    pub fn reduce_signed(&self, x: u32) -> u32 {
-        self.reduce(select(x >= 0x8000_0000u32, x + self.lift, x))
-    }
-
-    /// high·2^32 + low in \[0, B), for `high` in \[0, B) and any `low`.
-    pub fn reduce_wide(&self, high: u32, low: u32) -> u32 {
-        self.fold(self.multiply(high, self.carry) + self.reduce(low))
     }
 }

@@ -7,13 +7,13 @@
 
 use std::marker::PhantomData;
 
-use cubecl::{ir::UIntKind, prelude::*};
+use cubecl::prelude::*;
 
 use crate::{
     Complex, Error, Precision,
-    algebra::{self, Fixed, FixedLaunch, Fourier, FourierLaunch, Modulus, Multiplier, Rule},
-    launch::{Prepared, Tables, modulus_arg, multiplier_arg, table_arg},
-    tables::{Field, Roots},
+    algebra::{self, Fixed, FixedLaunch, Fourier, FourierLaunch, LimbTable, Rule},
+    launch::{Prepared, Tables, limb_table_arg, table_arg},
+    tables::{Constant, Field, Limbs, Roots},
     tile::{Algebra, Value},
 };
 
@@ -40,10 +40,11 @@ pub trait Arithmetic: LaunchArg + Send + Sync + Sized {
 /// or a word.
 pub trait Kind: Arithmetic {
     #[doc(hidden)]
-    fn kind(prepared: &Prepared, tables: Tables) -> RuntimeArg<Self>;
+    fn kind(prepared: &Prepared, tables: &Tables) -> RuntimeArg<Self>;
 
     #[doc(hidden)]
-    fn algebra(prepared: &Prepared, tables: Tables, is_forward: bool) -> RuntimeArg<Self::Algebra>;
+    fn algebra(prepared: &Prepared, tables: &Tables, is_forward: bool)
+    -> RuntimeArg<Self::Algebra>;
 }
 
 /// X\[k\] = Σ x\[j\]·exp(-2πi·jk/n) on [`Complex<F>`]. The inverse has the other sign and is not
@@ -68,8 +69,7 @@ pub struct Fwht<F: Precision> {
 /// here is constant-time.
 #[derive(CubeType, CubeLaunch)]
 pub struct Ntt<W: Int> {
-    pub(super) modulus: Modulus,
-    inverse_len: Multiplier,
+    table: LimbTable<u32>,
     #[cube(comptime)]
     _word: PhantomData<W>,
 }
@@ -98,7 +98,7 @@ impl NttRoots {
     }
 
     /// For `len`, a power of two.
-    pub(super) fn check(self, len: usize) -> Result<Roots, Error> {
+    pub(super) fn check(self, len: usize) -> Result<Limbs, Error> {
         let Self {
             modulus,
             root,
@@ -107,13 +107,11 @@ impl NttRoots {
         if !(3..1 << 31).contains(&modulus) || !primal_check::miller_rabin(modulus) {
             return Err(Error::Modulus(modulus));
         }
-        let field = Field {
-            prime: modulus as u32,
-        };
-        let [reduced, reduced_shift] = [root, shift].map(|value| (value % modulus) as u32);
+        let field = Field { prime: modulus };
+        let [reduced, reduced_shift] = [root, shift].map(|value| value % modulus);
         let has_order = match len {
             1 => reduced == 1,
-            _ => field.power(reduced, len / 2) == field.prime - 1,
+            _ => field.power(reduced, len as u64 / 2) == field.prime - 1,
         };
         if !has_order {
             return Err(Error::Root { root, len, modulus });
@@ -121,10 +119,14 @@ impl NttRoots {
         if reduced_shift == 0 {
             return Err(Error::Shift { shift, modulus });
         }
-        Ok(Roots {
-            field,
+        let roots = Roots {
+            modulus,
             root: reduced,
             shift: reduced_shift,
+        };
+        Ok(Limbs {
+            roots: [roots].into(),
+            in_pairs: false,
         })
     }
 }
@@ -144,11 +146,11 @@ impl<F: Precision> Arithmetic for Fft<F> {
 }
 
 impl<F: Precision> Kind for Fft<F> {
-    fn kind(_: &Prepared, _: Tables) -> FftLaunch<F> {
+    fn kind(_: &Prepared, _: &Tables) -> FftLaunch<F> {
         FftLaunch::new(PhantomData)
     }
 
-    fn algebra(prepared: &Prepared, _: Tables, _: bool) -> FourierLaunch<F> {
+    fn algebra(prepared: &Prepared, _: &Tables, _: bool) -> FourierLaunch<F> {
         FourierLaunch::new(table_arg(&prepared.tables[0][0], F::ELEMENT, 2))
     }
 }
@@ -168,11 +170,11 @@ impl<F: Precision> Arithmetic for Fwht<F> {
 }
 
 impl<F: Precision> Kind for Fwht<F> {
-    fn kind(_: &Prepared, _: Tables) -> FwhtLaunch<F> {
+    fn kind(_: &Prepared, _: &Tables) -> FwhtLaunch<F> {
         FwhtLaunch::new(PhantomData)
     }
 
-    fn algebra(_: &Prepared, _: Tables, _: bool) -> FixedLaunch<F, Const<1>> {
+    fn algebra(_: &Prepared, _: &Tables, _: bool) -> FixedLaunch<F, Const<1>> {
         FixedLaunch::new(None.into(), Rule::Hadamard, None, PhantomData)
     }
 }
@@ -180,18 +182,18 @@ impl<F: Precision> Kind for Fwht<F> {
 #[cube]
 impl Arithmetic for Ntt<u32> {
     type Value = u32;
-    type Algebra = algebra::Ntt;
+    type Algebra = algebra::Ntt<u32>;
 
     fn enter(&self, value: u32) -> u32 {
-        self.modulus.reduce(value)
+        self.reduce(value)
     }
 
     fn leave(&self, value: u32, #[comptime] is_forward: bool) -> u32 {
         if is_forward {
-            self.modulus.canonical(self.modulus.fold(value))
+            let modulus = self.table.modulus();
+            modulus.canonical(modulus.fold(value))
         } else {
-            self.modulus
-                .canonical(self.modulus.multiply(value, self.inverse_len))
+            self.table.scaled(value, Constant::Scale)
         }
     }
 }
@@ -200,35 +202,37 @@ impl Arithmetic for Ntt<u32> {
 impl<W: Int> Ntt<W> {
     /// a·b modulo the prime, for any words.
     pub(super) fn product(&self, a: u32, b: u32) -> u32 {
-        let modulus = &self.modulus;
-        let reduced = modulus.montgomery(modulus.reduce(a), modulus.reduce(b));
-        modulus.canonical(modulus.multiply(reduced, modulus.carry))
+        let reduced = self
+            .table
+            .modulus()
+            .montgomery(self.reduce(a), self.reduce(b));
+        self.table.scaled(reduced, Constant::Radix)
+    }
+
+    fn reduce(&self, word: u32) -> u32 {
+        self.table
+            .modulus()
+            .multiply(word, self.table.constant(Constant::One))
     }
 }
 
 impl Kind for Ntt<u32> {
-    fn kind(prepared: &Prepared, tables: Tables) -> NttLaunch<u32> {
-        let (field, len) = (field(tables), prepared.plan.passes[0].lens[0] as u32);
-        NttLaunch::new(
-            modulus_arg(field),
-            multiplier_arg(field, field.inverse(len)),
-            PhantomData,
-        )
+    fn kind(prepared: &Prepared, tables: &Tables) -> NttLaunch<u32> {
+        NttLaunch::new(limb_table(prepared, tables, true), PhantomData)
     }
 
-    fn algebra(prepared: &Prepared, tables: Tables, is_forward: bool) -> algebra::NttLaunch {
-        let table = table_arg(
-            &prepared.tables[0][usize::from(!is_forward)],
-            UIntKind::U32.into(),
-            2,
-        );
-        algebra::NttLaunch::new(modulus_arg(field(tables)), table, false)
+    fn algebra(prepared: &Prepared, tables: &Tables, is_forward: bool) -> algebra::NttLaunch<u32> {
+        algebra::NttLaunch::new(limb_table(prepared, tables, is_forward), false, false)
     }
 }
 
-fn field(tables: Tables) -> Field {
+fn limb_table(
+    prepared: &Prepared,
+    tables: &Tables,
+    is_forward: bool,
+) -> RuntimeArg<LimbTable<u32>> {
     match tables {
-        Tables::Ntt(roots) => roots.field,
+        Tables::Ntt(limbs) => limb_table_arg(&prepared.tables[0][usize::from(!is_forward)], limbs),
         _ => unreachable!("an NTT is planned with its roots"),
     }
 }

@@ -132,7 +132,7 @@ impl CubeConfig {
             columns: self.rows,
             ..Request::default()
         };
-        let prepared = prepare(client, request, tables).ok_or(Error::Cube {
+        let prepared = prepare(client, request, tables.clone()).ok_or(Error::Cube {
             len: self.len,
             rows: self.rows.unwrap_or(1),
         })?;
@@ -174,8 +174,8 @@ impl<K: Kind> CubePlan<K> {
 
     /// The launch argument for a kernel's [`CubeTransform`].
     pub fn arg(&self) -> RuntimeArg<CubeTransform<K>> {
-        let algebra = |is_forward| K::algebra(&self.prepared, self.tables, is_forward);
-        let kind = K::kind(&self.prepared, self.tables);
+        let algebra = |is_forward| K::algebra(&self.prepared, &self.tables, is_forward);
+        let kind = K::kind(&self.prepared, &self.tables);
         CubeTransformLaunch::new(kind, algebra(true), algebra(false), self.pass().clone())
     }
 
@@ -204,6 +204,7 @@ impl<K: Kind> Clone for CubePlan<K> {
     fn clone(&self) -> Self {
         Self {
             prepared: self.prepared.clone(),
+            tables: self.tables.clone(),
             ..*self
         }
     }

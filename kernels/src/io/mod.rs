@@ -21,7 +21,7 @@ pub use packed::{EdgePacker, Packer, Unpacker};
 pub use plane::{AxisLaunch, Plane, PlaneLaunch};
 pub use products::{Filtered, ProductWriter, Unpacked};
 pub use reals::{Reals, RealsLaunch};
-pub use residues::{ResidueReader, ResidueReaderLaunch, ResidueWriter, ResidueWriterLaunch, Words};
+pub use residues::{Integers, IntegersLaunch, Words, WordsLaunch};
 pub use signal::{Samples, Signal, SignalLaunch};
 pub use span::{Ends, Span, SpanKind, SpanLaunch};
 pub use spectrum::{Folding, GainLaunch, Spectrum, SpectrumLaunch};

@@ -1,81 +1,122 @@
-//! Integers, as residues modulo a prime.
+//! Integers, as residues modulo the prime of a cube's limb.
 
 use cubecl::prelude::*;
 
 use super::Plane;
 use crate::{
-    algebra::{Modulus, Multiplier},
-    tile::{Load, LoadExpand, Site, Store, StoreExpand},
+    algebra::{LimbTable, Word},
+    tables::{Class, Constant},
+    tile::{Load, LoadExpand, Site, Store, StoreExpand, extend},
 };
 
-/// What the integers in memory may be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Words {
-    /// Already in \[0, p), as an earlier pass left them.
-    Reduced,
-    /// Anything that their type holds.
-    Any { signed: bool, wide: bool },
+/// An array of unsigned words, whose last axis picks the limb.
+#[derive(CubeType, CubeLaunch)]
+pub struct Words<E: Numeric> {
+    pub plane: Plane<E, Const<1>>,
 }
 
-/// Reads values in \[0, B).
+/// What tells the words of an array from the integers that they hold.
 #[derive(CubeType, CubeLaunch)]
-pub struct ResidueReader<E: Int> {
-    pub plane: Plane<E, Const<1>>,
-    pub modulus: Modulus,
+pub struct Integers {
+    /// Words above this are negative numbers in two's complement.
+    pub largest: InputScalar,
+    /// Whether they have 64 bits.
     #[cube(comptime)]
-    pub words: Words,
-}
-
-/// Writes values of \[0, 2B) in \[0, p).
-#[derive(CubeType, CubeLaunch)]
-pub struct ResidueWriter<E: Int> {
-    pub plane: Plane<E, Const<1>>,
-    pub modulus: Modulus,
-    pub scale: Multiplier,
-    #[cube(comptime)]
-    pub scaled: bool,
+    pub wide: bool,
 }
 
 #[cube]
-impl<E: Int> Load<u32> for ResidueReader<E> {
-    fn load(&self, site: &Site) -> u32 {
-        let word = self.plane.read::<E>(&site.row, &site.position());
-        match comptime![self.words] {
-            Words::Reduced => u32::cast_from(word),
-            Words::Any { signed, wide } => {
-                if comptime![wide] {
-                    let high = u32::cast_from(word >> E::new(32));
-                    let high = self.reduce(high, comptime![signed]);
-                    self.modulus.reduce_wide(high, u32::cast_from(word))
-                } else {
-                    self.reduce(u32::cast_from(word), comptime![signed])
-                }
+impl<E: Numeric> Words<E> {
+    pub fn read<W: Word>(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> W {
+        self.plane.read::<W>(row, &in_limb(position))
+    }
+
+    pub fn write<W: Word>(&mut self, row: &Sequence<u32>, position: &Sequence<u32>, word: W) {
+        self.plane.write::<W>(row, &in_limb(position), word);
+    }
+}
+
+#[cube]
+fn in_limb(position: &Sequence<u32>) -> Sequence<u32> {
+    let mut whole = Sequence::new();
+    extend::<u32>(&mut whole, position);
+    whole.push(CUBE_POS_Z);
+    whole
+}
+
+#[cube]
+impl<E: Numeric, W: Word> Load<W> for Words<E> {
+    fn load(&self, site: &Site) -> W {
+        self.read::<W>(&site.row, &site.position())
+    }
+}
+
+#[cube]
+impl<E: Numeric, W: Word> Store<W> for Words<E> {
+    fn store(&mut self, site: &Site, value: &W) {
+        self.write::<W>(&site.row, &site.position(), *value);
+    }
+}
+
+#[cube]
+impl Integers {
+    /// The bounded residues of `words`. `R` is at least as wide as `W`.
+    pub fn residues<R: Word, W: Word>(
+        &self,
+        words: &Sequence<R>,
+        table: &LimbTable<W>,
+    ) -> Sequence<W> {
+        let len = words.len().comptime();
+        let mut values = Array::<W>::new(len);
+        let mut top = ComptimeCell::<R>::new(words[0]);
+        #[unroll]
+        for index in 0..len {
+            values[index] = W::cast_from(words[index]);
+            // The union of the bits of residues is below 2p, and cheaper than their maximum.
+            if comptime![table.class == Class::Roomy] {
+                top.store(top.read() | words[index]);
+            } else {
+                top.store(max(top.read(), words[index]));
             }
         }
-    }
-}
-
-#[cube]
-impl<E: Int> ResidueReader<E> {
-    fn reduce(&self, word: u32, #[comptime] signed: bool) -> u32 {
-        if signed {
-            self.modulus.reduce_signed(word)
-        } else {
-            self.modulus.reduce(word)
+        // Most inputs are residues already, and reducing them costs as much as two stages.
+        let largest = self.largest.get::<R>();
+        if top.read()
+            > min(
+                largest,
+                R::cast_from(table.modulus().bound()) - R::from_int(1),
+            )
+        {
+            #[unroll]
+            for index in 0..len {
+                values[index] = self.reduce::<R, W>(words[index], table);
+            }
         }
+        let mut residues = Sequence::new();
+        #[unroll]
+        for index in 0..len {
+            residues.push(values[index]);
+        }
+        residues
     }
-}
 
-#[cube]
-impl<E: Int> Store<u32> for ResidueWriter<E> {
-    fn store(&mut self, site: &Site, value: &u32) {
-        let bounded = if comptime![self.scaled] {
-            self.modulus.multiply(*value, self.scale)
+    fn reduce<R: Word, W: Word>(&self, word: R, table: &LimbTable<W>) -> W {
+        let modulus = table.modulus();
+        let low = modulus.multiply(W::cast_from(word), table.constant(Constant::One));
+        let unsigned = if comptime![size_of::<R>() > size_of::<W>()] {
+            let high = W::cast_from(word >> R::from_int(32));
+            let high = modulus.multiply(high, table.constant(Constant::Radix));
+            modulus.fold(modulus.sum(low, high))
         } else {
-            self.modulus.fold(*value)
+            low
         };
-        let residue = self.modulus.canonical(bounded);
-        self.plane
-            .write::<u32>(&site.row, &site.position(), residue);
+        let wraps = table.constant(Constant::Wraps);
+        let wrap = if comptime![self.wide] {
+            wraps.quotient
+        } else {
+            wraps.value
+        };
+        let is_negative = word > self.largest.get::<R>();
+        modulus.fold(modulus.sum(unsigned, select(is_negative, wrap, W::from_int(0))))
     }
 }

@@ -13,7 +13,7 @@ use num_complex::Complex64;
 use super::Base;
 use crate::{
     plan::{Bluestein, DeviceLimits, Pass, Plan, Request, Spectrum},
-    tables::{Roots, chirp, chirp_response, fourier_table, ntt_table},
+    tables::{Limbs, chirp, chirp_response, fourier_table},
 };
 
 /// The most that one device's entries weigh. The least recently used make room for a new one,
@@ -23,7 +23,7 @@ const DEVICE_BUDGET: u64 = 256 << 20;
 const PLAN_BYTES: u64 = 16 << 10;
 
 /// Which tables go with a plan.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Tables {
     None,
     /// One for each pass, in this float type.
@@ -31,7 +31,7 @@ pub enum Tables {
     /// As `Fourier`, and the chirp with its response.
     Bluestein(ElemType, Bluestein),
     /// Two for each pass: forward, then backward.
-    Ntt(Roots),
+    Ntt(Limbs),
 }
 
 /// A plan with its tables on the device.
@@ -73,8 +73,8 @@ fn caches() -> MutexGuard<'static, HashMap<ServiceId, DeviceCache>> {
 
 /// The plan for `request` on this device, or `None` if there is none.
 pub fn prepare(client: &Client, request: Request, tables: Tables) -> Option<Arc<Prepared>> {
-    let build = || Entry::Plan(Prepared::new(client, &request, tables).map(Arc::new));
-    match get_or_build(client, Key::Plan(request.clone(), tables), build) {
+    let build = || Entry::Plan(Prepared::new(client, &request, &tables).map(Arc::new));
+    match get_or_build(client, Key::Plan(request.clone(), tables.clone()), build) {
         Entry::Plan(prepared) => prepared,
         Entry::Signs(..) => unreachable!("a key has entries of its own kind"),
     }
@@ -133,20 +133,20 @@ fn limits(client: &Client) -> DeviceLimits {
 }
 
 impl Prepared {
-    fn new(client: &Client, request: &Request, tables: Tables) -> Option<Self> {
+    fn new(client: &Client, request: &Request, tables: &Tables) -> Option<Self> {
         let plan = Plan::new(request, &limits(client))?;
 
-        let tables_of = |pass: &Arc<Pass>| match tables {
+        let tables_of = |pass: &Arc<Pass>| match *tables {
             Tables::None => Vec::new(),
             Tables::Fourier(element) | Tables::Bluestein(element, _) => {
                 vec![upload_complex(client, &fourier_table(pass), element)]
             }
-            Tables::Ntt(roots) => [roots, roots.inverse()]
-                .map(|roots| ntt_table(pass, roots, request.spectrum == Spectrum::InPlace))
-                .map(|table| upload(client, &table))
+            Tables::Ntt(ref limbs) => limbs
+                .tables(pass, request.lens[0], request.spectrum == Spectrum::InPlace)
+                .map(|table| upload_words(client, table.as_flattened(), limbs.arithmetic().bits))
                 .into(),
         };
-        let chirp = match tables {
+        let chirp = match *tables {
             Tables::Bluestein(element, bluestein) => {
                 let chirp = chirp(bluestein.len);
                 let response = chirp_response(bluestein, &chirp, &plan);
@@ -176,6 +176,16 @@ fn upload_floats(client: &Client, parts: impl Iterator<Item = f64>, element: Ele
     match element {
         ElemType::Float(FloatKind::F64) => upload(client, &Vec::from_iter(parts)),
         _ => upload(client, &Vec::from_iter(parts.map(|part| part as f32))),
+    }
+}
+
+fn upload_words(client: &Client, words: &[u64], bits: u32) -> Handle {
+    match bits {
+        32 => upload(
+            client,
+            &Vec::from_iter(words.iter().map(|&word| word as u32)),
+        ),
+        _ => upload(client, words),
     }
 }
 

@@ -4,6 +4,7 @@ mod cache;
 mod flat;
 mod fourier;
 mod grid;
+mod integers;
 
 mod memory;
 mod ntt;
@@ -20,8 +21,12 @@ pub use fourier::{
     window_gradient,
 };
 pub use grid::Grid;
+use integers::IntegerType;
 pub use memory::{Memory, Sink, Source};
-pub use ntt::{NttOperation, NttTransform, modulus_arg, multiplier_arg, ntt};
+pub use ntt::{
+    ElementOperation, ExactConvolution, NttOperation, NttTransform, exact_convolve, limb_table_arg,
+    modular_elementwise, ntt,
+};
 pub use rows::Rows;
 pub use stages::{
     Base, Diagonal, FixedStages, LearnedStages, diagonal_gradient, exact_product, exact_stages,

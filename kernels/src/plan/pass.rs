@@ -165,16 +165,10 @@ impl Pass {
 
 /// Factors whose terms add up to a block's position along the main axis.
 fn positions(outer: &[Outer], signal: &Side) -> Vec<Factor> {
-    let term = |index, extent, frequency| Factor {
-        index,
-        extent,
-        frequency,
-        offset: 0,
-    };
     let of_line = |(place, digit): (usize, &Outer)| {
-        term(FactorIndex::Outer(place), digit.extent, digit.position)
+        Factor::new(FactorIndex::Outer(place), digit.extent, digit.position)
     };
-    let own = term(
+    let own = Factor::new(
         FactorIndex::Tile(signal.local[0].clone()),
         signal.extent,
         signal.spacing,
@@ -314,20 +308,14 @@ impl Context<'_> {
         let mut table_len = 0;
         let mut rounds = Vec::new();
         for (index, digit) in digits.iter().enumerate() {
-            let mut factor = |index, extent, frequency| {
-                let offset = table_len;
-                table_len += extent * (digit.radix - 1);
-                Factor {
-                    index,
-                    extent,
-                    frequency,
-                    offset,
-                }
-            };
             let mut factors = Vec::new();
             for (place, outer) in outer.iter().enumerate() {
                 if let Some(frequency) = outer.frequency {
-                    factors.push(factor(FactorIndex::Outer(place), outer.extent, frequency));
+                    factors.push(Factor::new(
+                        FactorIndex::Outer(place),
+                        outer.extent,
+                        frequency,
+                    ));
                 }
             }
 
@@ -343,12 +331,17 @@ impl Context<'_> {
                 form[other + 1] = extent;
                 extent *= digits[other].radix;
             }
-            factors.push(factor(
+            factors.push(Factor::new(
                 FactorIndex::Tile(form),
                 extent,
                 self.above(self.index),
             ));
 
+            let merged =
+                factors.len() > 1 && Factor::row_len(&factors) <= self.request.merged_twiddles;
+            for term in factors.chunks_mut(if merged { usize::MAX } else { 1 }) {
+                table_len += self.lay_out(term, table_len) * (digit.radix - 1);
+            }
             if self.request.gives_positions {
                 factors = positions(outer, signal);
             }
@@ -361,10 +354,24 @@ impl Context<'_> {
                 len: self.request.lens[digit.axis],
                 step: signal.local[digit.axis][index + 1] * signal.spacing * pairs,
                 factors,
+                merged,
                 twisted: self.request.twisted,
             });
         }
         (rounds, table_len)
+    }
+
+    /// Places the rows of `term` at `offset`, and returns their length. The factor that changes from
+    /// one unit to the next comes first: an outer one, where a tile's columns run through it.
+    fn lay_out(&self, term: &mut [Factor], offset: usize) -> usize {
+        let place = |weight, factor: &mut Factor| {
+            (factor.offset, factor.weight) = (offset, weight);
+            weight * factor.extent
+        };
+        match self.reorders() {
+            true => term.iter_mut().fold(1, place),
+            false => term.iter_mut().rev().fold(1, place),
+        }
     }
 
     /// How far apart each digit's values lie in dense memory where `neighbours` rows interleave.

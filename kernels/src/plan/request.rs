@@ -54,6 +54,8 @@ pub struct Request {
     pub gives_positions: bool,
     /// The largest radix and the most values in a tile, for a kernel that needs the registers itself.
     pub limit: Option<(usize, usize)>,
+    /// A round's factors share one table if its rows then have at most this many entries.
+    pub merged_twiddles: usize,
     /// Whether a plan of several passes is of no use.
     pub one_tile: bool,
     /// The lines in a tile, if the caller fixes them.

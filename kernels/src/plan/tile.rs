@@ -47,6 +47,8 @@ pub struct Round {
     pub step: usize,
     /// One for each digit that earlier passes transformed, then one for this tile's.
     pub factors: Vec<Factor>,
+    /// Whether one table holds the products of the factors' twiddles; see [`Request::merged_twiddles`].
+    pub merged: bool,
     /// Whether this tile's factor takes a quarter off v·`frequency`; see [`Request::twisted`].
     pub twisted: bool,
 }
@@ -61,8 +63,38 @@ pub struct Factor {
     /// v is below this.
     pub extent: usize,
     pub frequency: usize,
-    /// Where its `radix - 1` rows of `extent` entries start in the pass's table.
+    /// Where its `radix - 1` rows start in the pass's table.
     pub offset: usize,
+    /// How far apart its values' entries lie in a row: 1, unless it shares the rows.
+    pub weight: usize,
+}
+
+impl Round {
+    /// The factors that share each table. A term's entry is the sum of its factors'.
+    pub fn terms(&self) -> Vec<&[Factor]> {
+        match self.merged {
+            true => vec![&self.factors],
+            false => self.factors.chunks(1).collect(),
+        }
+    }
+}
+
+impl Factor {
+    /// With no place in a table yet.
+    pub(super) fn new(index: FactorIndex, extent: usize, frequency: usize) -> Self {
+        Self {
+            index,
+            extent,
+            frequency,
+            offset: 0,
+            weight: 1,
+        }
+    }
+
+    /// The entries in each row of a term.
+    pub fn row_len(term: &[Self]) -> usize {
+        term.iter().map(|factor| factor.extent).product()
+    }
 }
 
 /// Where a block finds a [`Factor`]'s v.

@@ -2,9 +2,11 @@
 //! tile has values, however long the transform is.
 
 mod chirp;
+mod field;
 mod fourier;
 mod modular;
 
 pub use chirp::{chirp, chirp_response};
+pub use field::{Arithmetic, Class, Field};
 pub use fourier::{fourier_table, unit_root};
-pub use modular::{Field, Roots, ntt_table, reverse_bits};
+pub use modular::{CONSTANTS, Constant, Limbs, Roots, reverse_bits};

@@ -7,7 +7,7 @@ use crate::plan::{FactorIndex, Layout, Pass, Round, Stage};
 
 /// The arithmetic of one kind of transform, on one block in registers.
 ///
-/// `entries` has, for each of the round's factors, the block's entry in the factor's first row.
+/// `entries` has, for each of the round's [terms](Round::terms), the block's entry in its first row.
 #[cube]
 pub trait Algebra: CubeType {
     type Value: Value;
@@ -128,6 +128,7 @@ fn run_round<A: Algebra>(
 
 /// What an [`Algebra`] is told of this unit's block at this turn.
 #[cube]
+#[allow(clippy::needless_range_loop, reason = "only ranges unroll")]
 pub fn entries(
     batch: &Batch,
     #[comptime] pass: &Pass,
@@ -140,14 +141,21 @@ pub fn entries(
     // in a register from one turn to the next, and halve the cubes that run at once.
     let zero = batch.first_line() >> 31;
     let mut entries = Sequence::new();
+    let terms = comptime![round.terms()];
     #[unroll]
-    for index in 0..round.factors.len() {
-        let factor = comptime![&round.factors[index]];
-        let value = match comptime![&factor.index] {
-            FactorIndex::Outer(digit) => *line.outer.index(comptime![*digit]),
-            FactorIndex::Tile(form) => evaluate(layout, comptime![form], turn),
-        };
-        entries.push(value + factor.offset as u32 + zero);
+    for index in 0..terms.len() {
+        let term = comptime![terms[index]];
+        let mut entry = ComptimeCell::<u32>::new(zero + comptime![term[0].offset as u32]);
+        #[unroll]
+        for place in 0..term.len() {
+            let factor = comptime![&term[place]];
+            let value = match comptime![&factor.index] {
+                FactorIndex::Outer(digit) => *line.outer.index(comptime![*digit]),
+                FactorIndex::Tile(form) => evaluate(layout, comptime![form], turn),
+            };
+            entry.store(value * factor.weight as u32 + entry.read());
+        }
+        entries.push(entry.read());
     }
     entries
 }

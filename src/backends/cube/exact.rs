@@ -1,33 +1,70 @@
 //! Which kernels apply each exact map.
 
+use std::sync::Arc;
+
 use burn_cubecl::cubecl::{prelude::Client, std::tensor::TensorHandle};
-use cubecl_butterfly::plugin::{self as kernels, Error, NttOperation, NttTransform, Rule};
+use cubecl_butterfly::plugin::{
+    self as kernels, ElementOperation, Error, NttOperation, NttTransform, Roots, Rule,
+};
 
 use super::stages::zeta_rule;
-use crate::map::{ExactMap, ExactOp, ExactStage, NttMap};
+use crate::map::{ElementOp, ExactMap, ExactOp, ExactStage, Limb, NttMap};
+use crate::ops::parts;
 
 pub fn launch(
     client: &Client,
     map: &ExactMap,
-    inputs: &[TensorHandle],
+    inputs: Vec<TensorHandle>,
     output: &TensorHandle,
 ) -> Result<(), Error> {
     match *map {
-        ExactMap::Ntt(NttMap { op, ntt, dim }) => {
+        ExactMap::Ntt(NttMap {
+            op,
+            ref ntt,
+            dim,
+            limb_dim,
+        }) => {
             let transform = NttTransform {
                 dim,
-                modulus: ntt.modulus,
-                root: ntt.root,
-                shift: ntt.shift,
+                limb_dim,
+                limbs: roots(&ntt.limbs),
                 bit_reversed: ntt.bit_reversed,
+                in_pairs: ntt.in_pairs,
             };
             let operation = match op {
                 ExactOp::Forward => NttOperation::Forward,
                 ExactOp::Inverse => NttOperation::Inverse,
-                ExactOp::Pointwise => NttOperation::Pointwise,
+                ExactOp::Pointwise => NttOperation::PairProducts,
                 ExactOp::Multiply => NttOperation::Multiply,
             };
-            kernels::ntt(client, &transform, operation, inputs, output)
+            kernels::ntt(client, &transform, operation, &inputs, output)
+        }
+        ExactMap::Elementwise {
+            op,
+            ref moduli,
+            limb_dim,
+        } => {
+            let operation = match op {
+                ElementOp::Add => ElementOperation::Add,
+                ElementOp::Subtract => ElementOperation::Subtract,
+                ElementOp::Multiply => ElementOperation::Multiply,
+            };
+            kernels::modular_elementwise(
+                client,
+                operation,
+                (moduli, limb_dim),
+                &parts(inputs),
+                output,
+            )
+        }
+        ExactMap::Convolution(ref map) => {
+            let convolution = kernels::ExactConvolution {
+                dim: map.dim,
+                len: map.len,
+                limbs: roots(&map.limbs),
+                start: map.start,
+            };
+            kernels::exact_convolve(client, &convolution, &parts(inputs), output)
         }
         ExactMap::Stages {
             dim,
@@ -51,4 +88,13 @@ pub fn launch(
             [&inputs[0], &inputs[1], output],
         ),
     }
+}
+
+fn roots(limbs: &[Limb]) -> Arc<[Roots]> {
+    let roots = |limb: &Limb| Roots {
+        modulus: limb.modulus,
+        root: limb.root,
+        shift: limb.shift,
+    };
+    limbs.iter().map(roots).collect()
 }

@@ -92,11 +92,11 @@ impl Execute for CubeBackend {
 
     fn exact(map: &ExactMap, inputs: Vec<CubeTensor>) -> CubeTensor {
         let like = &inputs[0];
-        let output = allocate(like, like.dtype, &like.shape(), false);
+        let output = allocate(like, like.dtype, &map.output_shape(&like.shape()), false);
         expect(exact::launch(
             &output.client,
             map,
-            &handles(inputs),
+            handles(inputs),
             &output.clone().into(),
         ));
         output

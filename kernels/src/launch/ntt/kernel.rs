@@ -1,14 +1,16 @@
-//! The kernels of one number-theoretic pass.
+//! The kernel of one number-theoretic pass.
 
 use std::sync::Arc;
 
 use cubecl::prelude::*;
 
+use super::words::{Input, Output};
 use crate::{
-    algebra::{Modulus, Ntt},
-    io::{ResidueReader, ResidueWriter},
+    algebra::{Ntt, Word},
+    io::Integers,
     plan::Pass,
-    tile::{self, Batch, Blocks, End, Staging},
+    tables::Constant,
+    tile::{self, Batch, Blocks, End, Staging, extend},
 };
 
 /// Which way a pass runs.
@@ -20,74 +22,146 @@ pub enum Flow {
     Product,
 }
 
+/// What a pass does to its results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Finish {
+    /// Nothing: the next pass takes them as they are.
+    Lazy,
+    /// Reduces them to \[0, p).
+    Reduced,
+    /// Multiplies them, and reduces them.
+    Scaled(Constant),
+}
+
+/// `integers` describes the inputs, unless an earlier pass wrote them. `R` holds their words, and
+/// is at least as wide as `W`. Each input has its own binding of the table `there`, or the compiler
+/// would keep every twiddle in a register for the second.
 #[cube(launch_unchecked, address_type = "dynamic")]
 #[allow(
     clippy::too_many_arguments,
     reason = "a kernel's arguments are its bindings"
 )]
-pub fn ntt_pass<E: Int>(
-    inputs: &Sequence<ResidueReader<E>>,
-    output: &mut ResidueWriter<E>,
-    there: &Ntt,
-    back: &Ntt,
+pub fn ntt_pass<R: Word, W: Word>(
+    inputs: &Sequence<Input>,
+    output: &mut Output,
+    integers: &ComptimeOption<Integers>,
+    there: &Sequence<Ntt<W>>,
+    back: &Ntt<W>,
     batch: &Batch,
     #[comptime] pass: Arc<Pass>,
     #[comptime] flow: Flow,
-    #[define(E)] _element: ElemType,
+    #[comptime] finish: Finish,
 ) {
     let pass = comptime![&*pass];
-    let mut staging = Staging::<Ntt>::new(&pass.tile);
-    let input = inputs.index(0usize);
-    let spectrum = match flow {
-        Flow::Forward => transform::<E>(input, there, &mut staging, batch, pass),
-        Flow::Backward => {
-            tile::load::<u32, ResidueReader<E>>(input, batch, comptime![End::spectrum(pass)])
+    let (signal, spectrum) = comptime![(End::signal(pass), End::spectrum(pass))];
+    let last = comptime![pass.tile.last()];
+    let mut staging = Staging::<Ntt<W>>::new(&pass.tile);
+    let mut spectra = Sequence::<Blocks<W>>::new();
+    #[unroll]
+    for index in 0..inputs.len() {
+        let (input, there) = (inputs.index(index), there.index(index));
+        if comptime![flow == Flow::Backward] {
+            spectra.push(load::<R, W>(input, integers, back, batch, spectrum));
+        } else {
+            let blocks = load::<R, W>(input, integers, there, batch, signal);
+            let blocks = tile::forward::<Ntt<W>>(there, &mut staging, blocks, batch, pass, last);
+            spectra.push(blocks);
         }
-        Flow::Product => {
-            let a = transform::<E>(input, there, &mut staging, batch, pass);
-            let b = transform::<E>(inputs.index(1usize), there, &mut staging, batch, pass);
-            multiply(&a, &b, &there.modulus)
-        }
-    };
+    }
     if comptime![flow == Flow::Forward] {
-        tile::store::<u32, ResidueWriter<E>>(
-            output,
-            &spectrum,
-            batch,
-            comptime![End::spectrum(pass)],
-        );
+        let results = finished::<W>(spectra.index(0usize), there.index(0usize), finish);
+        tile::store::<W, Output>(output, &results, batch, spectrum);
     } else {
-        let signal =
-            tile::backward::<Ntt>(back, &mut staging, spectrum, batch, pass, pass.tile.last());
-        tile::store::<u32, ResidueWriter<E>>(output, &signal, batch, comptime![End::signal(pass)]);
+        let blocks = if comptime![flow == Flow::Product] {
+            products::<W>(&spectra, there.index(1usize), batch, pass)
+        } else {
+            spectra.index(0usize).clone()
+        };
+        let blocks = tile::backward::<Ntt<W>>(back, &mut staging, blocks, batch, pass, last);
+        let results = finished::<W>(&blocks, back, finish);
+        tile::store::<W, Output>(output, &results, batch, signal);
     }
 }
 
 #[cube]
-fn transform<E: Int>(
-    input: &ResidueReader<E>,
-    algebra: &Ntt,
-    staging: &mut Staging<Ntt>,
+fn load<R: Word, W: Word>(
+    input: &Input,
+    integers: &ComptimeOption<Integers>,
+    algebra: &Ntt<W>,
     batch: &Batch,
-    #[comptime] pass: &Pass,
-) -> Blocks<u32> {
-    let signal = tile::load::<u32, ResidueReader<E>>(input, batch, comptime![End::signal(pass)]);
-    tile::forward::<Ntt>(algebra, staging, signal, batch, pass, pass.tile.last())
+    #[comptime] end: End<'_>,
+) -> Blocks<W> {
+    #[comptime]
+    match integers {
+        ComptimeOption::None => tile::load::<W, Input>(input, batch, end),
+        ComptimeOption::Some(integers) => {
+            // One branch for all of the unit's words, so that their loads overlap.
+            let loaded = tile::load::<R, Input>(input, batch, end);
+            let mut words = Sequence::<R>::new();
+            #[unroll]
+            for turn in 0..loaded.len() {
+                extend::<R>(&mut words, loaded.index(turn));
+            }
+            let residues = integers.residues::<R, W>(&words, &algebra.table);
+            let mut blocks = Sequence::new();
+            #[unroll]
+            for turn in 0..loaded.len() {
+                let mut block = Sequence::<W>::new();
+                #[unroll]
+                for slot in 0..end.block_len {
+                    block.push(residues[comptime![turn * end.block_len + slot]]);
+                }
+                blocks.push(block);
+            }
+            blocks
+        }
+    }
 }
 
-/// From values in \[0, 2B) to their Montgomery products in \[0, B).
 #[cube]
-fn multiply(a: &Blocks<u32>, b: &Blocks<u32>, modulus: &Modulus) -> Blocks<u32> {
+fn products<W: Word>(
+    spectra: &Sequence<Blocks<W>>,
+    algebra: &Ntt<W>,
+    batch: &Batch,
+    #[comptime] pass: &Pass,
+) -> Blocks<W> {
+    let stage = comptime![&pass.tile.stages[pass.tile.last()]];
+    let round = comptime![stage.round.as_ref()];
+    let (a, b) = (spectra.index(0usize), spectra.index(1usize));
     let mut blocks = Sequence::new();
     #[unroll]
     for turn in 0..a.len() {
-        let mut products = Sequence::new();
-        #[unroll]
-        for slot in 0..a.index(turn).len() {
-            products
-                .push(modulus.montgomery(modulus.fold(a[turn][slot]), modulus.fold(b[turn][slot])));
-        }
-        blocks.push(products);
+        let entries = if comptime![algebra.in_pairs] {
+            tile::entries(batch, pass, &stage.layout, comptime![round.unwrap()], turn)
+        } else {
+            Sequence::<u32>::new()
+        };
+        blocks.push(algebra.products(a.index(turn), b.index(turn), &entries, round));
     }
     blocks
+}
+
+#[cube]
+fn finished<W: Word>(
+    blocks: &Blocks<W>,
+    algebra: &Ntt<W>,
+    #[comptime] finish: Finish,
+) -> Blocks<W> {
+    let modulus = algebra.table.modulus();
+    let mut results = Sequence::new();
+    #[unroll]
+    for turn in 0..blocks.len() {
+        let mut block = Sequence::<W>::new();
+        #[unroll]
+        for slot in 0..blocks.index(turn).len() {
+            let value = blocks[turn][slot];
+            block.push(match finish {
+                Finish::Lazy => value,
+                Finish::Reduced => modulus.canonical(modulus.fold(value)),
+                Finish::Scaled(scale) => algebra.table.scaled(value, scale),
+            });
+        }
+        results.push(block);
+    }
+    results
 }

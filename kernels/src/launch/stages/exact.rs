@@ -2,18 +2,15 @@
 
 use std::{marker::PhantomData, slice};
 
-use cubecl::{
-    ir::{IntKind, UIntKind},
-    prelude::*,
-    std::tensor::TensorHandle,
-};
+use cubecl::{prelude::*, std::tensor::TensorHandle};
 
 use super::pass::{Endpoint, Lanes, Number, Passes, request};
 use crate::{
     Error,
-    algebra::{Fixed, FixedLaunch, Residues, ResiduesLaunch, Rule},
+    algebra::{Fixed, FixedLaunch, Residues, ResiduesLaunch, Rule, Word},
     io::Plane,
     launch::{
+        IntegerType,
         cache::{Tables, prepare},
         check_power_of_two,
         flat::{coordinates, list},
@@ -21,6 +18,7 @@ use crate::{
         rows::{Rows, check_parts},
         view::{Binding, View},
     },
+    tables::Field,
 };
 
 const CUBE_UNITS: usize = 256;
@@ -76,9 +74,11 @@ pub fn exact_product(
 
     // Each of the two Montgomery products divides by 2^bits.
     let (scale, inverse) = modulus.map_or((scale, 0), |modulus| {
-        let lifted = |value: u64| ((u128::from(value) << bits) % u128::from(modulus)) as u64;
-        let refine = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(modulus.wrapping_mul(x)));
-        (lifted(lifted(scale)), (0..5).fold(modulus, refine))
+        let field = Field { prime: modulus };
+        (
+            field.shifted(field.shifted(scale, bits), bits),
+            field.word_inverse(),
+        )
     });
     let scalar = |value: u64| InputScalar::new(value & (u64::MAX >> (64 - bits)), ring.word);
     let longest = views
@@ -125,26 +125,13 @@ struct Ring {
 
 impl Ring {
     fn new(client: &Client, element: ElemType, modulus: Option<u64>) -> Result<Self, Error> {
-        let (word, largest) = match element {
-            _ if !client.properties().supports_type(element) => {
-                return Err(Error::ElementType(element));
-            }
-            ElemType::Int(IntKind::I32) => (UIntKind::U32, i32::MAX as u64),
-            ElemType::UInt(UIntKind::U32) => (UIntKind::U32, u32::MAX.into()),
-            ElemType::Int(IntKind::I64) => (UIntKind::U64, i64::MAX as u64),
-            ElemType::UInt(UIntKind::U64) => (UIntKind::U64, u64::MAX),
-            _ => return Err(Error::ElementType(element)),
-        };
-        match modulus {
-            Some(modulus) if modulus.is_multiple_of(2) || modulus > largest => Err(Error::Arrays(
-                format!("modulus {modulus} must be odd, and fit {element}"),
-            )),
-            _ => Ok(Self {
-                word: word.into(),
-                modulus,
-                largest,
-            }),
-        }
+        let integers = IntegerType::new(client, element)?;
+        modulus.map_or(Ok(()), |modulus| integers.check_modulus(modulus))?;
+        Ok(Self {
+            word: integers.word,
+            modulus,
+            largest: integers.largest,
+        })
     }
 
     /// The last of `arrays` is the output.
@@ -169,11 +156,6 @@ impl Ring {
             .map(|modulus| ResiduesLaunch::new(scalar(modulus), scalar(self.largest)))
     }
 }
-
-/// `u32` or `u64`.
-trait Word: Int + MulHi {}
-impl Word for u32 {}
-impl Word for u64 {}
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 #[allow(

@@ -1,0 +1,58 @@
+//! A kernel's view of the tables that [`Limbs`](crate::tables::Limbs) makes.
+
+use cubecl::prelude::*;
+
+use super::{Modulus, Multiplier, Pair, Word};
+use crate::tables::{CONSTANTS, Class, Constant};
+
+/// A cube works on one limb, which its position along z picks.
+#[derive(CubeType, CubeLaunch)]
+pub struct LimbTable<W: Word> {
+    pub entries: Box<[Pair<W>]>,
+    /// The entries of each limb, or 0 if one serves the whole grid.
+    pub pitch: usize,
+    #[cube(comptime)]
+    pub class: Class,
+}
+
+#[cube]
+impl<W: Word> LimbTable<W> {
+    pub fn modulus(&self) -> Modulus<W> {
+        self.modulus_of(CUBE_POS_Z)
+    }
+
+    pub fn modulus_of(&self, limb: u32) -> Modulus<W> {
+        let entry = self.entry(limb, comptime![Constant::Prime as usize].runtime());
+        let negation = self.entry(limb, comptime![Constant::Negation as usize].runtime());
+        Modulus::<W> {
+            prime: entry.value,
+            inverse: entry.quotient,
+            negation: negation.value,
+
+            class: comptime![self.class],
+        }
+    }
+
+    pub fn constant(&self, #[comptime] constant: Constant) -> Multiplier<W> {
+        self.entry(CUBE_POS_Z, comptime![constant as usize].runtime())
+    }
+
+    /// The entry that lies `beyond` number `entry` after the constants.
+    pub fn twiddle(&self, entry: u32, #[comptime] beyond: usize) -> Multiplier<W> {
+        self.entry(CUBE_POS_Z, entry as usize + comptime![CONSTANTS + beyond])
+    }
+
+    /// A bounded value times a constant, in \[0, p).
+    pub fn scaled(&self, x: W, #[comptime] by: Constant) -> W {
+        let modulus = self.modulus();
+        modulus.canonical(modulus.multiply(x, self.constant(by)))
+    }
+
+    fn entry(&self, limb: u32, index: usize) -> Multiplier<W> {
+        let pair = self.entries[limb as usize * self.pitch + index];
+        Multiplier::<W> {
+            value: pair.extract(0usize),
+            quotient: pair.extract(1usize),
+        }
+    }
+}
