@@ -1,5 +1,7 @@
 //! Number theory modulo a prime, for setting a transform up. None of it runs for each element.
 
+use num_integer::Integer;
+
 pub(crate) fn is_odd_prime(value: u64) -> bool {
     value > 2 && primal_check::miller_rabin(value)
 }
@@ -51,8 +53,7 @@ pub(crate) fn smallest_root(order: u64, prime: u64) -> u64 {
 }
 
 fn smallest_primitive_root(prime: u64) -> u64 {
-    let factorization = machine_factor::factorize(prime - 1);
-    let factors = &factorization.factors[..factorization.len];
+    let factors = prime_factors(prime - 1);
     let generates = |&candidate: &u64| {
         factors
             .iter()
@@ -61,6 +62,39 @@ fn smallest_primitive_root(prime: u64) -> u64 {
     (1..prime)
         .find(generates)
         .expect("every prime has a primitive root")
+}
+
+/// With repeats, in no order.
+fn prime_factors(value: u64) -> Vec<u64> {
+    if value == 1 {
+        Vec::new()
+    } else if primal_check::miller_rabin(value) {
+        vec![value]
+    } else {
+        let divisor = proper_divisor(value);
+        [prime_factors(divisor), prime_factors(value / divisor)].concat()
+    }
+}
+
+/// By trial division for small factors, and then by Pollard's rho, in some 2^16 steps.
+fn proper_divisor(composite: u64) -> u64 {
+    let rho = |constant: u64| {
+        let step = |x| {
+            ((u128::from(x) * u128::from(x) + u128::from(constant)) % u128::from(composite)) as u64
+        };
+        let (mut slow, mut fast) = (2, 2);
+        loop {
+            (slow, fast) = (step(slow), step(step(fast)));
+            let divisor = composite.gcd(&slow.abs_diff(fast));
+            if divisor > 1 {
+                return (divisor < composite).then_some(divisor);
+            }
+        }
+    };
+    let small = (2..256).find(|&divisor| composite.is_multiple_of(divisor));
+    small
+        .or_else(|| (1..).find_map(rho))
+        .expect("some constant splits a composite")
 }
 
 #[cfg(test)]
@@ -74,6 +108,21 @@ mod tests {
             root_from_generator(1 << 32, GOLDILOCKS),
             0x1856_29dc_da58_878c
         );
+    }
+
+    #[test]
+    fn hard_numbers_are_factored() {
+        let cases: [&[u64]; 4] = [
+            &[2, 2_147_483_647, 4_294_967_291],
+            &[4_294_967_291; 2],
+            &[257; 7],
+            &[257, 263, 65_537, 1_000_003],
+        ];
+        for expected in cases {
+            let mut factors = prime_factors(expected.iter().product());
+            factors.sort_unstable();
+            assert_eq!(factors, expected);
+        }
     }
 
     #[test]

@@ -52,6 +52,12 @@ fn subtract_once<W: Word>(x: W, bound: W) -> W {
     }
 }
 
+/// R - p for Goldilocks, which has no high half, if it is `wanted`; or else zero.
+#[cube]
+fn goldilocks_negation<W: Word>(wanted: bool) -> W {
+    W::cast_from(select(wanted, 0xffff_ffffu32, 0u32))
+}
+
 #[cube]
 impl<W: Word> Modulus<W> {
     /// B.
@@ -65,20 +71,20 @@ impl<W: Word> Modulus<W> {
 
     /// From bounded values to a loose one.
     pub fn sum(&self, a: W, b: W) -> W {
-        if comptime![self.class.has_spare_bit()] {
-            a + b
-        } else {
+        match comptime![self.class] {
             // a + b may not fit a word, but a - (p - b) does.
-            self.difference(a, self.prime - b)
+            Class::Full => self.difference(a, self.prime - b),
+            Class::Goldilocks => a + b + goldilocks_negation::<W>(a >= self.prime - b),
+            _ => a + b,
         }
     }
 
     /// From bounded values to a loose one. `b` may be B as well.
     pub fn difference(&self, a: W, b: W) -> W {
-        if comptime![self.class.has_spare_bit()] {
-            a - b + self.bound()
-        } else {
-            a - b + select(a < b, self.prime, W::from_int(0))
+        match comptime![self.class] {
+            Class::Full => a - b + select(a < b, self.prime, W::from_int(0)),
+            Class::Goldilocks => a - b - goldilocks_negation::<W>(a < b),
+            _ => a - b + self.bound(),
         }
     }
 
@@ -118,7 +124,7 @@ impl<W: Word> Modulus<W> {
                 // p⁻¹ is 2^32 + 1, and the high word of m·p is m - ⌊m/2^32⌋, less that sum's carry.
                 let half = W::from_int(32);
                 let multiple = low + (low << half);
-                let carry = W::cast_from(multiple < low);
+                let carry = W::cast_from(u32::cast_from(multiple >> half) < u32::cast_from(low));
                 self.difference(high, multiple - (multiple >> half) - carry)
             }
             _ => self.tighten(high - self.excess(low * self.inverse) + self.prime),

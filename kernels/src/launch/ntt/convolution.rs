@@ -49,7 +49,8 @@ pub fn exact_convolve(
     } = *convolution;
     check_power_of_two(len)?;
     let element = IntegerType::new(client, output.dtype)?.word;
-    if Rows::new(inputs, slice::from_ref(output), &[dim])?.count() == 0 {
+    let (x, kernel) = inputs.split_at(1);
+    if Rows::with_others(x, slice::from_ref(output), kernel, &[dim])?.count() == 0 {
         return Ok(());
     }
     let kept = output.shape()[dim];

@@ -25,6 +25,14 @@ use crate::{
 
 /// A padded input is split into no more cosets than this, since each has tables of its own.
 const MAX_COSETS: usize = 16;
+/// A transform whose values fit this size takes one pass, in blocks of `BLOCK_BYTES`.
+const WHOLE_TILE_BYTES: usize = 128 << 10;
+const BLOCK_BYTES: usize = 128;
+/// A longer one takes small tiles. Arithmetic sets its time, and must overlap another cube's loads.
+const PART_TILE_BYTES: usize = 32 << 10;
+const PART_RADIX: usize = 16;
+/// Merging saves a multiplication of each value. Rows this long, over all limbs, take 1 MiB.
+const MERGED_TWIDDLES: usize = 4096;
 
 /// X\[k\] = Σ x\[j\]·(shift·root^k)^j modulo a prime, along `dim`.
 ///
@@ -184,23 +192,24 @@ fn request(
         NttOperation::Inverse => (stored, [results, input]),
         NttOperation::Multiply => (Spectrum::Unstored, [input.max(results); 2]),
     };
-    let knob =
-        |name: &str, default: usize| std::env::var(name).map_or(default, |v| v.parse().unwrap());
-    let wide = limbs.arithmetic().bits == 64;
+    let (len, bytes) = (output.axes[0].len, limbs.arithmetic().bytes());
+    let holds_two = operation == NttOperation::Multiply;
+    let columns = input.max(results).min(32 / output.element.size());
+    let limit = match (len * columns * bytes) << u32::from(holds_two) <= WHOLE_TILE_BYTES {
+        true => (BLOCK_BYTES / bytes, WHOLE_TILE_BYTES / bytes),
+        false => (PART_RADIX, PART_TILE_BYTES / bytes),
+    };
     Request {
-        lens: vec![output.axes[0].len],
+        lens: vec![len],
         spectrum,
-        value_bytes: limbs.arithmetic().bytes(),
+        value_bytes: bytes,
         element_bytes: output.element.size(),
         signal_neighbours,
         spectrum_neighbours,
-        holds_two: operation == NttOperation::Multiply,
+        holds_two,
         one_tile: limbs.in_pairs,
-        limit: Some((
-            knob("K_RADIX", if wide { 16 } else { 32 }),
-            knob("K_CAP", if wide { 8192 } else { 32768 }),
-        )),
-        merged_twiddles: knob("K_MERGE", 1024),
+        limit: Some(limit),
+        merged_twiddles: (MERGED_TWIDDLES / limbs.roots.len()).max(PART_RADIX * PART_RADIX),
         ..Request::default()
     }
 }

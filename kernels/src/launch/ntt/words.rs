@@ -53,7 +53,11 @@ impl Operands {
         limbs: &[Roots],
     ) -> Result<Self, Error> {
         let dims: Vec<usize> = dim.into_iter().chain(limb_dim).collect();
-        let rows = Rows::new(inputs, std::slice::from_ref(output), &dims)?;
+        let (first, others) = inputs.split_at(1);
+        let rows = Rows::with_others(first, std::slice::from_ref(output), others, &dims)?;
+        if others.iter().any(|input| input.dtype != first[0].dtype) {
+            return Err(Error::Arrays("the inputs differ in type".into()));
+        }
         let integers = IntegerType::new(client, inputs[0].dtype)?;
         let results = IntegerType::new(client, output.dtype)?;
         for roots in limbs {
