@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::map::{Direction, Limb};
 
-static CACHE: Cache = Cache::new(128, 512 << 20);
+/// A product in the largest RNS takes two tables for each of 1024 limbs.
+static CACHE: Cache = Cache::new(2048 + 128, 512 << 20);
 
 /// What a value was built from. Values of different types may share a key.
 #[derive(Clone, Copy, Debug, PartialEq)]

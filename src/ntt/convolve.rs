@@ -1,6 +1,6 @@
 //! Convolution of integers without rounding.
 
-use burn::tensor::{AsIndex, Int, Tensor};
+use burn::tensor::{AsIndex, DType, Int, Tensor};
 
 use super::apply::expanded;
 use crate::check::{self, IntegerConvolution};
@@ -22,7 +22,7 @@ use crate::{Error, operand, ops};
 ///
 /// If `dim` is not an axis of `x`, a length along it is not from 1 to 2^27, the other axes do not
 /// broadcast, the kernel of [`Mode::Circular`] is longer than `x`, or the arguments differ in dtype
-/// or device or are not I32, U32, I64 or U64.
+/// or device or are not I32, U32, I64 or U64. The device must have 64-bit integers.
 ///
 /// # Example
 ///
@@ -47,6 +47,11 @@ pub fn convolve<const D: usize>(
     const FUNCTION: &str = "ntt::convolve";
     let word = operand::word(FUNCTION, "x", &x);
     operand::alike(FUNCTION, ("x", &x), ("kernel", &kernel));
+    assert!(
+        x.device().supports_dtype(DType::U64) || x.device().supports_dtype(DType::I64),
+        "{FUNCTION}: `x` is on {:?}; it must be on a device that has 64-bit integers",
+        x.device()
+    );
     let shapes = [&x.dims()[..], &kernel.dims()[..]];
     let checked = check::integer_convolution(FUNCTION, shapes, word, dim.as_index(), mode);
     run(checked, x, kernel)

@@ -79,7 +79,8 @@ impl Ntt {
     /// # Panics
     ///
     /// If `dim` is not an axis of length n in both, the shapes do not broadcast, the dtypes or
-    /// devices differ, or the dtype is not I32, U32, I64 or U64 or cannot hold p - 1.
+    /// devices differ, or the dtype is not I32, U32, I64 or U64 or cannot hold p - 1. Also if the
+    /// result has more than 2^31 elements, which `multiply` accepts.
     ///
     /// # Example
     ///

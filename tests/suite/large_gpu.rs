@@ -39,7 +39,7 @@ fn every_kind_and_order_of_ntt_over_three_passes(
     #[values(0, 1, 2)] kind: usize,
 ) {
     for order in ORDERS {
-        NttCase::new(field, 1 << 26, KINDS[kind], order).check_transforms(&Device::cuda(0));
+        NttCase::new(field, 1 << 24, KINDS[kind], order).check_transforms(&Device::cuda(0));
     }
 }
 

@@ -83,7 +83,7 @@ pub fn inverse<'a, I: Word, D: Dimension>(
 /// # Panics
 ///
 /// If `dim` is not an axis, a length along it is not the transform's, the shapes do not broadcast,
-/// or `I` cannot hold p - 1.
+/// `I` cannot hold p - 1, or the result has more than 2^31 elements.
 #[track_caller]
 pub fn pointwise<'a, 'b, I: Word, D: Dimension>(
     ntt: &Ntt,

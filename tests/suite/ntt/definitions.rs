@@ -39,7 +39,7 @@ fn every_operation_matches_its_definition(
 #[case::one_point(BABY_BEAR_FIELD, 1)]
 #[case::two_passes(BABY_BEAR_FIELD, 1 << 16)]
 #[case::three_passes(BABY_BEAR_FIELD, 1 << 21)]
-#[case::two_wide_passes(GOLDILOCKS_FIELD, 1 << 14)]
+#[case::two_wide_passes(GOLDILOCKS_FIELD, 1 << 15)]
 fn every_kind_and_order_over_several_passes(
     #[case] field: Field,
     #[case] n: usize,

@@ -140,3 +140,52 @@ fn elementwise_operations_broadcast_any_shapes(#[values("add", "sub", "mul")] op
         );
     }
 }
+
+#[test]
+fn a_product_of_several_passes_down_broadcast_columns() {
+    let n = 1 << 16;
+    let ntt = ntt(n, BABY_BEAR, Kind::Negacyclic, Order::Natural);
+    let (a, b) = (
+        residues(&[n, 5], BABY_BEAR, 1),
+        residues(&[n, 1], BABY_BEAR, 2),
+    );
+    let expected = burn_butterfly::cpu::ntt::multiply(&ntt, &a, &b, 0);
+    assert_same(
+        &download(ntt.multiply(rows(&a), rows(&b), 0)),
+        &expected,
+        "multiply",
+    );
+}
+
+#[test]
+fn ml_kem_down_columns_is_as_along_rows() {
+    let ntt = burn_butterfly::ntt::Ntt::ml_kem();
+    let [a, b] = [1, 2].map(|seed| residues(&[256, 9], 3329, seed));
+    let [a_rows, b_rows] = [&a, &b].map(|x| rows(&x.t().as_standard_layout().into_owned()));
+    let results = [
+        (ntt.forward(rows(&a), 0), ntt.forward(a_rows.clone(), 1)),
+        (
+            ntt.pointwise(rows(&a), rows(&b), 0),
+            ntt.pointwise(a_rows.clone(), b_rows.clone(), 1),
+        ),
+        (
+            ntt.multiply(rows(&a), rows(&b), 0),
+            ntt.multiply(a_rows, b_rows, 1),
+        ),
+    ];
+    for (down, along) in results {
+        assert_same(&download(down), &download(along).reversed_axes(), "columns");
+    }
+}
+
+#[test]
+fn limbs_in_natural_order_over_several_passes() {
+    let n = 1 << 16;
+    let limbs = [BABY_BEAR, 0x7f00_0001].map(|p| ntt(n, p, Kind::Cyclic, Order::Natural));
+    let rns = burn_butterfly::ntt::Rns::new(&limbs).unwrap();
+    let x = residues(&[3, 2, n], BABY_BEAR, 1);
+    let spectrum = rns.forward(upload::<3>(&x, &device()), 2, 1);
+    let expected = burn_butterfly::cpu::ntt::rns::forward(&rns, &x, 2, 1);
+    assert_same(&download(spectrum.clone()), &expected, "forward");
+    assert_same(&download(rns.inverse(spectrum, 2, 1)), &x, "inverse");
+}
