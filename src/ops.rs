@@ -95,6 +95,22 @@ trait ButterflyOps: Backend {
         im: FloatTensor<Self>,
     ) -> FloatTensor<Self>;
 
+    fn four_to_real(
+        map: &BilinearMap,
+        a: FloatTensor<Self>,
+        b: FloatTensor<Self>,
+        c: FloatTensor<Self>,
+        d: FloatTensor<Self>,
+    ) -> FloatTensor<Self>;
+
+    fn four_to_complex(
+        map: &BilinearMap,
+        a: FloatTensor<Self>,
+        b: FloatTensor<Self>,
+        c: FloatTensor<Self>,
+        d: FloatTensor<Self>,
+    ) -> (FloatTensor<Self>, FloatTensor<Self>);
+
     fn two_to_complex(
         map: &BilinearMap,
         a: FloatTensor<Self>,
@@ -159,6 +175,27 @@ impl<B: Execute> ButterflyOps for B {
     ) -> FloatTensor<B> {
         let [output] = combine::<B, _>(map, None, vec![a, re, im]);
         output
+    }
+
+    fn four_to_real(
+        map: &BilinearMap,
+        a: FloatTensor<B>,
+        b: FloatTensor<B>,
+        c: FloatTensor<B>,
+        d: FloatTensor<B>,
+    ) -> FloatTensor<B> {
+        let [output] = combine::<B, _>(map, None, vec![a, b, c, d]);
+        output
+    }
+
+    fn four_to_complex(
+        map: &BilinearMap,
+        a: FloatTensor<B>,
+        b: FloatTensor<B>,
+        c: FloatTensor<B>,
+        d: FloatTensor<B>,
+    ) -> (FloatTensor<B>, FloatTensor<B>) {
+        combine::<B, _>(map, None, vec![a, b, c, d]).into()
     }
 
     fn two_to_complex(
@@ -256,8 +293,28 @@ pub fn int_to_complex<const D: usize>(map: &LinearMap, x: Tensor<D, Int>) -> Pai
 }
 
 pub fn convolve<const D: usize>(map: &BilinearMap, x: Tensor<D>, kernel: Tensor<D>) -> Tensor<D> {
-    let output = Dispatch::two_to_real(map, x.into_dispatch(), kernel.into_dispatch());
-    Tensor::from_dispatch(output)
+    gated_convolve(map, x, kernel, [None, None])
+}
+
+/// `gates` are those that the map names.
+pub fn gated_convolve<const D: usize>(
+    map: &BilinearMap,
+    x: Tensor<D>,
+    kernel: Tensor<D>,
+    gates: [Option<Tensor<D>>; 2],
+) -> Tensor<D> {
+    let (x, kernel) = (x.into_dispatch(), kernel.into_dispatch());
+    Tensor::from_dispatch(match gates.map(|gate| gate.map(Tensor::into_dispatch)) {
+        [None, None] => Dispatch::two_to_real(map, x, kernel),
+        [Some(gate), None] | [None, Some(gate)] => Dispatch::three_to_real(map, x, kernel, gate),
+        [Some(first), Some(last)] => Dispatch::four_to_real(map, x, kernel, first, last),
+    })
+}
+
+pub fn mix(map: &BilinearMap, signal: Pair<3>, weights: Pair<3>) -> Pair<3> {
+    let [a, b, c, d] = [signal.0, signal.1, weights.0, weights.1].map(Tensor::into_dispatch);
+    let (re, im) = Dispatch::four_to_complex(map, a, b, c, d);
+    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
 }
 
 pub fn filter<const D: usize>(map: &BilinearMap, x: Tensor<D>, (re, im): Pair<D>) -> Tensor<D> {

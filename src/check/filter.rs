@@ -73,6 +73,7 @@ pub(crate) fn convolution_map(
         offset,
         reversed,
         period: (mode == Mode::Circular).then_some(len),
+        gates: [false; 2],
     };
     let map = BilinearMap {
         form: Form::Convolution(convolution),

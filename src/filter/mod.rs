@@ -75,6 +75,7 @@ pub fn filter<const D: usize>(
         offset: 0,
         reversed: false,
         period: Some(len),
+        gates: [false; 2],
     };
     recast(&mut map, Form::Convolution(convolution), &kernel.dims());
     let dtype = x.dtype();

@@ -26,6 +26,9 @@ pub struct Convolution {
     pub reversed: bool,
     /// The signal's index is taken modulo this. No operand is longer.
     pub period: Option<usize>,
+    /// Whether the signal, and whether the result, has a gate: a further input of its shape, which
+    /// multiplies it as it is read or written. Only where neither of the two is broadcast.
+    pub gates: [bool; 2],
 }
 
 /// result = irfft(rfft(signal, `len`)·weights, `len`) along `dim`, cut to the result's length.
@@ -74,12 +77,14 @@ pub enum Form {
     Filter(Filter),
     Frames(Frames),
     Rotation(Rotation),
+    /// result\[b, o, m\] = Σ signal\[b, i, m\]·weights\[i, o, m\] over i. All three are complex.
+    Mix,
 }
 
 /// One operand of a form from the other two. An output that the form broadcasts is summed.
 ///
-/// The inputs are the parts of the other two operands, in [`Operand`]'s order, and share a dtype
-/// with the output. Only the signal of [`Frames`] may be integers instead.
+/// The inputs are the parts of the other two operands, in [`Operand`]'s order, and then the gates. They
+/// share a dtype with the output. Only the signal of [`Frames`] may be integers instead.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BilinearMap {
     pub form: Form,
@@ -96,9 +101,21 @@ impl BilinearMap {
     /// How many real tensors an operand is: two if it is complex, the real part first.
     pub fn parts(&self, operand: Operand) -> usize {
         match (&self.form, operand) {
-            (Form::Filter(_), Operand::Weights) | (Form::Frames(_), Operand::Result) => 2,
+            (Form::Filter(_), Operand::Weights)
+            | (Form::Frames(_), Operand::Result)
+            | (Form::Mix, _) => 2,
             _ => 1,
         }
+    }
+
+    /// The operands that have a gate, in the order of those inputs.
+    pub fn gated(&self) -> impl Iterator<Item = Operand> + use<> {
+        let gates = match self.form {
+            Form::Convolution(form) => form.gates,
+            _ => [false; 2],
+        };
+        let operands = [Operand::Signal, Operand::Result].into_iter().zip(gates);
+        operands.filter_map(|(operand, gated)| gated.then_some(operand))
     }
 
     /// The operands that the map reads.

@@ -38,6 +38,13 @@ pub enum Transform {
         direction: Direction,
         interior_weight: f64,
     },
+    /// As `Complex`, along one axis, but one end holds only the lowest frequencies: m ≤ n values, for
+    /// k from -⌊m/2⌋ up. The other end has n values.
+    LowModes {
+        direction: Direction,
+        /// Whether that end is the input.
+        reads_modes: bool,
+    },
     /// One part in, one out, along one axis that is neither cut nor padded.
     Hadamard(HadamardShape),
     /// One part in, one out, along one axis that is neither cut nor padded.
@@ -94,7 +101,9 @@ impl LinearMap {
     /// How many real tensors the map returns.
     pub fn output_parts(&self) -> usize {
         match self.transform {
-            Transform::Complex(_) | Transform::RealToComplex { .. } => 2,
+            Transform::Complex(_)
+            | Transform::RealToComplex { .. }
+            | Transform::LowModes { .. } => 2,
             Transform::ComplexToReal { .. } | Transform::Hadamard(_) | Transform::Zeta(_) => 1,
         }
     }
@@ -116,6 +125,13 @@ impl LinearMap {
             } => Transform::RealToComplex {
                 direction: direction.opposite(),
                 interior_weight,
+            },
+            Transform::LowModes {
+                direction,
+                reads_modes,
+            } => Transform::LowModes {
+                direction: direction.opposite(),
+                reads_modes: !reads_modes,
             },
             Transform::Hadamard(ref shape) => Transform::Hadamard(shape.transposed()),
             Transform::Zeta(zeta) => Transform::Zeta(zeta.transposed()),

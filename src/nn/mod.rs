@@ -4,11 +4,21 @@
 //! rebuilt. The names and shapes of those fields are stable, so saved models keep loading.
 
 mod butterfly_linear;
+mod fourier_mix;
 mod global_filter;
 mod hadamard_rotation;
+mod long_conv;
+mod mel;
 mod ntt_conv;
+mod spectral_conv;
+mod stft_loss;
 
 pub use butterfly_linear::{ButterflyInitializer, ButterflyLinear, ButterflyLinearConfig};
-pub use global_filter::{GlobalFilter1d, GlobalFilter1dConfig};
+pub use fourier_mix::*;
+pub use global_filter::*;
 pub use hadamard_rotation::{HadamardRotation, HadamardRotationConfig};
+pub use long_conv::*;
+pub use mel::*;
 pub use ntt_conv::{NttConv1d, NttConv1dConfig};
+pub use spectral_conv::*;
+pub use stft_loss::*;

@@ -8,6 +8,7 @@
 //! device. So tests reuse a few lengths, and only `lengths` and `every_length` walk through them.
 
 mod algorithms;
+mod audio;
 mod butterfly;
 mod cache;
 mod complex;
@@ -28,7 +29,10 @@ mod large_gpu;
 mod layers;
 mod layouts;
 mod lengths;
+mod long_conv;
 mod ntt;
+mod operators;
+mod records;
 mod samples;
 mod stft;
 mod support;

@@ -1,6 +1,7 @@
 //! The gradient of one input of a bilinear map is one more such map, of the other input.
 //!
-//! So an input is saved only if the other is tracked. No spectrum is saved.
+//! So is that of a gate, which changes places with what it multiplies. An input is saved only if
+//! another is tracked. No spectrum is saved.
 
 use std::iter::{repeat_n, zip};
 
@@ -29,9 +30,8 @@ pub(super) fn track<B: Execute, C: CheckpointStrategy, const N: usize>(
     let node = match step.compute_bound().stateful() {
         OpsKind::Tracked(mut step) => {
             let owners = owners(map, samples.is_some());
-            let is_needed = |operand| {
-                zip(owners, &inputs).any(|(owner, part)| owner != operand && part.is_tracked())
-            };
+            let is_needed =
+                |role| zip(owners, &inputs).any(|(owner, part)| owner != role && part.is_tracked());
             let save = |i: usize| is_needed(owners[i]).then(|| step.checkpoint(&inputs[i]));
             let saved = Saved {
                 map: map.clone(),
@@ -47,11 +47,18 @@ pub(super) fn track<B: Execute, C: CheckpointStrategy, const N: usize>(
     hub.hang::<C>(node, outputs)
 }
 
-/// The operand that each float input is a part of.
-fn owners<const N: usize>(map: &BilinearMap, has_samples: bool) -> [Operand; N] {
+/// What a float input is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Role {
+    Part(Operand),
+    Gate(Operand),
+}
+
+/// The role of each float input.
+fn owners<const N: usize>(map: &BilinearMap, has_samples: bool) -> [Role; N] {
     let floats = map.inputs().into_iter().skip(has_samples.into());
-    let owners = floats.flat_map(|operand| repeat_n(operand, map.parts(operand)));
-    parts(owners.collect())
+    let owners = floats.flat_map(|operand| repeat_n(Role::Part(operand), map.parts(operand)));
+    parts(owners.chain(map.gated().map(Role::Gate)).collect())
 }
 
 #[derive(Clone, Debug)]
@@ -59,7 +66,7 @@ struct Saved<B: Backend, const N: usize> {
     map: BilinearMap,
     hub: Hub<B>,
     samples: Option<IntTensor<B>>,
-    owners: [Operand; N],
+    owners: [Role; N],
     /// The checkpoint of each float input that a gradient reads.
     inputs: [Option<NodeId>; N],
 }
@@ -78,25 +85,46 @@ impl<B: Execute, const N: usize> Backward<B, N> for InputGradients {
     ) {
         let saved = &ops.state;
         let output_gradient = saved.hub.gradients(&ops, grads);
+        // Each saved input is fetched once, however many gradients read it.
+        let fetch = |id: Option<NodeId>| id.map(|id| checkpointer.retrieve_node_output(id));
+        let mut fetched: [Option<FloatTensor<B>>; N] = saved.inputs.map(fetch);
+        let is_tracked = |role: &Role| {
+            zip(saved.owners, &ops.parents)
+                .any(|(owner, parent)| owner == *role && parent.is_some())
+        };
         // The weights go first: that frees the saved signal before a gradient of its size is made.
-        for operand in [Operand::Weights, Operand::Signal, Operand::Result] {
-            let parents = zip(saved.owners, &ops.parents).filter(|&(owner, _)| owner == operand);
-            if parents.clone().all(|(_, parent)| parent.is_none()) {
-                continue;
-            }
+        let order = [Operand::Weights, Operand::Signal, Operand::Result];
+        let roles = order
+            .into_iter()
+            .flat_map(|operand| [Role::Gate(operand), Role::Part(operand)]);
+        let roles: Vec<Role> = roles.filter(is_tracked).collect();
+        for (index, &role) in roles.iter().enumerate() {
+            let is_last_use = |owner: Role| roles[index + 1..].iter().all(|&later| later == owner);
+            let mut take = |wanted: Role| -> Vec<FloatTensor<B>> {
+                if wanted == Role::Part(saved.map.output) {
+                    return output_gradient.clone();
+                }
+                let slots = zip(saved.owners, &mut fetched).filter(|&(owner, _)| owner == wanted);
+                let part = |(_, slot): (Role, &mut Option<FloatTensor<B>>)| {
+                    let part = if is_last_use(wanted) {
+                        slot.take()
+                    } else {
+                        slot.clone()
+                    };
+                    part.expect("an input is saved if another is tracked")
+                };
+                slots.map(part).collect()
+            };
+            let (Role::Part(operand) | Role::Gate(operand)) = role;
             let map = saved.map.gradient(operand);
-            let mut inputs = Vec::new();
-            for input in map.inputs() {
-                if input == saved.map.output {
-                    inputs.extend(output_gradient.iter().cloned());
-                }
-                for (_, id) in zip(saved.owners, saved.inputs).filter(|&(owner, _)| owner == input)
-                {
-                    let id = id.expect("an input is saved if the other is tracked");
-                    inputs.push(checkpointer.retrieve_node_output(id));
-                }
-            }
+            let gates = map.gated().map(|gated| match Role::Gate(gated) {
+                gate if gate == role => Role::Part(gated),
+                gate => gate,
+            });
+            let wanted = map.inputs().map(Role::Part).into_iter().chain(gates);
+            let inputs = wanted.flat_map(&mut take).collect();
             let gradients = B::bilinear(&map, saved.samples.clone(), inputs);
+            let parents = zip(saved.owners, &ops.parents).filter(|&(owner, _)| owner == role);
             for ((_, parent), gradient) in zip(parents, gradients) {
                 if let Some(parent) = parent {
                     grads.register::<B>(parent.id, gradient);

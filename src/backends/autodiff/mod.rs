@@ -33,7 +33,8 @@ impl<B: Execute, C: CheckpointStrategy> Execute for Autodiff<B, C> {
         match inputs.len() {
             1 => bilinear::track::<B, C, 1>(map, samples, parts(inputs)),
             2 => bilinear::track::<B, C, 2>(map, samples, parts(inputs)),
-            _ => bilinear::track::<B, C, 3>(map, samples, parts(inputs)),
+            3 => bilinear::track::<B, C, 3>(map, samples, parts(inputs)),
+            _ => bilinear::track::<B, C, 4>(map, samples, parts(inputs)),
         }
     }
 

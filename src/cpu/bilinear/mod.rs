@@ -3,6 +3,8 @@
 mod blocks;
 mod cyclic;
 mod frames;
+mod gates;
+mod mix;
 mod product;
 mod rotation;
 
@@ -19,6 +21,10 @@ pub(crate) fn bilinear<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) ->
         return vec![ArrayD::zeros(map.shape(map.output)); map.parts(map.output)];
     }
     match map.form {
+        Form::Convolution(form) if form.gates.contains(&true) => {
+            vec![gates::convolution(map, form, inputs)]
+        }
+        Form::Mix => mix::mix(map, inputs),
         Form::Convolution(form) => blocks::convolution(map, form, inputs),
         Form::Filter(form) => cyclic::filter(map, form, inputs),
         Form::Frames(form) => frames::frames(map, form, inputs),

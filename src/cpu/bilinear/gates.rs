@@ -1,0 +1,25 @@
+//! A convolution with gates, as products around a plain one.
+
+use ndarray::{ArrayD, ArrayViewD, CowArray};
+
+use super::blocks;
+use crate::cpu::Float;
+use crate::map::{BilinearMap, Convolution};
+
+pub(super) fn convolution<F: Float>(
+    map: &BilinearMap,
+    form: Convolution,
+    inputs: &[ArrayViewD<F>],
+) -> ArrayD<F> {
+    let gate = |operand| Some(&inputs[2 + map.gated().position(|gated| gated == operand)?]);
+    let operands = [0, 1].map(|index| match gate(map.inputs()[index]) {
+        Some(gate) => CowArray::from(&inputs[index] * gate),
+        None => CowArray::from(inputs[index].view()),
+    });
+    let operands = operands.each_ref().map(|operand| operand.view());
+    let mut output = blocks::convolution(map, form, &operands).swap_remove(0);
+    if let Some(gate) = gate(map.output) {
+        output.zip_mut_with(gate, |value, &gate| *value = *value * gate);
+    }
+    output
+}

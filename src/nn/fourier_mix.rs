@@ -1,0 +1,1 @@
+//! fourier_mix.
