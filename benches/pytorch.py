@@ -1,4 +1,4 @@
-"""Times PyTorch on the benchmark's fused cases, and prints one JSON object a case."""
+"""Times PyTorch on the benchmark's fused and model cases, and prints one JSON object a case."""
 
 import json
 import statistics
@@ -54,6 +54,33 @@ def pcm16(n: int) -> Call:
     return lambda: torch.fft.rfft(samples.float())
 
 
+def gated(n: int) -> Call:
+    x, before, after = (noise(ELEMENTS // n // CHANNELS, CHANNELS, n) for _ in range(3))
+    kernel = noise(CHANNELS, n)
+    return lambda: after * causal(before * x, kernel)
+
+
+def spectral_conv(x: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
+    half, columns = weights.shape[2] // 2, weights.shape[3]
+    spectrum = torch.fft.rfft2(x)
+    kept = torch.cat([spectrum[..., -half:, :columns], spectrum[..., :half, :columns]], 2)
+    mixed, result = torch.einsum("bixy,ioxy->boxy", kept, weights), torch.zeros_like(spectrum)
+    result[..., -half:, :columns], result[..., :half, :columns] = mixed.split(half, 2)
+    return torch.fft.irfft2(result, s=x.shape[2:])
+
+
+def fno(n: int) -> Call:
+    x, weights = noise(32, 64, n, n), noise(64, 64, 32, 16, dtype=torch.complex64)
+    return lambda: spectral_conv(x, weights)
+
+
+def fno_train(n: int) -> Call:
+    x = noise(32, 64, n, n).requires_grad_()
+    weights = noise(64, 64, 32, 16, dtype=torch.complex64).requires_grad_()
+    upstream = torch.randn_like(x)
+    return lambda: torch.autograd.grad(spectral_conv(x, weights), (x, weights), upstream)
+
+
 CASES: list[tuple[str, Callable[[int], Call], list[int]]] = [
     ("filter/", filtering, [1024, 4096, 16384, 1 << 20]),
     ("longconv/", long_conv, [1024, 4096]),
@@ -61,6 +88,9 @@ CASES: list[tuple[str, Callable[[int], Call], list[int]]] = [
     ("stft/", stft, [400]),
     ("istft/", istft, [400]),
     ("call/pcm16-", pcm16, [32768]),
+    ("gated/", gated, [4096]),
+    ("fno2d/128x", fno, [128]),
+    ("fno2d-train/128x", fno_train, [128]),
 ]
 
 

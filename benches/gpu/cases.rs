@@ -13,6 +13,8 @@ const CHANNELS: usize = 256;
 const AUDIO: [usize; 4] = [64, 1, 1, 480_000];
 /// The rows in one call on integer samples.
 const PCM_ROWS: usize = 32;
+/// The items and the channels of a neural operator's input.
+const FNO_BATCH: [usize; 2] = [32, 64];
 /// The columns of a matrix that is extended.
 const TRACE_COLUMNS: usize = 32;
 /// The primes with which the peers were timed.
@@ -48,6 +50,7 @@ const GROUPS: &[(&str, &str)] = &[
          goldilocks/16777216 multiply32/4096 intt64/4096 multiply64/4096 pointwise64/4096 \
          mlkem/256 extend/262144",
     ),
+    ("models", "fno2d/128x128 fno2d-train/128x128 gated/4096"),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +62,10 @@ pub enum Work {
     /// On integers below a bound, which is a transform's modulus.
     Exact(Exact, u64),
     Fused(Fused),
+    /// `SpectralConv2d`, with its gradients if it trains.
+    Fno {
+        trains: bool,
+    },
     /// A real transform by a plan of the kernels' crate.
     Plan(Reader),
 }
@@ -96,6 +103,8 @@ pub enum Fused {
     Filter,
     LongConv,
     LongConvTrain,
+    /// A long convolution between two gates.
+    Gated,
     /// One short kernel along audio.
     Fir,
     Stft,
@@ -144,7 +153,9 @@ impl Case {
         let single = name.strip_prefix("call/");
         let (kind, size) = single.map_or(name.split_once('/'), |call| call.split_once('-'))?;
         let (kind, variant) = match kind {
-            "longconv-train" | "butterfly-train" | "plan-i16" | "plan-i16x2" => (kind, ""),
+            "longconv-train" | "fno2d-train" | "butterfly-train" | "plan-i16" | "plan-i16x2" => {
+                (kind, "")
+            }
             _ => kind.split_once('-').unwrap_or((kind, "")),
         };
         let work = match kind {
@@ -170,6 +181,9 @@ impl Case {
             "staged" => Work::Fused(Fused::Staged),
             "butterfly" => Work::Fused(Fused::Butterfly),
             "butterfly-train" => Work::Fused(Fused::ButterflyTrain),
+            "fno2d" => Work::Fno { trains: false },
+            "fno2d-train" => Work::Fno { trains: true },
+            "gated" => Work::Fused(Fused::Gated),
             "fir" => Work::Fused(Fused::Fir),
             "stft" => Work::Fused(Fused::Stft),
             "istft" => Work::Fused(Fused::Istft),
@@ -203,11 +217,12 @@ impl Case {
         }
         let len = item[transformed - 1];
         match work {
-            Work::Fused(Fused::LongConv | Fused::LongConvTrain) => {
+            Work::Fused(Fused::LongConv | Fused::LongConvTrain | Fused::Gated) => {
                 shape = [shape[0].div_ceil(CHANNELS), 1, CHANNELS, len]
             }
             Work::Fused(Fused::Fir | Fused::Stft | Fused::Istft) => shape = AUDIO,
             Work::Exact(Exact::Natural, _) => shape[0] = 1,
+            Work::Fno { .. } => shape[..2].copy_from_slice(&FNO_BATCH),
             Work::Fused(Fused::Pcm16) => shape[0] = shape[0].max(PCM_ROWS),
             _ => {}
         }
@@ -247,7 +262,9 @@ impl Case {
             Work::Fft => [(2, self.shape); 2],
             Work::Rfft | Work::Plan(_) => [(1, self.shape), (2, bins)],
             Work::Irfft => [(2, bins), (1, self.shape)],
-            Work::Fwht | Work::Exact(..) | Work::Fused(_) => [(1, self.shape); 2],
+            Work::Fwht | Work::Exact(..) | Work::Fno { .. } | Work::Fused(_) => {
+                [(1, self.shape); 2]
+            }
         }
     }
 
@@ -263,7 +280,7 @@ impl Case {
             (Work::Exact(..), _) => 0.0,
             (_, DType::F64) => 2e-15,
             (_, DType::BF16) => 4e-3,
-            (Work::Fused(_), _) => 2e-6,
+            (Work::Fused(_) | Work::Fno { .. }, _) => 2e-6,
             _ => 5e-7,
         }
     }

@@ -9,6 +9,7 @@ mod cases;
 mod cuda;
 mod exact;
 mod fused;
+mod models;
 mod ours;
 mod timing;
 
@@ -47,6 +48,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let ours = match case.work {
             Work::Fused(work) => fused::measure(&case, work, &device),
             Work::Exact(work, bound) => exact::measure(&case, work, bound, &device),
+            Work::Fno { trains } => models::measure(&case, trains, &device),
             Work::Plan(reader) => callback::measure(&case, reader),
             _ => ours::measure(&case, &device),
         };

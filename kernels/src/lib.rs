@@ -36,11 +36,11 @@ pub mod plugin {
     pub use crate::error::Error;
     pub use crate::launch::{
         Base, ConvolutionSpec, Diagonal, Direction, ElementOperation, ExactConvolution,
-        FixedStages, FourierAxis, FourierKind, FourierTransform, Framing, LearnedStages,
-        NttOperation, NttTransform, analyse, cache_bytes, clear_cache, convolve, diagonal_gradient,
-        exact_convolve, exact_product, exact_stages, filter, filter_response_gradient,
-        fixed_stages, fourier, learned_gradients, learned_stages, modular_elementwise, ntt,
-        synthesise, window_gradient,
+        FixedStages, FourierAxis, FourierKind, FourierTransform, Framing, LearnedStages, LowModes,
+        ModeMatrices, NttOperation, NttTransform, analyse, cache_bytes, clear_cache, convolve,
+        diagonal_gradient, exact_convolve, exact_product, exact_stages, filter,
+        filter_response_gradient, fixed_stages, fourier, learned_gradients, learned_stages,
+        low_modes, mix, modular_elementwise, ntt, synthesise, window_gradient,
     };
     pub use crate::tables::Roots;
 }

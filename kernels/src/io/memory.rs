@@ -122,6 +122,51 @@ impl<M: Read, W: Read> Read for Weighted<M, W> {
     }
 }
 
+/// Real numbers that a gate, if there is one, multiplies as they are read or written.
+#[derive(CubeType, CubeLaunch)]
+pub struct Gated<M: Read + Write, G: Read> {
+    pub values: M,
+    pub gate: ComptimeOption<G>,
+}
+
+#[cube]
+impl<M: Read + Write, G: Read> Gated<M, G> {
+    fn apply<F: Float>(
+        &self,
+        row: &Sequence<u32>,
+        position: &Sequence<u32>,
+        value: Complex<F>,
+    ) -> Complex<F> {
+        #[comptime]
+        match &self.gate {
+            ComptimeOption::Some(gate) => {
+                Complex::<F>::new(value.re * gate.read::<F>(row, position).re, nothing::<F>())
+            }
+            ComptimeOption::None => value,
+        }
+    }
+}
+
+#[cube]
+impl<M: Read + Write, G: Read> Read for Gated<M, G> {
+    fn read<F: Float>(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> Complex<F> {
+        self.apply::<F>(row, position, self.values.read::<F>(row, position))
+    }
+}
+
+#[cube]
+impl<M: Read + Write, G: Read> Write for Gated<M, G> {
+    fn write<F: Float>(
+        &mut self,
+        row: &Sequence<u32>,
+        position: &Sequence<u32>,
+        value: Complex<F>,
+    ) {
+        let gated = self.apply::<F>(row, position, value);
+        self.values.write::<F>(row, position, gated);
+    }
+}
+
 /// Adds what is written to what `totals` holds. Only one unit may write to each place.
 #[derive(CubeType, CubeLaunch)]
 pub struct Sums<M: Read + Write> {

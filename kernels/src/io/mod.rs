@@ -14,8 +14,8 @@ mod types;
 
 pub use chirp::ChirpLaunch;
 pub use memory::{
-    Parts, Read, ReadExpand, Stored, StoredLaunch, Sums, SumsLaunch, Weighted, WeightedLaunch,
-    Write, WriteExpand,
+    Gated, GatedLaunch, Parts, Read, ReadExpand, Stored, StoredLaunch, Sums, SumsLaunch, Weighted,
+    WeightedLaunch, Write, WriteExpand,
 };
 pub use packed::{EdgePacker, Packer, Unpacker};
 pub use plane::{AxisLaunch, Plane, PlaneLaunch};

@@ -71,6 +71,12 @@ pub struct Weighted<'a> {
     pub weights: Memory<'a>,
 }
 
+/// The host's side of [`io::Gated`].
+pub struct Gated<'a> {
+    values: Memory<'a>,
+    gate: Option<Memory<'a>>,
+}
+
 /// The host's side of [`io::Sums`].
 pub struct Sums<'a>(pub Memory<'a>);
 
@@ -218,6 +224,50 @@ impl Source for Weighted<'_> {
             self.weights.reader(reach),
             in_pairs,
         )
+    }
+}
+
+type GatedDevice<O> = io::Gated<Device<O>, Device<[O; 1]>>;
+
+impl<'a> Gated<'a> {
+    /// `span` of a real array, and of the gate that may follow it in `views`.
+    pub fn of(views: &'a [View], span: Span) -> Self {
+        let mut arrays = views.chunks(1).map(|view| Memory::of(view).with_span(span));
+        Self {
+            values: arrays.next().expect("an operand has an array"),
+            gate: arrays.next(),
+        }
+    }
+
+    fn arg<O: 'static>(self, reach: &[usize], bound: &[View]) -> RuntimeArg<GatedDevice<O>> {
+        io::GatedLaunch::new(
+            self.values.arg(reach, bound),
+            self.gate.map(|gate| gate.arg(reach, &[])).into(),
+        )
+    }
+}
+
+impl Source for Gated<'_> {
+    type Reader<O: 'static> = GatedDevice<O>;
+
+    fn views(&self) -> &[View] {
+        &self.values.views
+    }
+
+    fn reader<O: 'static>(self, reach: &[usize]) -> RuntimeArg<GatedDevice<O>> {
+        self.arg(reach, &[])
+    }
+}
+
+impl Sink for Gated<'_> {
+    type Writer<O: 'static> = GatedDevice<O>;
+
+    fn views(&self) -> &[View] {
+        &self.values.views
+    }
+
+    fn writer<O: 'static>(self, reach: &[usize], bound: &[View]) -> RuntimeArg<GatedDevice<O>> {
+        self.arg(reach, bound)
     }
 }
 

@@ -7,6 +7,7 @@ mod grid;
 mod integers;
 
 mod memory;
+mod mix;
 mod ntt;
 mod overlap;
 mod rows;
@@ -16,13 +17,14 @@ mod view;
 
 pub use cache::{Prepared, Tables, cache_bytes, clear_cache, prepare};
 pub use fourier::{
-    ConvolutionSpec, Direction, FourierAxis, FourierKind, FourierTransform, Framing, Stage,
-    Transform, analyse, convolve, filter, filter_response_gradient, fourier, synthesise,
-    window_gradient,
+    ConvolutionSpec, Direction, FourierAxis, FourierKind, FourierTransform, Framing, LowModes,
+    Stage, Transform, analyse, convolve, filter, filter_response_gradient, fourier, low_modes,
+    synthesise, window_gradient,
 };
 pub use grid::Grid;
 use integers::IntegerType;
 pub use memory::{Memory, Sink, Source};
+pub use mix::{ModeMatrices, mix};
 pub use ntt::{
     ElementOperation, ExactConvolution, NttOperation, NttTransform, exact_convolve, limb_table_arg,
     modular_elementwise, ntt,

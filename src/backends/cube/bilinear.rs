@@ -1,7 +1,9 @@
 //! Which kernels make each operand of a bilinear form.
 
 use burn_cubecl::cubecl::{prelude::Client, std::tensor::TensorHandle};
-use cubecl_butterfly::plugin::{self as kernels, ConvolutionSpec, Diagonal, Error, Framing};
+use cubecl_butterfly::plugin::{
+    self as kernels, ConvolutionSpec, Diagonal, Error, Framing, ModeMatrices,
+};
 
 use super::stages::hadamard;
 use crate::map::{BilinearMap, Convolution, Form, Frames, Operand, Rotation};
@@ -14,22 +16,24 @@ pub fn launch(
     outputs: Vec<TensorHandle>,
 ) -> Result<(), Error> {
     let (mut inputs, mut outputs) = (inputs.into_iter(), outputs.into_iter());
-    let [signal, weights, result] =
-        [Operand::Signal, Operand::Weights, Operand::Result].map(|operand| {
-            let arrays = if operand == map.output {
-                &mut outputs
-            } else {
-                &mut inputs
-            };
-            Vec::from_iter(arrays.take(map.parts(operand)))
-        });
-    let signal = &signal[0];
+    let mut operands = [Operand::Signal, Operand::Weights, Operand::Result].map(|operand| {
+        let arrays = if operand == map.output {
+            &mut outputs
+        } else {
+            &mut inputs
+        };
+        Vec::from_iter(arrays.take(map.parts(operand)))
+    });
+    // A gate travels as one more part of its operand.
+    for (operand, gate) in map.gated().zip(inputs) {
+        operands[operand as usize].push(gate);
+    }
+    let [signal, weights, result] = operands;
     match map.form {
-        Form::Convolution(form) => {
-            convolve(client, form, map.output, [signal, &weights[0], &result[0]])
-        }
+        Form::Convolution(form) => convolve(client, form, map.output, [&signal, &weights, &result]),
         Form::Filter(form) => {
-            let (axis, response, result) = ((form.dim, form.len), &parts(weights), &result[0]);
+            let (axis, response) = ((form.dim, form.len), &parts(weights));
+            let (signal, result) = (&signal[0], &result[0]);
             match map.output {
                 Operand::Result => kernels::filter(client, axis, signal, (response, false), result),
                 Operand::Signal => kernels::filter(client, axis, result, (response, true), signal),
@@ -44,11 +48,41 @@ pub fn launch(
                 Operand::Signal => kernels::synthesise,
                 Operand::Weights => kernels::window_gradient,
             };
-            run(client, &framing(form), signal, &weights[0], &parts(result))
+            run(
+                client,
+                &framing(form),
+                &signal[0],
+                &weights[0],
+                &parts(result),
+            )
         }
-        Form::Rotation(ref form) => {
-            rotate(client, form, map.output, [signal, &weights[0], &result[0]])
-        }
+        Form::Rotation(ref form) => rotate(
+            client,
+            form,
+            map.output,
+            [&signal[0], &weights[0], &result[0]],
+        ),
+        Form::Mix => mix(client, map.output, &[signal, weights, result].map(parts)),
+    }
+}
+
+fn mix(
+    client: &Client,
+    output: Operand,
+    [signal, weights, result]: &[[TensorHandle; 2]; 3],
+) -> Result<(), Error> {
+    let plain = |parts| ModeMatrices {
+        parts,
+        adjoint: false,
+    };
+    let adjoint = |parts| ModeMatrices {
+        parts,
+        adjoint: true,
+    };
+    match output {
+        Operand::Result => kernels::mix(client, [plain(signal), plain(weights)], result),
+        Operand::Signal => kernels::mix(client, [plain(result), adjoint(weights)], signal),
+        Operand::Weights => kernels::mix(client, [adjoint(signal), plain(result)], weights),
     }
 }
 
@@ -80,9 +114,9 @@ fn convolve(
     client: &Client,
     form: Convolution,
     output: Operand,
-    [signal, weights, result]: [&TensorHandle; 3],
+    [signal, weights, result]: [&[TensorHandle]; 3],
 ) -> Result<(), Error> {
-    let [taps, results] = [weights, result].map(|array| array.shape()[form.dim] as isize);
+    let [taps, results] = [weights, result].map(|parts| parts[0].shape()[form.dim] as isize);
     let offset = form.offset as isize;
     let (arrays, offset, reversed_kernel, reversed_output) = match output {
         Operand::Result => ([signal, weights, result], offset, form.reversed, false),

@@ -3,10 +3,12 @@
 use burn_cubecl::cubecl::{prelude::Client, std::tensor::TensorHandle};
 use cubecl_butterfly::plugin::{
     self as kernels, Diagonal, Error, FixedStages, FourierAxis, FourierKind, FourierTransform,
+    LowModes,
 };
 
 use super::stages::{hadamard, zeta_rule};
-use crate::map::{Direction, LinearMap, Transform};
+use crate::map::{Direction, LinearMap, MapAxis, Transform};
+use crate::ops::parts;
 
 pub fn launch(
     client: &Client,
@@ -27,6 +29,23 @@ pub fn launch(
             direction,
             interior_weight,
         } => (FourierKind::ComplexToReal { interior_weight }, direction),
+        Transform::LowModes {
+            direction,
+            reads_modes,
+        } => {
+            let spec = LowModes {
+                axis: axis(&first),
+                direction: sign(direction),
+                reads_modes,
+                scale,
+            };
+            return kernels::low_modes(
+                client,
+                &spec,
+                &parts(inputs.to_vec()),
+                &parts(outputs.to_vec()),
+            );
+        }
         Transform::Hadamard(ref shape) => return fixed(hadamard(first.dim, shape, scale)),
         Transform::Zeta(zeta) => {
             return fixed(FixedStages {
@@ -38,18 +57,25 @@ pub fn launch(
             });
         }
     };
-    let axes = map.axes.iter().map(|axis| FourierAxis {
-        dim: axis.dim,
-        len: axis.len,
-    });
     let transform = FourierTransform {
         kind,
-        direction: match direction {
-            Direction::Forward => kernels::Direction::Forward,
-            Direction::Inverse => kernels::Direction::Inverse,
-        },
-        axes: axes.collect(),
+        direction: sign(direction),
+        axes: map.axes.iter().map(axis).collect(),
         scale,
     };
     kernels::fourier(client, &transform, inputs, outputs)
+}
+
+fn axis(axis: &MapAxis) -> FourierAxis {
+    FourierAxis {
+        dim: axis.dim,
+        len: axis.len,
+    }
+}
+
+fn sign(direction: Direction) -> kernels::Direction {
+    match direction {
+        Direction::Forward => kernels::Direction::Forward,
+        Direction::Inverse => kernels::Direction::Inverse,
+    }
 }

@@ -48,6 +48,18 @@ fn for_each_term(map: &BilinearMap, mut term: impl FnMut([Place; 3], f64)) {
                     }
                 }
             }
+            Form::Mix => {
+                for (i, (a, b)) in (0..signal[1])
+                    .flat_map(|i| [(0, 0), (0, 1), (1, 0), (1, 1)].map(|parts| (i, parts)))
+                {
+                    let places = [
+                        (a, moved(1, i)),
+                        (b, vec![i, at[1], at[2]]),
+                        (a ^ b, at.clone()),
+                    ];
+                    term(places, if a + b == 2 { -1.0 } else { 1.0 });
+                }
+            }
             Form::Rotation(ref form) => {
                 let (dim, k) = (form.dim, at[form.dim]);
                 for j in 0..signal[dim] {
@@ -178,9 +190,15 @@ proptest! {
         (reversed, slack) in (any::<bool>(), proptest::option::of(0..3usize)),
     ) {
         let period = slack.map(|slack| lens.into_iter().max().unwrap() + slack);
-        let form = Convolution { dim, offset: offset % lens[1], reversed, period };
+        let form = Convolution { dim, offset: offset % lens[1], reversed, period, gates: [false; 2] };
         let shapes = broadcast_shapes(dim, lens, shared);
         assert_matches_definition(&result_map(Form::Convolution(form), shapes));
+    }
+
+    #[test]
+    fn mixes_match_the_definition([b, i, o, m] in [1..6usize, 1..6, 1..6, 1..20]) {
+        let shapes = [vec![b, i, m], vec![i, o, m], vec![b, o, m]];
+        assert_matches_definition(&result_map(Form::Mix, shapes));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Convolutions of real signals; see [`plan::Convolution`] for the method.
 
-use std::{slice, sync::Arc};
+use std::sync::Arc;
 
 use cubecl::{prelude::*, std::tensor::TensorHandle};
 
@@ -14,8 +14,7 @@ use crate::{
     launch::{
         cache::{Prepared, Tables, prepare},
         check_len, compute_type, element_bytes,
-        grid::Grid,
-        memory::{Memory, Span, Sums},
+        memory::{Gated, Memory, Span, Sums},
         rows::{Rows, broadcast},
         sum::{PartialSums, sum_rows},
         view::View,
@@ -55,16 +54,25 @@ struct Job<'a> {
     output: Operand<'a>,
 }
 
-/// Writes the convolution of `signal` and `kernel` to `output`.
+/// Writes the convolution of `signal` and `kernel` to `output`. Each is an array, which a gate of its
+/// shape may follow. That multiplies the array as it is read or written.
 pub fn convolve(
     client: &Client,
     spec: &ConvolutionSpec,
-    signal: &TensorHandle,
-    kernel: &TensorHandle,
-    output: &TensorHandle,
+    signal: &[TensorHandle],
+    kernel: &[TensorHandle],
+    output: &[TensorHandle],
 ) -> Result<(), Error> {
+    if [signal, kernel, output]
+        .iter()
+        .any(|parts| !(1..=2).contains(&parts.len()))
+    {
+        return Err(Error::Arrays(
+            "an operand is an array and at most one gate".into(),
+        ));
+    }
     let dim = spec.dim;
-    let [signal, kernel, output] = broadcast([signal, kernel, output].map(slice::from_ref), dim);
+    let [signal, kernel, output] = broadcast([signal, kernel, output], dim);
     let operand = |parts, reversed| Operand { parts, reversed };
     let (mut signal, mut kernel) = (
         operand(&signal, false),
@@ -128,7 +136,13 @@ impl Job<'_> {
         let axis = (segments.count > 1).then(|| rows.insert_axis(0, segments.count));
         let [signal, kernel, output] = self.views(&rows);
         let prepared = self.prepare(&rows, segments, false)?;
-        let passes = self.passes(&rows, &prepared, [&signal, &kernel, &output])?;
+        let passes = Passes::new(
+            self.client,
+            &rows,
+            &prepared,
+            self.compute,
+            [&signal, &kernel, &output].into_iter().flatten(),
+        )?;
 
         let kernel_rows = rows.distinct_in(&kernel[0]);
         let response = [kernel_rows.scratch(self.client, segments.len / 2, self.compute, 2)];
@@ -156,7 +170,13 @@ impl Job<'_> {
         let output_rows = rows.truncated(kept, 1);
         let output = output_rows.views(self.output.parts);
         let prepared = self.prepare(&rows, segments, true)?;
-        let passes = self.passes(&rows, &prepared, [&signal, &kernel, &output])?;
+        let passes = Passes::new(
+            self.client,
+            &rows,
+            &prepared,
+            self.compute,
+            [&signal, &kernel, &output].into_iter().flatten(),
+        )?;
 
         let partial = PartialSums::new(self.client, &rows, kept, half, self.compute)?;
         passes.add_products(
@@ -217,31 +237,12 @@ impl Job<'_> {
             .expect("fast lengths have plans"))
     }
 
-    fn passes<'a>(
-        &'a self,
-        rows: &'a Rows,
-        prepared: &'a Prepared,
-        views: [&Vec<View>; 3],
-    ) -> Result<Passes<'a>, Error> {
-        Ok(Passes {
-            client: self.client,
-            grid: Grid::new(
-                self.client,
-                rows,
-                &prepared.plan,
-                views.into_iter().flatten(),
-            )?,
-            prepared,
-            compute: self.compute,
-        })
-    }
-
     fn signal_end<'v>(
         &self,
         views: &'v [View],
         segments: Segments,
         hops: Option<(usize, isize)>,
-    ) -> Signal<'v, Memory<'v>> {
+    ) -> Signal<'v, Gated<'v>> {
         let span = Span {
             start: segments.start,
             hops,
@@ -267,7 +268,7 @@ impl Job<'_> {
         views: &'v [View],
         segments: Segments,
         axis: Option<usize>,
-    ) -> Signal<'v, Memory<'v>> {
+    ) -> Signal<'v, Gated<'v>> {
         let span = Span {
             reversed: self.kernel.reversed,
             ..cut_up(0, segments, axis)
@@ -286,7 +287,7 @@ impl Job<'_> {
         views: &'v [View],
         segments: Segments,
         axis: Option<usize>,
-    ) -> Signal<'v, Memory<'v>> {
+    ) -> Signal<'v, Gated<'v>> {
         let span = Span {
             reversed: self.output.reversed,
             ..cut_up(segments.skip, segments, axis)
@@ -306,11 +307,8 @@ fn cut_up(first: usize, segments: Segments, axis: Option<usize>) -> Span {
 }
 
 /// Real samples at positions below `end`, as the two parts of half as many values.
-fn halves(views: &[View], span: Span, end: usize, segments: Segments) -> Signal<'_, Memory<'_>> {
-    let (half, lower) = (
-        segments.len / 2,
-        Signal::plain(Memory::of(views).with_span(span)),
-    );
+fn halves(views: &[View], span: Span, end: usize, segments: Segments) -> Signal<'_, Gated<'_>> {
+    let (half, lower) = (segments.len / 2, Signal::plain(Gated::of(views, span)));
     match end <= half {
         true => lower,
         false => Signal {

@@ -13,7 +13,6 @@ use crate::{
     launch::{
         cache::{Prepared, Tables, prepare},
         check_len, compute_type, element_bytes,
-        grid::Grid,
         memory::{Memory, Source, Sums},
         rows::{Rows, broadcast},
         sum::{PartialSums, sum_rows},
@@ -182,17 +181,13 @@ impl Job {
         rows: &'a Rows,
         views: [&[View]; 3],
     ) -> Result<Passes<'a>, Error> {
-        Ok(Passes {
+        Passes::new(
             client,
-            grid: Grid::new(
-                client,
-                rows,
-                &self.prepared.plan,
-                views.into_iter().flatten(),
-            )?,
-            prepared: &self.prepared,
-            compute: self.compute,
-        })
+            rows,
+            &self.prepared,
+            self.compute,
+            views.into_iter().flatten(),
+        )
     }
 
     fn signal<'v>(&self, views: &'v [View]) -> Signal<'v, Memory<'v>> {

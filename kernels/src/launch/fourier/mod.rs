@@ -5,6 +5,7 @@ mod ends;
 mod filter;
 mod frames;
 mod kernel;
+mod modes;
 mod pass;
 mod products;
 mod schedule;
@@ -17,6 +18,7 @@ pub use self::{
     convolve::{ConvolutionSpec, convolve},
     filter::{filter, filter_response_gradient},
     frames::{Framing, analyse, synthesise, window_gradient},
+    modes::{LowModes, low_modes},
 };
 pub use self::{stage::Stage, transform::Transform};
 use super::{check_len, check_samples, compute_type, element_bytes, rows::Rows};

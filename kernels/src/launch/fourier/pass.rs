@@ -10,6 +10,7 @@ use super::{
     products::{fourier_filter, fourier_products},
 };
 use crate::{
+    Error,
     algebra::FourierLaunch,
     launch::{
         cache::Prepared,
@@ -58,6 +59,23 @@ macro_rules! launch {
 }
 
 impl<'a> Passes<'a> {
+    /// Checks that every pass can address `rows` in `views`.
+    pub fn new<'v>(
+        client: &'a Client,
+        rows: &'a Rows,
+        prepared: &'a Prepared,
+        compute: ElemType,
+        views: impl IntoIterator<Item = &'v View>,
+    ) -> Result<Self, Error> {
+        let grid = Grid::new(client, rows, &prepared.plan, views)?;
+        Ok(Self {
+            client,
+            grid,
+            prepared,
+            compute,
+        })
+    }
+
     /// The same passes for a batch that has no more rows than this one.
     pub fn for_fewer(self, rows: &'a Rows) -> Self {
         Self {
@@ -118,28 +136,35 @@ impl<'a> Passes<'a> {
 
     /// Adds the product of the spectra of two signals, or that of the second with the conjugate of
     /// the first, to `sums`. Row r of `rows` goes to row r modulo the rows of `sum_rows`.
-    pub fn add_products(
+    pub fn add_products<I: Source>(
         &self,
-        signals: [Signal<Memory>; 2],
+        signals: [Signal<I>; 2],
         conjugate: bool,
-        [rows, sum_rows]: [&Rows; 2],
+        rows: [&Rows; 2],
         sums: Spectrum<Sums>,
     ) {
-        let scratch = [(); 2].map(|()| self.scratch(rows));
-        let [a, b] = match self.last() {
-            0 => signals,
-            _ => {
-                for (signal, scratch) in signals.into_iter().zip(&scratch) {
-                    self.enter(signal, scratch);
-                }
-                scratch.each_ref().map(|views| Signal::scratch(views))
-            }
-        };
-        type Reader<'a, O> = <Memory<'a> as Source>::Reader<O>;
+        if self.last() == 0 {
+            return self.products_pass(signals, conjugate, rows[1], sums);
+        }
+        let scratch = [(); 2].map(|()| self.scratch(rows[0]));
+        for (signal, scratch) in signals.into_iter().zip(&scratch) {
+            self.enter(signal, scratch);
+        }
+        let partial = scratch.each_ref().map(|views| Signal::scratch(views));
+        self.products_pass(partial, conjugate, rows[1], sums);
+    }
+
+    fn products_pass<I: Source>(
+        &self,
+        [a, b]: [Signal<I>; 2],
+        conjugate: bool,
+        sum_rows: &Rows,
+        sums: Spectrum<Sums>,
+    ) {
         let (pass, adding) = (self.pass(self.last()), self.for_fewer(sum_rows));
         launch!(
             adding,
-            fourier_products::<Reader<First>, Reader<Second>, <Sums as Sink>::Writer<Third>>,
+            fourier_products::<I::Reader<First>, I::Reader<Second>, <Sums as Sink>::Writer<Third>>,
             pass,
             a.reader(pass, self.compute),
             b.reader(pass, self.compute),

@@ -13,7 +13,6 @@ use crate::{
     Error,
     launch::{
         cache::{Prepared, Tables, prepare},
-        grid::Grid,
         memory::{Sink, Source},
         rows::Rows,
         view::{View, ViewAxis},
@@ -87,12 +86,7 @@ impl Transform {
         scratch: Option<&Handle>,
     ) -> Result<(), Error> {
         let views = input.views().iter().chain(output.views());
-        let passes = Passes {
-            client,
-            grid: Grid::new(client, rows, self.plan(), views)?,
-            prepared: &self.prepared,
-            compute: self.compute,
-        };
+        let passes = Passes::new(client, rows, &self.prepared, self.compute, views)?;
         let scratch = match scratch {
             Some(memory) => {
                 vec![rows.scratch_in(memory.clone(), self.plan().scratch_len(), self.compute, 2)]

@@ -1,0 +1,64 @@
+//! The cases on layers, through Burn.
+
+use burn::module::Param;
+use burn::tensor::{Device, Distribution, Tensor};
+use burn_butterfly::nn::{SpectralConv2d, SpectralConv2dConfig};
+
+use crate::cases::Case;
+use crate::ours::{Measured, first_call, on_cpu, relative_error, time, values};
+
+/// The frequencies that are kept along each axis.
+const MODES: [usize; 2] = [32, 16];
+
+/// The weights' gradient sums over the batch, so the whole of each result is checked.
+pub fn measure(case: &Case, trains: bool, device: &Device) -> Measured {
+    let random = |shape| Tensor::<4>::random(shape, Distribution::Uniform(-1.0, 1.0), device);
+    let channels = case.shape[1];
+    let weights = [channels, channels, MODES[0], MODES[1]];
+    let inputs = [case.shape, weights, weights].map(random);
+    let run = call(trains, &inputs);
+    let (outputs, first_call_ms) = first_call(device, &run);
+
+    let to_cpu = |x: &Tensor<4>| on_cpu(x.clone().into_data());
+    let expected = call(trains, &inputs.each_ref().map(to_cpu))();
+    let error = |(found, expected)| relative_error(&values([to_cpu(found)]), &values([expected]));
+    Measured {
+        error: outputs
+            .iter()
+            .zip(expected)
+            .map(error)
+            .fold(0.0, |worst: f64, error| {
+                std::cmp::max_by(worst, error, |a, b| a.abs().total_cmp(&b.abs()))
+            }),
+        ms: time(case, device, run),
+        first_call_ms,
+        peak_bytes: None,
+    }
+}
+
+/// The output, and when it trains the gradients of its sum.
+fn call(trains: bool, [x, re, im]: &[Tensor<4>; 3]) -> impl Fn() -> Vec<Tensor<4>> + use<> {
+    let lifted = move |x: &Tensor<4>| match trains {
+        true => Tensor::from_inner(x.clone()).require_grad(),
+        false => x.clone(),
+    };
+    let (x, channels) = (x.clone(), x.dims()[1]);
+    let mut layer: SpectralConv2d =
+        SpectralConv2dConfig::new([channels; 2], MODES).init(&x.device());
+    layer.weight_re = Param::from_tensor(lifted(re));
+    layer.weight_im = Param::from_tensor(lifted(im));
+    move || {
+        let x = lifted(&x);
+        let output = layer.forward(x.clone());
+        if !trains {
+            return vec![output];
+        }
+        let gradients = output.backward();
+        let leaves = [x, layer.weight_re.val(), layer.weight_im.val()];
+        let gradient = |leaf: Tensor<4>| leaf.grad(&gradients).expect("each leaf is tracked");
+        [output.inner()]
+            .into_iter()
+            .chain(leaves.map(gradient))
+            .collect()
+    }
+}
