@@ -1,4 +1,4 @@
-//! A learned spectral filter.
+//! A learned spectral filter along a sequence.
 
 use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};

@@ -1,0 +1,136 @@
+//! A learned spectral filter over an image.
+
+use burn::config::Config;
+use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
+use burn::tensor::{Device, Tensor};
+
+use crate::check::{Axes, Fourier, fourier_map};
+use crate::nn::spectral_conv::{complex_weights, mix};
+use crate::precision::widen;
+use crate::{Norm, ops};
+
+/// Configuration to create a [`GlobalFilter2d`] with [`init`](Self::init).
+#[derive(Config, Debug)]
+#[non_exhaustive]
+pub struct GlobalFilter2dConfig {
+    /// The number of channels, each of which has a filter of its own.
+    pub channels: usize,
+    /// The height and the width of the images.
+    pub size: [usize; 2],
+    /// Draws the real and the imaginary part of every weight. Its fan-in and fan-out are 1, since
+    /// a weight meets one bin.
+    #[config(default = "Initializer::Normal { mean: 0.0, std: 0.02 }")]
+    pub initializer: Initializer,
+}
+
+impl GlobalFilter2dConfig {
+    /// Creates the layer on `device`.
+    ///
+    /// # Panics
+    ///
+    /// If `channels` or an entry of `size` is 0.
+    #[track_caller]
+    pub fn init(&self, device: &Device) -> GlobalFilter2d {
+        let (channels, size @ [height, width]) = (self.channels, self.size);
+        assert!(
+            channels > 0 && height > 0 && width > 0,
+            "GlobalFilter2dConfig::init: `channels` is {channels} and `size` is {size:?}; \
+             each must be at least 1"
+        );
+        let shape = [height, width / 2 + 1, channels];
+        let part = || self.initializer.init_with(shape, Some(1), Some(1), device);
+        GlobalFilter2d {
+            weight_re: part(),
+            weight_im: part(),
+            width,
+        }
+    }
+}
+
+/// The global filter of GFNet: a circular convolution as large as the image, learned as its
+/// spectrum.
+///
+/// `y = irfft2(rfft2(x) · weight)` over the height and the width, for each channel.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Tensor};
+/// use burn_butterfly::nn::GlobalFilter2dConfig;
+///
+/// let device = Device::flex();
+/// let filter = GlobalFilter2dConfig::new(8, [14, 14]).init(&device);
+/// assert_eq!(filter.weight_re.dims(), [14, 8, 8]);
+/// let patches = Tensor::<4>::ones([2, 14, 14, 8], &device);
+/// assert_eq!(filter.forward(patches).dims(), [2, 14, 14, 8]);
+/// ```
+#[derive(Module, Debug)]
+#[module(custom_display)]
+#[non_exhaustive]
+pub struct GlobalFilter2d {
+    /// The real part of the response, of shape `[height, width / 2 + 1, channels]`. The bins are in
+    /// the order of [`rfft2`](crate::fft::rfft2).
+    pub weight_re: Param<Tensor<3>>,
+    /// The imaginary part of the response, of the same shape.
+    pub weight_im: Param<Tensor<3>>,
+    width: usize,
+}
+
+impl GlobalFilter2d {
+    /// Filters every channel of every image. The output has the dtype of the input, whatever that
+    /// of the weights.
+    ///
+    /// # Shapes
+    ///
+    /// - input and output: `[batch, height, width, channels]`
+    ///
+    /// # Panics
+    ///
+    /// If the input has another size or number of channels than the layer, is on another device, or
+    /// is not F16, BF16, F32 or F64.
+    #[track_caller]
+    pub fn forward(&self, input: Tensor<4>) -> Tensor<4> {
+        const FUNCTION: &str = "GlobalFilter2d::forward";
+        let (re, im) = complex_weights(FUNCTION, &input, &self.weight_re, &self.weight_im);
+        let (width, weights @ [height, bins, channels]) = (self.width, re.dims());
+        assert!(
+            bins == width / 2 + 1,
+            "{FUNCTION}: `weight_re` has shape {weights:?}; for a width of {width} it must be \
+             [height, {}, channels]",
+            width / 2 + 1,
+        );
+        let shape @ [batch, ..] = input.dims();
+        assert!(
+            shape[1..] == [height, width, channels],
+            "{FUNCTION}: `input` has shape {shape:?}; it must be \
+             [batch, {height}, {width}, {channels}]"
+        );
+        let (half, sizes) = ([batch, height, bins, channels], [height, width]);
+        let axes = Axes::Listed(&[1, 2], Some(&sizes));
+        let there = fourier_map(FUNCTION, Fourier::Rfft, &shape, axes, Norm::Backward);
+        let back = fourier_map(FUNCTION, Fourier::Irfft, &half, axes, Norm::Backward);
+
+        let dtype = input.dtype();
+        let spectrum = ops::real_to_complex(&there, widen(input));
+        // A mix of one channel is the complex product as one operation, where Burn's would be six.
+        let values = height * bins * channels;
+        let product = mix(spectrum, (re, im), [batch, 1, 1, values], half);
+        ops::complex_to_real(&back, product).cast(dtype)
+    }
+}
+
+impl ModuleDisplay for GlobalFilter2d {
+    fn custom_settings(&self) -> Option<DisplaySettings> {
+        DisplaySettings::new()
+            .with_new_line_after_attribute(false)
+            .optional()
+    }
+
+    fn custom_content(&self, content: Content) -> Option<Content> {
+        let [height, _, channels] = self.weight_re.lazy_shape().dims();
+        content
+            .add("channels", &channels)
+            .add_debug_attribute("size", &[height, self.width])
+            .optional()
+    }
+}

@@ -1,1 +1,0 @@
-//! spectral_conv.

@@ -1,0 +1,208 @@
+//! The layer of the Fourier neural operator, on one, two and three axes.
+
+mod one_axis;
+mod three_axes;
+mod two_axes;
+
+use burn::module::{Content, Initializer, Param};
+use burn::tensor::{DType, Device, Tensor};
+
+pub use self::one_axis::{SpectralConv1d, SpectralConv1dConfig};
+pub use self::three_axes::{SpectralConv3d, SpectralConv3dConfig};
+pub use self::two_axes::{SpectralConv2d, SpectralConv2dConfig};
+use crate::check::{Axes, Fourier, MAX_LEN, fourier_map};
+use crate::map::{BilinearMap, Direction, Form, LinearMap, Operand, Transform};
+use crate::precision::widen;
+use crate::{Norm, operand, ops};
+
+/// A real and an imaginary part.
+type Pair<const D: usize> = (Tensor<D>, Tensor<D>);
+
+/// That of Burn's convolutions.
+fn default_initializer() -> Initializer {
+    Initializer::KaimingUniform {
+        gain: 1.0 / 3f64.sqrt(),
+        fan_out_only: false,
+    }
+}
+
+/// The two parts of weights of shape `[in, out, modes...]`.
+#[track_caller]
+fn init<const D: usize>(
+    function: &str,
+    shape: [usize; D],
+    initializer: &Initializer,
+    device: &Device,
+) -> [Param<Tensor<D>>; 2] {
+    let (channels, modes) = shape.split_at(2);
+    assert!(
+        !shape.contains(&0),
+        "{function}: `channels` is {channels:?} and `modes` is {}; each must be at least 1",
+        shown(modes),
+    );
+    [(); 2].map(|()| initializer.init_with(shape, Some(shape[0]), Some(shape[1]), device))
+}
+
+#[track_caller]
+fn forward<const D: usize>(
+    function: &str,
+    input: Tensor<D>,
+    weight_re: &Param<Tensor<D>>,
+    weight_im: &Param<Tensor<D>>,
+) -> Tensor<D> {
+    let (re, im) = complex_weights(function, &input, weight_re, weight_im);
+    let (shape, layer) = (input.dims(), re.dims());
+    let (batch, d_input, d_output) = (shape[0], layer[0], layer[1]);
+    assert!(
+        shape[1] == d_input && shape[2..].iter().all(|len| (1..=MAX_LEN).contains(len)),
+        "{function}: `input` has shape {shape:?}; it must be [batch, {d_input}, ...], with each \
+         axis of the grid from 1 to 2^27 ({MAX_LEN})"
+    );
+
+    // The shape of the output, and that of its spectrum.
+    let (mut output, mut kept) = (shape, shape);
+    (output[1], kept[1], kept[D - 1]) = (d_output, d_output, shape[D - 1] / 2 + 1);
+    for dim in 2..D {
+        kept[dim] = kept[dim].min(layer[dim]);
+    }
+    let (real, complex) = analysis(function, shape, kept);
+    let (real_back, complex_back) = synthesis(function, output, kept);
+
+    let dtype = input.dtype();
+    let spectrum = ops::real_to_complex(&real, widen(input));
+    let apply = |spectrum, map| ops::complex_to_complex(map, spectrum);
+    let spectrum = complex.iter().fold(spectrum, apply);
+    let weights = (lowest(re, kept), lowest(im, kept));
+    let sizes = [batch, d_input, d_output, kept[2..].iter().product()];
+    let spectrum = mix(spectrum, weights, sizes, kept);
+    let spectrum = complex_back.iter().fold(spectrum, apply);
+    ops::complex_to_real(&real_back, spectrum).cast(dtype)
+}
+
+/// The maps from a grid to its `kept` modes: the last axis's, then the others' in order. Each axis
+/// is pruned before the next is transformed.
+#[track_caller]
+fn analysis<const D: usize>(
+    function: &str,
+    mut shape: [usize; D],
+    kept: [usize; D],
+) -> (LinearMap, Vec<LinearMap>) {
+    let mut maps = Vec::with_capacity(D - 2);
+    for dim in (2..D).rev() {
+        let axis = Axes::One(dim as isize, None);
+        let mut map = fourier_map(function, Fourier::Rfft, &shape, axis, Norm::Backward);
+        if dim < D - 1 {
+            map.transform = Transform::LowModes {
+                direction: Direction::Forward,
+                reads_modes: false,
+            };
+        }
+        (map.axes[0].output_len, shape[dim]) = (kept[dim], kept[dim]);
+        maps.push(map);
+    }
+    (maps.remove(0), maps)
+}
+
+/// The way back from [`analysis`], on which the last axis's map comes last.
+#[track_caller]
+fn synthesis<const D: usize>(
+    function: &str,
+    shape: [usize; D],
+    kept: [usize; D],
+) -> (LinearMap, Vec<LinearMap>) {
+    let (real, complex) = analysis(function, shape, kept);
+    let real = LinearMap {
+        // An interior bin also stands for its conjugate.
+        transform: Transform::ComplexToReal {
+            direction: Direction::Inverse,
+            interior_weight: 2.0,
+        },
+        scale: shape[2..].iter().map(|&len| 1.0 / len as f64).product(),
+        ..real.adjoint()
+    };
+    (real, complex.iter().rev().map(LinearMap::adjoint).collect())
+}
+
+/// The weights of the `kept` modes. Nothing is sliced unless the grid has too few frequencies.
+fn lowest<const D: usize>(mut weights: Tensor<D>, kept: [usize; D]) -> Tensor<D> {
+    let layer = weights.dims();
+    for dim in (2..D).filter(|&dim| kept[dim] < layer[dim]) {
+        let start = match dim == D - 1 {
+            true => 0,
+            false => layer[dim] / 2 - kept[dim] / 2,
+        };
+        weights = weights.narrow(dim, start, kept[dim]);
+    }
+    weights
+}
+
+/// A layer's weights, in the dtype of the arithmetic on `input`.
+///
+/// The fields are public and backends trust a map, so the parts are checked at every call.
+#[track_caller]
+pub(super) fn complex_weights<const D: usize, const W: usize>(
+    function: &str,
+    input: &Tensor<D>,
+    weight_re: &Param<Tensor<W>>,
+    weight_im: &Param<Tensor<W>>,
+) -> Pair<W> {
+    operand::float(function, "input", input);
+    let (re, im) = (weight_re.val(), weight_im.val());
+    let (re_shape, im_shape) = (re.dims(), im.dims());
+    assert!(
+        re_shape == im_shape && !re_shape.contains(&0),
+        "{function}: `weight_re` has shape {re_shape:?} and `weight_im` has shape {im_shape:?}; \
+         they must be the same, and not empty"
+    );
+    for (name, part) in [("weight_re", &re), ("weight_im", &im)] {
+        operand::float(function, name, part);
+        operand::same_device(function, ("input", input.device()), (name, part.device()));
+    }
+    let dtype = match input.dtype() {
+        DType::F64 => DType::F64,
+        _ => DType::F32,
+    };
+    (re.cast(dtype), im.cast(dtype))
+}
+
+/// [`Form::Mix`] of a spectrum and weights of any rank, as a spectrum of shape `output`.
+pub(super) fn mix<const D: usize, const W: usize>(
+    spectrum: Pair<D>,
+    weights: Pair<W>,
+    [batch, d_input, d_output, modes]: [usize; 4],
+    output: [usize; D],
+) -> Pair<D> {
+    let shapes = [
+        [batch, d_input, modes],
+        [d_input, d_output, modes],
+        [batch, d_output, modes],
+    ];
+    let map = BilinearMap {
+        form: Form::Mix,
+        shapes: shapes.map(Vec::from),
+        output: Operand::Result,
+    };
+    let (spectrum, weights) = (reshape(spectrum, shapes[0]), reshape(weights, shapes[1]));
+    reshape(ops::mix(&map, spectrum, weights), output)
+}
+
+fn reshape<const D: usize, const E: usize>((re, im): Pair<D>, shape: [usize; E]) -> Pair<E> {
+    (re.reshape(shape), im.reshape(shape))
+}
+
+fn describe<const D: usize>(weight: &Param<Tensor<D>>, content: Content) -> Option<Content> {
+    let shape: [usize; D] = weight.lazy_shape().dims();
+    content
+        .add("ch_in", &shape[0])
+        .add("ch_out", &shape[1])
+        .add("modes", &shown(&shape[2..]))
+        .optional()
+}
+
+/// `modes` as the configuration holds it.
+fn shown(modes: &[usize]) -> String {
+    match modes {
+        [modes] => modes.to_string(),
+        _ => format!("{modes:?}"),
+    }
+}
