@@ -8,6 +8,9 @@
 //! It adds noise to the recording, or to a signal of its own, trains on the first three quarters,
 //! and measures the signal-to-noise ratio on the last.
 
+#[path = "support/wav.rs"]
+mod wav;
+
 use std::error::Error;
 use std::f32::consts::{PI, TAU};
 use std::path::Path;
@@ -23,7 +26,6 @@ use burn_butterfly::nn::{
     NttConv1dConfig,
 };
 use burn_butterfly::{Norm, fft};
-use hound::{SampleFormat, WavReader};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -95,7 +97,8 @@ fn run() -> Result<(), String> {
     let clean = match std::env::args_os().nth(1) {
         Some(path) => {
             let path = Path::new(&path);
-            let samples = read_wav(path).and_then(scaled_for_unit_noise);
+            let recording = wav::read(path).map_err(Box::from);
+            let samples = recording.and_then(|(samples, _)| scaled_for_unit_noise(samples));
             samples.map_err(|error| format!("{}: {error}", path.display()))?
         }
         None => scaled_for_unit_noise(melody(&mut random)).map_err(|error| error.to_string())?,
@@ -217,22 +220,6 @@ fn scaled_for_unit_noise(samples: Vec<f32>) -> Result<Vec<f32>, Box<dyn Error>> 
         .iter()
         .map(|&sample| (f64::from(sample) * gain) as f32)
         .collect())
-}
-
-/// The sum of the file's channels. Its scale and rate do not matter here.
-fn read_wav(path: &Path) -> Result<Vec<f32>, Box<dyn Error>> {
-    let mut reader = WavReader::open(path)?;
-    let spec = reader.spec();
-    let samples: Result<Vec<f32>, _> = match spec.sample_format {
-        SampleFormat::Float => reader.samples().collect(),
-        SampleFormat::Int => reader
-            .samples::<i32>()
-            .map(|sample| Ok(sample? as f32))
-            .collect(),
-    };
-    let instants = samples?;
-    let instants = instants.chunks(spec.channels.into());
-    Ok(instants.map(|channels| channels.iter().sum()).collect())
 }
 
 /// Ten seconds of plucked notes at 16 kHz.
