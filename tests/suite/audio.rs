@@ -197,6 +197,14 @@ fn the_mel_of_silence_and_its_gradient_are_zero(#[values(0.5, 1.0, 2.0)] power: 
 }
 
 #[test]
+fn the_floor_does_not_hide_a_nan() {
+    let target = upload::<2>(&signal(1), &device());
+    let prediction = target.clone().slice_fill(s![1..2, 200..201], f32::NAN);
+    let loss = loss_config().init(&device()).forward(prediction, target);
+    assert!(loss.into_scalar::<f32>().is_nan());
+}
+
+#[test]
 fn an_empty_batch_has_no_bands_and_no_loss() {
     let (device, empty) = (device().autodiff(), ArrayD::zeros(vec![0, 403]));
     let (layer, loss) = (mel_config().init(&device), loss_config().init(&device));

@@ -228,15 +228,12 @@ fn no_output_depends_on_a_later_step() {
     let arguments = CASE.arguments(&device());
     let mut changed = arguments.clone();
     let change = |signal: Tensor<3>| signal.slice_fill(s![.., .., STEP..], 2.0);
-    changed.input = change(changed.input);
     changed.gates = changed.gates.map(|gate| gate.map(change));
+    changed.input = change(changed.input);
     let difference = (changed.fused() - arguments.fused()).abs();
-    let largest = |steps| {
-        let part = difference.clone().slice_dim(2, steps);
-        part.max().into_scalar::<f32>()
-    };
-    assert!(largest(0..STEP) < 5e-5, "{}", largest(0..STEP));
-    assert!(largest(STEP..STEP + 1) > 1.0);
+    let [earlier, present]: [f32; 2] = [0..STEP, STEP..STEP + 1]
+        .map(|steps| difference.clone().slice_dim(2, steps).max().into_scalar());
+    assert!(earlier < 5e-5 && present > 1.0, "{earlier} and {present}");
 }
 
 #[test]
