@@ -7,7 +7,7 @@ use burn::backend::tensor::{FloatTensor, IntTensor};
 use burn::backend::{Backend, Dispatch, TensorMetadata, backend_extension};
 use burn::tensor::{Int, Tensor};
 
-use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap};
+use crate::map::{BilinearMap, ExactMap, Form, LinearMap, Operand, StageMap};
 
 /// What an adapter implements. The inputs of one call share a device, and those of one kind a
 /// dtype. Each map says how their shapes agree.
@@ -311,9 +311,16 @@ pub fn gated_convolve<const D: usize>(
     })
 }
 
-pub fn mix(map: &BilinearMap, signal: Pair<3>, weights: Pair<3>) -> Pair<3> {
+pub fn mix<const D: usize>(signal: Pair<D>, weights: Pair<D>) -> Pair<D> {
+    let mut shapes = [&signal.0, &weights.0, &signal.0].map(|part| part.dims().to_vec());
+    shapes[2][1] = shapes[1][1];
+    let map = BilinearMap {
+        form: Form::Mix,
+        shapes,
+        output: Operand::Result,
+    };
     let [a, b, c, d] = [signal.0, signal.1, weights.0, weights.1].map(Tensor::into_dispatch);
-    let (re, im) = Dispatch::four_to_complex(map, a, b, c, d);
+    let (re, im) = Dispatch::four_to_complex(&map, a, b, c, d);
     (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
 }
 

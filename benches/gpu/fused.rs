@@ -6,6 +6,7 @@ use burn_butterfly::{
     butterfly::{StrideOrder, butterfly, staged},
     fft,
     filter::{Mode, convolve, filter},
+    nn::long_conv,
     stft::{StftConfig, istft, stft},
 };
 
@@ -68,6 +69,12 @@ fn inputs(case: &Case, work: Fused, device: &Device) -> Vec<Tensor<3>> {
         Fused::LongConv | Fused::LongConvTrain | Fused::Fir => {
             vec![random(shape), random([1, channels, len])]
         }
+        Fused::Gated => vec![
+            random(shape),
+            random(shape),
+            random(shape),
+            random([1, channels, len]),
+        ],
         Fused::Stft => vec![random(shape), window()],
         Fused::Istft => {
             let shape = [items, bins, samples / hop(len) + 1];
@@ -100,6 +107,19 @@ fn call(work: Fused, len: usize, inputs: &[Tensor<3>]) -> Box<dyn Fn() -> Vec<Te
         }
         Fused::LongConvTrain => {
             Box::new(move || train(&x, &last, |x, kernel| convolve(x, kernel, 2, Mode::Causal)))
+        }
+        Fused::Gated => {
+            let (before, after, kernel) =
+                (inputs[1].clone(), inputs[2].clone(), last.squeeze_dim(0));
+            Box::new(move || {
+                vec![long_conv(
+                    x.clone(),
+                    kernel.clone(),
+                    None,
+                    Some(before.clone()),
+                    Some(after.clone()),
+                )]
+            })
         }
         Fused::Staged => Box::new(move || vec![staged(x.clone(), last.clone(), 2)]),
         Fused::Butterfly | Fused::ButterflyTrain => {

@@ -16,28 +16,27 @@ pub fn measure(case: &Case, trains: bool, device: &Device) -> Measured {
     let channels = case.shape[1];
     let weights = [channels, channels, MODES[0], MODES[1]];
     let inputs = [case.shape, weights, weights].map(random);
-    let run = call(trains, &inputs);
-    let (outputs, first_call_ms) = first_call(device, &run);
+    // The gradient of a plain sum has one mode, so the check squares the output.
+    let (outputs, first_call_ms) = first_call(device, call(trains, &inputs, Tensor::square));
 
     let to_cpu = |x: &Tensor<4>| on_cpu(x.clone().into_data());
-    let expected = call(trains, &inputs.each_ref().map(to_cpu))();
+    let expected = call(trains, &inputs.each_ref().map(to_cpu), Tensor::square)();
     let error = |(found, expected)| relative_error(&values([to_cpu(found)]), &values([expected]));
+    let errors = outputs.iter().zip(expected).map(error).map(f64::abs);
     Measured {
-        error: outputs
-            .iter()
-            .zip(expected)
-            .map(error)
-            .fold(0.0, |worst: f64, error| {
-                std::cmp::max_by(worst, error, |a, b| a.abs().total_cmp(&b.abs()))
-            }),
-        ms: time(case, device, run),
+        error: errors.max_by(f64::total_cmp).expect("a case has an output"),
+        ms: time(case, device, call(trains, &inputs, |output| output)),
         first_call_ms,
         peak_bytes: None,
     }
 }
 
-/// The output, and when it trains the gradients of its sum.
-fn call(trains: bool, [x, re, im]: &[Tensor<4>; 3]) -> impl Fn() -> Vec<Tensor<4>> + use<> {
+/// The output, and when it trains the gradients of the sum of its `loss`.
+fn call(
+    trains: bool,
+    [x, re, im]: &[Tensor<4>; 3],
+    loss: fn(Tensor<4>) -> Tensor<4>,
+) -> impl Fn() -> Vec<Tensor<4>> + use<> {
     let lifted = move |x: &Tensor<4>| match trains {
         true => Tensor::from_inner(x.clone()).require_grad(),
         false => x.clone(),
@@ -53,7 +52,7 @@ fn call(trains: bool, [x, re, im]: &[Tensor<4>; 3]) -> impl Fn() -> Vec<Tensor<4
         if !trains {
             return vec![output];
         }
-        let gradients = output.backward();
+        let gradients = loss(output.clone()).backward();
         let leaves = [x, layer.weight_re.val(), layer.weight_im.val()];
         let gradient = |leaf: Tensor<4>| leaf.grad(&gradients).expect("each leaf is tracked");
         [output.inner()]

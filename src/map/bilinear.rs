@@ -77,7 +77,8 @@ pub enum Form {
     Filter(Filter),
     Frames(Frames),
     Rotation(Rotation),
-    /// result\[b, o, m\] = Σ signal\[b, i, m\]·weights\[i, o, m\] over i. All three are complex.
+    /// result\[b, o, m\] = Σ signal\[b, i, m\]·weights\[i, o, m\] over i. All three are complex, and m
+    /// stands for one or more axes.
     Mix,
 }
 

@@ -4,7 +4,7 @@ use cubecl::{prelude::*, std::tensor::TensorHandle};
 
 use super::{
     compute_type,
-    flat::{coordinates, list},
+    flat::coordinates,
     grid::{address_type, cube_count},
     memory::{Memory, Operand, Sink, Source},
     rows::check_parts,
@@ -17,14 +17,24 @@ use crate::{
 };
 
 const CUBE_UNITS: usize = 256;
-/// A unit keeps this many rows and columns of sums in registers, so that each load serves several.
-const BLOCK: usize = 4;
+/// A unit keeps this many rows and columns of sums in registers, so that each load serves several,
+/// and loads this many terms at once.
+const BLOCK: Block = Block {
+    rows: 4,
+    terms: 2,
+    columns: 4,
+};
 /// Neighbouring units take this many modes, and then other blocks, which share their loads in L1.
 const RUN: usize = 32;
-/// Terms whose loads are in flight together.
-const TERMS: u32 = 4;
 
-/// The two parts of a complex array `[rows, columns, modes]`, and how it enters a product.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Block {
+    rows: usize,
+    terms: usize,
+    columns: usize,
+}
+
+/// The two parts of a complex array `[rows, columns, modes...]`, and how it enters a product.
 #[derive(Clone, Copy)]
 pub struct ModeMatrices<'a> {
     /// The real and the imaginary part.
@@ -34,17 +44,20 @@ pub struct ModeMatrices<'a> {
 }
 
 impl ModeMatrices<'_> {
-    fn shape(&self) -> Option<[usize; 3]> {
-        let [rows, columns, modes] = self.parts[0].shape()[..].try_into().ok()?;
-        Some(match self.adjoint {
-            true => [columns, rows, modes],
-            false => [rows, columns, modes],
-        })
+    /// The rows and the columns, and the axes of the modes.
+    fn shape(&self) -> ([usize; 2], &[usize]) {
+        match self.parts[0].shape()[..] {
+            [rows, columns, ref modes @ ..] if self.adjoint => ([columns, rows], modes),
+            [rows, columns, ref modes @ ..] => ([rows, columns], modes),
+            _ => ([0; 2], &[]),
+        }
     }
 
+    /// With the modes' axes from the last.
     fn views(&self) -> [View; 2] {
         let first = usize::from(self.adjoint);
-        let view = |part| View::new(part, &[Some(first), Some(1 - first)], &[2]);
+        let dims: Vec<usize> = (2..self.parts[0].shape().len()).rev().collect();
+        let view = |part| View::new(part, &[Some(first), Some(1 - first)], &dims);
         self.parts.each_ref().map(view)
     }
 }
@@ -65,22 +78,40 @@ pub fn mix(
         array.parts.iter().try_for_each(check_inside)?;
         compute_type(client, array.parts[0].dtype)?;
     }
-    let shapes = arrays.map(|array| array.shape().unwrap_or_default());
-    let ([rows, terms, modes], columns) = (shapes[0], shapes[1][1]);
+    let shapes = arrays.each_ref().map(ModeMatrices::shape);
+    let (([rows, terms], axes), columns) = (shapes[0], shapes[1].0[1]);
     let fits = |len: &usize| (1..=1 << 31).contains(len);
-    if shapes[1..] != [[terms, columns, modes], [rows, columns, modes]]
-        || ![rows, terms, columns, modes].iter().all(fits)
+    if shapes[1..] != [([terms, columns], axes), ([rows, columns], axes)]
+        || axes.is_empty()
+        || ![rows, terms, columns].iter().chain(axes).all(fits)
     {
         return Err(Error::Arrays(format!(
             "shapes {shapes:?} are no product of matrices, with from 1 to 2^31 along each axis"
         )));
     }
 
+    // One channel needs no block. The batch has no say, or its size would compile a kernel.
+    let sums_batch = factors[0].adjoint;
+    let block = Block {
+        rows: if sums_batch && rows == 1 {
+            1
+        } else {
+            BLOCK.rows
+        },
+        terms: if !sums_batch && terms == 1 {
+            1
+        } else {
+            BLOCK.terms
+        },
+        columns: if columns == 1 { 1 } else { BLOCK.columns },
+    };
+    let reach: Vec<usize> = axes.iter().rev().copied().collect();
+    let modes = reach.iter().product::<usize>();
     let run = RUN.min(modes);
     let extents = [
         run,
-        rows.div_ceil(BLOCK),
-        columns.div_ceil(BLOCK),
+        rows.div_ceil(block.rows),
+        columns.div_ceil(block.columns),
         modes.div_ceil(run),
     ];
     let units = extents.iter().product::<usize>();
@@ -96,11 +127,18 @@ pub fn mix(
             cube_count(client, units.div_ceil(CUBE_UNITS)),
             CubeDim::new_1d(CUBE_UNITS as u32),
             address_type,
-            left.reader(&[modes]),
-            right.reader(&[modes]),
-            sums.writer(&[modes], &[]),
+            left.reader(&reach),
+            right.reader(&reach),
+            sums.writer(&reach, &[]),
             extents.into_iter().collect(),
-            LensLaunch::new(rows as u32, terms as u32, columns as u32, modes as u32),
+            LensLaunch::new(
+                rows as u32,
+                terms as u32,
+                columns as u32,
+                modes,
+                reach.iter().copied().collect(),
+            ),
+            block,
             factors.map(|factor| factor.adjoint),
             compute_type(client, product.parts[0].dtype)?,
         );
@@ -113,65 +151,81 @@ struct Lens {
     rows: u32,
     terms: u32,
     columns: u32,
-    modes: u32,
+    modes: usize,
+    /// The axes of the modes, the fastest first.
+    axes: Sequence<usize>,
 }
 
 #[cube(launch_unchecked, address_type = "dynamic")]
+#[allow(
+    clippy::too_many_arguments,
+    reason = "a kernel's arguments are its bindings"
+)]
 fn mix_kernel<F: Float, A: Read, B: Read, O: Write>(
     left: &A,
     right: &B,
     product: &mut O,
     extents: &Sequence<usize>,
     lens: &Lens,
+    #[comptime] block: Block,
     #[comptime] conjugated: [bool; 2],
     #[define(F)] _compute: ElemType,
 ) {
     let place = coordinates(CUBE_POS * CUBE_UNITS + UNIT_POS as usize, extents);
-    let mode = place[3usize] * extents[0usize] as u32 + place[0usize];
+    let mode = place[3usize] as usize * extents[0usize] + place[0usize] as usize;
     if mode >= lens.modes {
         terminate!();
     }
-    let (row, column) = (place[1usize] * BLOCK as u32, place[2usize] * BLOCK as u32);
-    let position = list(mode);
+    let position = coordinates(mode, &lens.axes);
+    let (row, column) = (
+        place[1usize] * block.rows as u32,
+        place[2usize] * block.columns as u32,
+    );
 
-    let mut re = Array::<F>::new(BLOCK * BLOCK);
-    let mut im = Array::<F>::new(BLOCK * BLOCK);
+    let sums = comptime![block.rows * block.columns];
+    let mut re = Array::<F>::new(sums);
+    let mut im = Array::<F>::new(sums);
     #[unroll]
-    for sum in 0..BLOCK * BLOCK {
+    for sum in 0..sums {
         re[sum] = F::from_int(0);
         im[sum] = F::from_int(0);
     }
-    for first in range_stepped(0u32, lens.terms, TERMS) {
+    for first in range_stepped(0u32, lens.terms, block.terms as u32) {
+        // Entries past an end repeat the last, and are then not added or not written.
         let mut lefts = Sequence::<Complex<F>>::new();
         let mut rights = Sequence::<Complex<F>>::new();
         #[unroll]
-        for index in 0..TERMS * BLOCK as u32 {
-            // Entries past an end repeat the last, and are then not added or not written.
-            let term = min(first + comptime![index / BLOCK as u32], lens.terms - 1);
-            let offset = comptime![index % BLOCK as u32];
-            let a = left.read::<F>(&pair(min(row + offset, lens.rows - 1), term), &position);
-            let b = right.read::<F>(
-                &pair(term, min(column + offset, lens.columns - 1)),
-                &position,
-            );
-            lefts.push(if comptime![conjugated[0]] {
-                a.conj()
-            } else {
-                a
-            });
-            rights.push(if comptime![conjugated[1]] {
-                b.conj()
-            } else {
-                b
-            });
+        for later in 0..block.terms as u32 {
+            let term = min(first + later, lens.terms - 1);
+            #[unroll]
+            for offset in 0..block.rows as u32 {
+                let a = left.read::<F>(&pair(min(row + offset, lens.rows - 1), term), &position);
+                lefts.push(if comptime![conjugated[0]] {
+                    a.conj()
+                } else {
+                    a
+                });
+            }
+            #[unroll]
+            for offset in 0..block.columns as u32 {
+                let b = right.read::<F>(
+                    &pair(term, min(column + offset, lens.columns - 1)),
+                    &position,
+                );
+                rights.push(if comptime![conjugated[1]] {
+                    b.conj()
+                } else {
+                    b
+                });
+            }
         }
         #[unroll]
-        for term in 0..TERMS as usize {
-            if first + comptime![term as u32] < lens.terms {
+        for later in 0..block.terms {
+            if first + comptime![later as u32] < lens.terms {
                 #[unroll]
-                for sum in 0..BLOCK * BLOCK {
-                    let a = lefts[comptime![term * BLOCK + sum / BLOCK]];
-                    let b = rights[comptime![term * BLOCK + sum % BLOCK]];
+                for sum in 0..sums {
+                    let a = lefts[comptime![later * block.rows + sum / block.columns]];
+                    let b = rights[comptime![later * block.columns + sum % block.columns]];
                     re[sum] = fma(a.re, b.re, fma(-a.im, b.im, re[sum]));
                     im[sum] = fma(a.re, b.im, fma(a.im, b.re, im[sum]));
                 }
@@ -179,9 +233,9 @@ fn mix_kernel<F: Float, A: Read, B: Read, O: Write>(
         }
     }
     #[unroll]
-    for sum in 0..BLOCK * BLOCK {
-        let row = row + comptime![(sum / BLOCK) as u32];
-        let column = column + comptime![(sum % BLOCK) as u32];
+    for sum in 0..sums {
+        let row = row + comptime![(sum / block.columns) as u32];
+        let column = column + comptime![(sum % block.columns) as u32];
         if row < lens.rows && column < lens.columns {
             let value = Complex::<F>::new(re[sum], im[sum]);
             product.write::<F>(&pair(row, column), &position, value);

@@ -1,6 +1,6 @@
 //! [`Form::Mix`](crate::map::Form::Mix): a product of complex matrices at each mode.
 
-use ndarray::{Array3, ArrayD, ArrayViewD, Axis, Ix3, Zip};
+use ndarray::{Array3, ArrayD, ArrayViewD, Axis, Zip};
 
 use crate::cpu::{Float, vectorized};
 use crate::map::{BilinearMap, Operand};
@@ -15,8 +15,8 @@ pub(super) fn mix<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) -> Vec<
         Operand::Weights => (matrices(first, true, true), matrices(second, true, false)),
     };
     let shape = map.shape(map.output);
-    let (shape, modes) = ([shape[0], shape[1], shape[2]], shape[2]);
-    let [mut re, mut im] = [(); 2].map(|()| Array3::<F>::zeros(shape));
+    let modes = shape[2..].iter().product();
+    let [mut re, mut im] = [(); 2].map(|()| Array3::<F>::zeros([shape[0], shape[1], modes]));
     let run = left[0].len() / shape[0];
     let [left, right] = [&left, &right].map(|parts| {
         parts
@@ -41,7 +41,8 @@ pub(super) fn mix<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) -> Vec<
                 },
             );
         });
-    vec![re.into_dyn(), im.into_dyn()]
+    let unfolded = |part: Array3<F>| part.into_shape_with_order(shape).expect("it is dense");
+    vec![unfolded(re), unfolded(im)]
 }
 
 /// Dense copies of an operand's two parts.
@@ -49,14 +50,13 @@ fn matrices<F: Float>(
     parts: &[ArrayViewD<F>],
     transposed: bool,
     conjugated: bool,
-) -> [Array3<F>; 2] {
+) -> [ArrayD<F>; 2] {
     let [re, mut im] = [0, 1].map(|index| {
-        let part = parts[index]
-            .view()
-            .into_dimensionality::<Ix3>()
-            .expect("a mix has three axes");
-        let order = if transposed { [1, 0, 2] } else { [0, 1, 2] };
-        part.permuted_axes(order).as_standard_layout().into_owned()
+        let mut part = parts[index].view();
+        if transposed {
+            part.swap_axes(0, 1);
+        }
+        part.as_standard_layout().into_owned()
     });
     if conjugated {
         im.mapv_inplace(|value| -value);

@@ -5,7 +5,7 @@ use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay,
 use burn::tensor::{Device, Tensor};
 
 use crate::check::{Axes, Fourier, fourier_map};
-use crate::nn::spectral_conv::{complex_weights, mix};
+use crate::nn::spectral_conv::complex_weights;
 use crate::precision::widen;
 use crate::{Norm, ops};
 
@@ -113,9 +113,10 @@ impl GlobalFilter2d {
         let dtype = input.dtype();
         let spectrum = ops::real_to_complex(&there, widen(input));
         // A mix of one channel is the complex product as one operation, where Burn's would be six.
-        let values = height * bins * channels;
-        let product = mix(spectrum, (re, im), [batch, 1, 1, values], half);
-        ops::complex_to_real(&back, product).cast(dtype)
+        let spectrum = <[_; 2]>::from(spectrum).map(|part| part.unsqueeze_dim::<5>(1));
+        let product = ops::mix(spectrum.into(), (re.unsqueeze(), im.unsqueeze()));
+        let product = <[_; 2]>::from(product).map(|part| part.squeeze_dim::<4>(1));
+        ops::complex_to_real(&back, product.into()).cast(dtype)
     }
 }
 

@@ -11,7 +11,7 @@ pub use self::one_axis::{SpectralConv1d, SpectralConv1dConfig};
 pub use self::three_axes::{SpectralConv3d, SpectralConv3dConfig};
 pub use self::two_axes::{SpectralConv2d, SpectralConv2dConfig};
 use crate::check::{Axes, Fourier, MAX_LEN, fourier_map};
-use crate::map::{BilinearMap, Direction, Form, LinearMap, Operand, Transform};
+use crate::map::{Direction, LinearMap, Transform};
 use crate::precision::widen;
 use crate::{Norm, operand, ops};
 
@@ -52,7 +52,7 @@ fn forward<const D: usize>(
 ) -> Tensor<D> {
     let (re, im) = complex_weights(function, &input, weight_re, weight_im);
     let (shape, layer) = (input.dims(), re.dims());
-    let (batch, d_input, d_output) = (shape[0], layer[0], layer[1]);
+    let (d_input, d_output) = (layer[0], layer[1]);
     assert!(
         shape[1] == d_input && shape[2..].iter().all(|len| (1..=MAX_LEN).contains(len)),
         "{function}: `input` has shape {shape:?}; it must be [batch, {d_input}, ...], with each \
@@ -73,8 +73,7 @@ fn forward<const D: usize>(
     let apply = |spectrum, map| ops::complex_to_complex(map, spectrum);
     let spectrum = complex.iter().fold(spectrum, apply);
     let weights = (lowest(re, kept), lowest(im, kept));
-    let sizes = [batch, d_input, d_output, kept[2..].iter().product()];
-    let spectrum = mix(spectrum, weights, sizes, kept);
+    let spectrum = ops::mix(spectrum, weights);
     let spectrum = complex_back.iter().fold(spectrum, apply);
     ops::complex_to_real(&real_back, spectrum).cast(dtype)
 }
@@ -163,31 +162,6 @@ pub(super) fn complex_weights<const D: usize, const W: usize>(
         _ => DType::F32,
     };
     (re.cast(dtype), im.cast(dtype))
-}
-
-/// [`Form::Mix`] of a spectrum and weights of any rank, as a spectrum of shape `output`.
-pub(super) fn mix<const D: usize, const W: usize>(
-    spectrum: Pair<D>,
-    weights: Pair<W>,
-    [batch, d_input, d_output, modes]: [usize; 4],
-    output: [usize; D],
-) -> Pair<D> {
-    let shapes = [
-        [batch, d_input, modes],
-        [d_input, d_output, modes],
-        [batch, d_output, modes],
-    ];
-    let map = BilinearMap {
-        form: Form::Mix,
-        shapes: shapes.map(Vec::from),
-        output: Operand::Result,
-    };
-    let (spectrum, weights) = (reshape(spectrum, shapes[0]), reshape(weights, shapes[1]));
-    reshape(ops::mix(&map, spectrum, weights), output)
-}
-
-fn reshape<const D: usize, const E: usize>((re, im): Pair<D>, shape: [usize; E]) -> Pair<E> {
-    (re.reshape(shape), im.reshape(shape))
 }
 
 fn describe<const D: usize>(weight: &Param<Tensor<D>>, content: Content) -> Option<Content> {
