@@ -12,6 +12,7 @@
 //! | [`nn`] | Layers built on these |
 //! | [`cpu`] | The main transforms on `ndarray` views, with no Burn tensor |
 //! | [`cache`] | The plans and tables that transforms keep between calls |
+//! | `remote` | The handlers that a Burn remote server needs, with the feature of that name |
 //!
 //! # Example
 //!
@@ -33,7 +34,7 @@
 //!
 //! - The tensor's device picks the path: CubeCL kernels on a GPU, and [`cpu`] on Flex and NdArray.
 //!   Turn on this crate's feature for the backend: `flex` (the default), `ndarray`, `cuda`, `wgpu`,
-//!   `vulkan`, `metal` or `rocm`.
+//!   `vulkan`, `metal`, `rocm` or `remote`.
 //! - `dim` is any axis, and counts from the last if it is negative. Any strides are accepted.
 //! - One transform is at most 2^27 long, or 2^28 in [`ntt`]. One call takes at most 2^31 rows, and
 //!   [`ntt::Ntt::pointwise`] and elementwise modular arithmetic take that many elements.
@@ -63,6 +64,8 @@ pub mod ntt;
 mod operand;
 mod ops;
 mod precision;
+#[cfg(feature = "remote")]
+pub mod remote;
 pub mod stft;
 pub mod zeta;
 

@@ -55,6 +55,7 @@ pub trait Execute: Backend {
     Flex: cfg(feature = "flex"),
     NdArray: cfg(feature = "ndarray"),
     Cube: cfg(feature = "_gpu"),
+    Remote: cfg(feature = "remote"),
     Autodiff,
 )]
 trait ButterflyOps: Backend {

@@ -3,9 +3,13 @@
 mod autodiff;
 #[cfg(feature = "_gpu")]
 mod cube;
+#[cfg(any(feature = "_gpu", feature = "remote"))]
+pub(crate) mod custom;
 #[cfg(feature = "flex")]
 mod flex;
-#[cfg(feature = "_gpu")]
+#[cfg(any(feature = "_gpu", feature = "remote"))]
 mod fusion;
 #[cfg(feature = "ndarray")]
 mod ndarray;
+#[cfg(feature = "remote")]
+mod router;

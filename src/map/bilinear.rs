@@ -8,6 +8,7 @@ use super::HadamardShape;
 
 /// One of the three arrays of a [`Form`]. As an input, `Result` is the result's gradient.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub enum Operand {
     Signal,
     Weights,
@@ -18,6 +19,7 @@ pub enum Operand {
 ///
 /// The other axes of the signal and the weights broadcast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct Convolution {
     pub dim: usize,
     /// Anything from 0 to one less than the weights' length.
@@ -36,6 +38,7 @@ pub struct Convolution {
 /// The weights are complex, with `len / 2 + 1` bins, and the other axes broadcast. The signal and
 /// the result have one length along `dim`, at most `len`, which has no prime factor above 13.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct Filter {
     pub dim: usize,
     pub len: usize,
@@ -47,6 +50,7 @@ pub struct Filter {
 /// number of frames. w is the weights, `[taps]`, after `(len - taps) / 2` zeros and padded to `len`.
 /// c is `interior_weight` for bins 0 < k < `len` / 2, and otherwise 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct Frames {
     pub len: usize,
     pub hop: usize,
@@ -63,6 +67,7 @@ pub struct Frames {
 ///
 /// The weights have the signal's rank, with length 1 on every other axis.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct Rotation {
     pub dim: usize,
     pub shape: HadamardShape,
@@ -72,6 +77,7 @@ pub struct Rotation {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub enum Form {
     Convolution(Convolution),
     Filter(Filter),
@@ -87,6 +93,7 @@ pub enum Form {
 /// The inputs are the parts of the other two operands, in [`Operand`]'s order, and then the gates. They
 /// share a dtype with the output. Only the signal of [`Frames`] may be integers instead.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct BilinearMap {
     pub form: Form,
     /// The shape of each part of each operand, in [`Operand`]'s order.

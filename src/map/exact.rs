@@ -6,6 +6,7 @@ use super::Zeta;
 
 /// Bin k evaluates a polynomial at `shift`·`root`^k modulo `modulus`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct Limb {
     /// An odd prime.
     pub modulus: u64,
@@ -17,6 +18,7 @@ pub struct Limb {
 
 /// A checked number-theoretic transform.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct NttParameters {
     /// A power of two, at most 2^28.
     pub len: usize,
@@ -31,6 +33,7 @@ pub struct NttParameters {
 
 /// What an [`NttMap`] computes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub enum ExactOp {
     /// Coefficients to spectrum, of one tensor. Fewer than `len` coefficients, but at least one,
     /// are padded with zeros.
@@ -45,6 +48,7 @@ pub enum ExactOp {
 
 /// One operation of a number-theoretic transform along one axis.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct NttMap {
     pub op: ExactOp,
     pub ntt: NttParameters,
@@ -55,6 +59,7 @@ pub struct NttMap {
 
 /// What an [`ExactMap::Elementwise`] does to two residues.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub enum ElementOp {
     Add,
     Subtract,
@@ -67,6 +72,7 @@ pub enum ElementOp {
 /// It is found modulo each prime and written in mixed radix: v₀ + v₁·p₀ + v₂·p₀·p₁. A last digit
 /// above half its prime means a negative number. The result wraps to the dtype.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct ExactConvolution {
     pub dim: usize,
     /// A power of two, at most 2^28.
@@ -80,6 +86,7 @@ pub struct ExactConvolution {
 
 /// What every stage of an [`ExactMap::Stages`] does to a pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub enum ExactStage {
     /// (a + b, a - b).
     Hadamard,
@@ -92,6 +99,7 @@ pub enum ExactStage {
 /// Without a `modulus`, arithmetic wraps in the width of the dtype. A modulus is an odd prime p
 /// whose p - 1 fits the dtype; inputs of any value are taken modulo p, and outputs lie in [0, p).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub enum ExactMap {
     Ntt(NttMap),
     /// The index along `limb_dim` picks the modulus. Without that axis there is one.

@@ -4,6 +4,7 @@ use super::{HadamardShape, Zeta};
 
 /// The sign of the exponent in a Fourier transform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub enum Direction {
     /// exp(-2πi·jk/n).
     Forward,
@@ -25,6 +26,7 @@ impl Direction {
 /// The real transforms halve the last of the map's axes and are complex along the others. On that
 /// axis w is `interior_weight` for bins 0 < k < n/2, and 1 for bin 0 and the bin n/2 of an even n.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub enum Transform {
     /// X\[k\] = Σ x\[j\]·e. Two parts in, two out.
     Complex(Direction),
@@ -56,6 +58,7 @@ pub enum Transform {
 /// The input is cut or padded with zeros to what the transform reads (`len` values, or
 /// `len / 2 + 1` bins), and what it writes is cut or padded with zeros to `output_len`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct MapAxis {
     pub dim: usize,
     /// The transform's length n, at least 1.
@@ -66,6 +69,7 @@ pub struct MapAxis {
 
 /// Resize, transform, resize and scale.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct LinearMap {
     pub transform: Transform,
     /// At least one axis, none of them twice.

@@ -4,6 +4,7 @@
 ///
 /// The weights have the signal's dtype and any strides. Their first axis is the step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct StageMap {
     pub dim: usize,
     /// The weights are `[m, n/2, 2, 2]`, and not `[m, 2, 2]`.

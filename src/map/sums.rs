@@ -5,6 +5,14 @@ use std::sync::Arc;
 
 /// A Hadamard matrix of order K, from 2 to 1024.
 #[derive(Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "remote",
+    serde(
+        into = "crate::remote::PackedBase",
+        try_from = "crate::remote::PackedBase"
+    )
+)]
 pub struct Base {
     pub order: usize,
     /// K×K, row-major, each 1 or -1. Clones share it, so its address can key a cache.
@@ -26,6 +34,7 @@ impl fmt::Debug for Base {
 
 /// An axis as a run of blocks, each multiplied by `base` ⊗ H_(2^m), with H in Sylvester order.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct HadamardShape {
     /// K·2^m, K being the slower index. It divides the length of the axis.
     pub block: usize,
@@ -55,6 +64,7 @@ impl HadamardShape {
 
 /// Sums over subsets or supersets. Each stage pairs a, whose bit is clear, with b: b += a.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct Zeta {
     /// a += b instead.
     pub superset: bool,

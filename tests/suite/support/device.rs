@@ -4,6 +4,10 @@ use std::env::{self, VarError};
 
 use burn::tensor::Device;
 
+#[cfg(feature = "remote")]
+#[path = "../../remote/process.rs"]
+mod process;
+
 /// The device that `BUTTERFLY_DEVICE` names.
 pub fn device() -> Device {
     match name().as_str() {
@@ -17,8 +21,10 @@ pub fn device() -> Device {
         "vulkan" => Device::vulkan(Default::default()),
         #[cfg(feature = "wgpu")]
         "wgpu" => Device::wgpu(Default::default()),
+        #[cfg(feature = "remote")]
+        "remote" => process::shared_device(),
         other => panic!(
-            "BUTTERFLY_DEVICE is `{other}`; it must be flex, ndarray, cuda, vulkan or wgpu, \
+            "BUTTERFLY_DEVICE is `{other}`; it must be flex, ndarray, cuda, vulkan, wgpu or remote, \
              and the tests must be built with the feature of that name"
         ),
     }
@@ -35,11 +41,15 @@ pub fn host_device() -> Device {
 /// For what NdArray lacks, half precision and broadcast views: the device under test, or Flex in
 /// place of NdArray.
 pub fn flex_or_gpu() -> Device {
-    if is_cpu() { Device::flex() } else { device() }
+    match name().as_str() {
+        "ndarray" => Device::flex(),
+        _ => device(),
+    }
 }
 
+/// The remote server runs Flex.
 pub fn is_cpu() -> bool {
-    matches!(name().as_str(), "flex" | "ndarray")
+    matches!(name().as_str(), "flex" | "ndarray" | "remote")
 }
 
 fn name() -> String {

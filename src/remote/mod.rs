@@ -1,0 +1,59 @@
+//! Running this crate's operations on a Burn remote server.
+//!
+//! A client needs only the `remote` feature: it calls the same functions and layers, on tensors of a
+//! remote device. The server installs [`custom_ops`].
+//!
+//! A server checks each request before it runs it. It does not check who sent it, how much memory
+//! it will take, or Burn's own operations, so serve only clients that you trust.
+
+mod base;
+mod client;
+mod server;
+mod validate;
+mod wire;
+
+use burn_ir::BackendIr;
+use burn_router::CustomOpRegistry;
+
+pub(crate) use self::base::PackedBase;
+pub(crate) use self::client::request;
+use crate::backends::custom::RUN;
+use crate::ops::Execute;
+
+/// A backend that can serve this crate's operations: `Flex`, `NdArray` or, for every GPU, `Cube`,
+/// all in `burn::backend`. Each needs its feature of this crate.
+///
+/// Other crates cannot implement this trait.
+pub trait ServerBackend: BackendIr + Execute {}
+
+impl<B: BackendIr + Execute> ServerBackend for B {}
+
+/// The handlers of every operation of this crate, for a server whose devices belong to `B`.
+///
+/// A server has one registry, so add any other crate's handlers to this one.
+///
+/// # Example
+///
+/// This needs Burn's features `remote-server` and `remote-websocket`.
+///
+/// ```no_run
+/// use std::net::TcpListener;
+///
+/// use burn::backend::Flex;
+/// use burn::server::{RemoteServer, WebSocketTransport};
+/// use burn::tensor::Device;
+///
+/// let listener = TcpListener::bind("127.0.0.1:3000")?;
+/// RemoteServer::new([Device::flex()])
+///     .with_custom_ops(burn_butterfly::remote::custom_ops::<Flex>())
+///     .serve(WebSocketTransport::from_listener(listener))?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn custom_ops<B: ServerBackend>() -> CustomOpRegistry<B> {
+    let mut registry = CustomOpRegistry::new();
+    registry.register(RUN, |handles, operation, _| {
+        server::run::<B>(handles, operation)
+    });
+    registry.register(wire::VERDICT, server::verdict::<B>);
+    registry
+}

@@ -1,0 +1,103 @@
+//! Axes, lengths, and the limits that the crate's documentation states.
+
+use std::ops::RangeInclusive;
+
+use super::Checked;
+use crate::check::MAX_LEN;
+use crate::map::HadamardShape;
+
+const MAX_ROWS: usize = 1 << 31;
+const MAX_ELEMENTS: u64 = 1 << 36;
+
+pub fn within(name: &str, value: usize, range: RangeInclusive<usize>) -> Checked {
+    let (least, most) = (range.start(), range.end());
+    require!(
+        range.contains(&value),
+        "{name} = {value} must be from {least} to {most}"
+    );
+    Ok(())
+}
+
+pub fn power_of_two(name: &str, value: usize, most: usize) -> Checked {
+    require!(
+        value.is_power_of_two() && value <= most,
+        "{name} = {value} must be a power of two up to {most}"
+    );
+    Ok(())
+}
+
+/// The length along `dim`.
+pub fn axis(shape: &[usize], dim: usize) -> Checked<usize> {
+    let len = shape.get(dim).copied();
+    len.ok_or_else(|| format!("shape {shape:?} has no axis {dim}"))
+}
+
+/// `dim` is an axis of `shape`.
+pub fn with_len(shape: &[usize], dim: usize, len: usize) -> Vec<usize> {
+    let mut shape = shape.to_vec();
+    shape[dim] = len;
+    shape
+}
+
+pub fn elements(shape: &[usize]) -> Checked {
+    require!(
+        product(shape) as u64 <= MAX_ELEMENTS,
+        "shape {shape:?} has more than 2^36 elements"
+    );
+    Ok(())
+}
+
+/// For a transform of `len` points along `dim`, which is an axis of `shape`.
+pub fn rows(shape: &[usize], dim: usize, len: usize) -> Checked {
+    require!(
+        product(&with_len(shape, dim, 1)) <= MAX_ROWS,
+        "shape {shape:?} has more than 2^31 rows along axis {dim}"
+    );
+    elements(&with_len(shape, dim, len))
+}
+
+/// An elementwise launch takes each element as a row.
+pub fn elementwise(shape: &[usize]) -> Checked {
+    require!(
+        product(shape) <= MAX_ROWS,
+        "shape {shape:?} has more than 2^31 elements"
+    );
+    Ok(())
+}
+
+/// The length of an axis that is transformed in stages of pairs.
+pub fn stages(shape: &[usize], dim: usize) -> Checked<usize> {
+    let len = axis(shape, dim)?;
+    power_of_two("the length", len, MAX_LEN)?;
+    rows(shape, dim, len)?;
+    Ok(len)
+}
+
+/// The length of an axis that is a run of `blocks`. Their base was checked as it was read.
+pub fn hadamard(shape: &[usize], dim: usize, blocks: &HadamardShape) -> Checked<usize> {
+    let (len, block, order) = (axis(shape, dim)?, blocks.block, blocks.order());
+    within("the length", len, 1..=MAX_LEN)?;
+    require!(
+        block.is_multiple_of(order) && (block / order).is_power_of_two(),
+        "`block` = {block} must be the base's order {order} times a power of two"
+    );
+    require!(
+        len.is_multiple_of(block),
+        "`block` = {block} must divide the length {len}"
+    );
+    rows(shape, dim, len)?;
+    // A GPU may apply a block's two factors in turn, each to rows of its own length.
+    let shortest = match order {
+        1 => block,
+        _ => order.min(block / order),
+    };
+    require!(
+        product(shape) / shortest <= MAX_ROWS,
+        "shape {shape:?} has more than 2^31 rows of length {shortest}"
+    );
+    Ok(len)
+}
+
+fn product(shape: &[usize]) -> usize {
+    shape.iter().copied().fold(1, usize::saturating_mul)
+}
