@@ -1,7 +1,10 @@
 //! How a signal is cut into frames.
 
+use burn::serde::{Deserialize, Serialize};
+
 /// What is added to each end of a signal before it is cut into frames.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(crate = "burn::serde")]
 #[non_exhaustive]
 pub enum Padding {
     /// `n_fft/2` samples, mirrored about the first and the last: PyTorch's `center=True`. Frame f
@@ -35,7 +38,9 @@ pub struct StftConfig {
     pub n_fft: usize,
     /// The samples from the start of one frame to that of the next, at least 1.
     pub hop_length: usize,
-    /// What is added to each end of the signal.
+    use burn::serde::{Deserialize, Serialize};
+
+/// What is added to each end of the signal.
     pub padding: Padding,
     /// Whether the spectra are scaled by 1/√`n_fft`.
     pub normalized: bool,

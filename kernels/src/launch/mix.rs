@@ -21,7 +21,7 @@ const CUBE_UNITS: usize = 256;
 /// and loads this many terms at once.
 const BLOCK: Block = Block {
     rows: 4,
-    terms: 2,
+    terms: 4,
     columns: 4,
 };
 /// Neighbouring units take this many modes, and then other blocks, which share their loads in L1.

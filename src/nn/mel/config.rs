@@ -1,7 +1,6 @@
 //! What describes a mel spectrogram.
 
 use burn::config::Config;
-use burn::serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::check::MAX_LEN;
 use crate::stft::Padding;
@@ -95,27 +94,5 @@ impl MelSpectrogramConfig {
             power > 0.0 && power.is_finite(),
             "{function}: `power` = {power} must be positive and finite"
         );
-    }
-}
-
-/// How a saved config names its padding.
-#[derive(Serialize, Deserialize)]
-#[serde(crate = "burn::serde", remote = "Padding")]
-enum SavedPadding {
-    Reflect,
-    Zeros,
-    Same,
-    None,
-}
-
-impl Serialize for Padding {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        SavedPadding::serialize(self, serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Padding {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        SavedPadding::deserialize(deserializer)
     }
 }
