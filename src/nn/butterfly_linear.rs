@@ -102,6 +102,9 @@ impl ButterflyLinearConfig {
 /// second in [`StrideOrder::Decreasing`], and so on in turn. There are ⌈`d_output` / n⌉ such
 /// stacks, whose outputs are joined in order and cut to `d_output`. Then the bias is added.
 ///
+/// A record fixes n and the number of stacks. It loads into a layer of any `d_input` with that n
+/// and, if it has no bias, of any `d_output` with as many stacks.
+///
 /// # Example
 ///
 /// ```

@@ -90,6 +90,8 @@ impl HadamardRotationConfig {
 /// with blocks of b: `d_model` unless it is block-diagonal. With a learned scale the layer is no
 /// longer orthogonal, but [`inverse`](Self::inverse) still undoes it.
 ///
+/// A record does not hold H: one made with another `block` loads, and gives another rotation.
+///
 /// # Example
 ///
 /// ```
@@ -126,7 +128,8 @@ impl HadamardRotation {
     ///
     /// # Panics
     ///
-    /// If the last axis of the input is not `d_model` long.
+    /// If the last axis of the input is not `d_model` long, or `signs` was loaded from floats or
+    /// unsigned integers.
     #[track_caller]
     pub fn forward<const D: usize>(&self, input: Tensor<D>) -> Tensor<D> {
         self.rotate("HadamardRotation::forward", input, Direction::Forward)
@@ -141,7 +144,8 @@ impl HadamardRotation {
     ///
     /// # Panics
     ///
-    /// If the last axis of the input is not `d_model` long.
+    /// If the last axis of the input is not `d_model` long, or `signs` was loaded from floats or
+    /// unsigned integers.
     #[track_caller]
     pub fn inverse<const D: usize>(&self, input: Tensor<D>) -> Tensor<D> {
         self.rotate("HadamardRotation::inverse", input, Direction::Inverse)
@@ -157,7 +161,13 @@ impl HadamardRotation {
         operand::float(function, "input", &input);
         let map = check::rotation_map(function, &self.matrix, &input.dims(), direction);
         let (signs, scale) = (self.signs.val(), self.scale.as_ref().map(Param::val));
-        // The fields are public, and a record may come from a layer of another width.
+        // Burn's records check a tensor's shape but not its kind, so signs may arrive as floats.
+        assert!(
+            signs.dtype().is_int(),
+            "{function}: `signs` has dtype {:?}; it must be I8, I16, I32 or I64",
+            signs.dtype(),
+        );
+        // The fields are public, and backends trust a map.
         let d_model = self.matrix.length();
         let learned = scale
             .iter()

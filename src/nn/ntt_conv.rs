@@ -7,7 +7,10 @@ use burn::tensor::{Device, FloatDType, IntDType, Tensor};
 use crate::check::MAX_LEN;
 use crate::filter::{self, Mode};
 use crate::ntt::{BABY_BEAR, NttConfig, convolve_bounded};
+use crate::operand;
 use crate::precision::widen;
+
+const FUNCTION: &str = "NttConv1d::forward";
 
 /// Configuration to create an [`NttConv1d`] with [`init`](Self::init).
 #[derive(Config, Debug)]
@@ -107,6 +110,8 @@ impl NttConv1dConfig {
 ///
 /// The gradient is straight-through: that of the same sum with Q's derivative taken as 1.
 ///
+/// A record holds the weights before Q, so it loads into a layer of any bit widths and modulus.
+///
 /// # Example
 ///
 /// ```
@@ -139,22 +144,28 @@ impl NttConv1d {
     ///
     /// # Panics
     ///
-    /// If the input has another number of channels than the layer, or is longer than 2^27 or too
-    /// long for the modulus.
+    /// If the input has another number of channels or another device than the layer, is longer
+    /// than 2^27 or too long for the modulus, or is not F16, BF16, F32 or F64.
     #[track_caller]
     pub fn forward(&self, input: Tensor<3>) -> Tensor<3> {
         let weight = self.weight.val();
         let ([channels, _], shape) = (weight.dims(), input.dims());
         assert!(
             shape[1] == channels,
-            "NttConv1d::forward: `input` has shape {shape:?}; it must be [batch, {channels}, length]"
+            "{FUNCTION}: `input` has shape {shape:?}; it must be [batch, {channels}, length]"
+        );
+        operand::float(FUNCTION, "input", &input);
+        operand::same_device(
+            FUNCTION,
+            ("input", input.device()),
+            ("weight", weight.device()),
         );
         if shape.contains(&0) {
             return input;
         }
         assert!(
             shape[2] <= MAX_LEN,
-            "NttConv1d::forward: `input` of length {} is too long: it must be at most 2^27",
+            "{FUNCTION}: `input` of length {} is too long: it must be at most 2^27",
             shape[2],
         );
         let dtype = input.dtype();
@@ -173,7 +184,6 @@ impl NttConv1d {
 
     #[track_caller]
     fn convolve_exactly(&self, input: &Quantised, weight: &Quantised) -> Tensor<3> {
-        const FUNCTION: &str = "NttConv1d::forward";
         let ([_, _, length], [_, _, taps]) = (input.levels.dims(), weight.levels.dims());
         let word = match i32::try_from(largest_sum(taps, self.input_bits, self.weight_bits)) {
             Ok(_) => IntDType::I32,
