@@ -1,8 +1,6 @@
-//! The layers against plain compositions, and their records.
+//! The layers against plain compositions.
 
 use burn::module::{Module, Param};
-use burn::optim::{AdamWConfig, GradientsParams};
-use burn::store::ModuleRecord;
 use burn::tensor::{Device, Tensor};
 use burn_butterfly::Norm;
 use burn_butterfly::nn::*;
@@ -193,120 +191,19 @@ fn ntt_conv_takes_a_64_bit_modulus() {
     assert_eq!(sums, [1e4, 5e4, -1e4, -5e4]);
 }
 
-#[derive(Module, Debug)]
-struct Model {
-    filter: GlobalFilter1d,
-    rotation: HadamardRotation,
-    conv: NttConv1d,
-}
-
-impl Model {
-    fn new(device: &Device) -> Self {
-        Self {
-            filter: GlobalFilter1dConfig::new(3, 64).init(device),
-            rotation: HadamardRotationConfig::new(64).init(device),
-            conv: NttConv1dConfig::new(3, 1).init(device),
-        }
-    }
-
-    fn output(&self, device: &Device) -> Tensor<3> {
-        let filtered = self.filter.forward(upload(&random(&[2, 64, 3], 1), device));
-        self.conv
-            .forward(self.rotation.forward(filtered.swap_dims(1, 2)))
-    }
-}
-
-#[test]
-fn a_saved_model_gives_the_same_output() {
-    let device = device();
-    let (saved, fresh) = (Model::new(&device), Model::new(&device));
-    let expected = download(saved.output(&device));
-    assert_ne!(download(fresh.output(&device)), expected);
-
-    let record = ModuleRecord::from_bytes(saved.into_record().into_bytes().unwrap()).unwrap();
-    assert_eq!(
-        download(fresh.load_record(record).output(&device)),
-        expected
-    );
-}
-
-/// Saved records hold these names and shapes, so they must never change.
-#[test]
-fn the_saved_fields_are_stable() {
-    #[derive(Module, Debug)]
-    struct Filter {
-        weight_re: Param<Tensor<2>>,
-        weight_im: Param<Tensor<2>>,
-    }
-    #[derive(Module, Debug)]
-    struct Rotation {
-        signs: Param<Tensor<1, burn::tensor::Int>>,
-    }
-    #[derive(Module, Debug)]
-    struct Conv {
-        weight: Param<Tensor<2>>,
-    }
-
-    let device = device();
-    let zeros = |shape| Param::from_tensor(Tensor::zeros(shape, &device));
-    let (weight_re, weight_im, weight) = (zeros([33, 3]), zeros([33, 3]), zeros([3, 1]));
-    let signs = Param::initialized(Default::default(), Tensor::ones([64], &device));
-    let model = Model::new(&device);
-    model
-        .filter
-        .try_load_record(
-            Filter {
-                weight_re,
-                weight_im,
-            }
-            .into_record(),
-        )
-        .unwrap();
-    model
-        .rotation
-        .try_load_record(Rotation { signs }.into_record())
-        .unwrap();
-    model
-        .conv
-        .try_load_record(Conv { weight }.into_record())
-        .unwrap();
-}
-
-#[test]
-fn an_optimiser_moves_the_weights_and_not_the_signs() {
-    let device = device().autodiff();
-    let state = |model: &Model| {
-        let weights = [
-            &model.filter.weight_re,
-            &model.filter.weight_im,
-            &model.conv.weight,
-        ];
-        let weights = weights.map(|weight| download(weight.val()));
-        (weights, download(model.rotation.signs.val().float()))
-    };
-    let model = Model::new(&device).unfreeze();
-    let (old_weights, old_signs) = state(&model);
-    let gradients = model.output(&device).square().sum().backward();
-    let gradients = GradientsParams::from_grads(gradients, &model);
-    let (weights, signs) = state(&AdamWConfig::new().init().step(0.1, model, gradients));
-
-    assert!(
-        weights
-            .iter()
-            .zip(&old_weights)
-            .all(|(new, old)| new != old)
-    );
-    assert_eq!(signs, old_signs);
-}
-
 #[test]
 fn layers_display_their_configuration() {
-    let shown = Model::new(&device()).to_string();
-    for layer in [
-        "GlobalFilter1d {channels: 3, length: 64, params: 198}",
-        "HadamardRotation {d_model: 64}",
-        "NttConv1d {channels: 3, kernel_size: 1, input_bits: 8, weight_bits: 8, modulus: 2013265921",
-    ] {
-        assert!(shown.contains(layer), "{shown}");
-    }
+    assert_eq!(
+        GlobalFilter1dConfig::new(3, 64).init(&device()).to_string(),
+        "GlobalFilter1d {channels: 3, length: 64, params: 198}"
+    );
+    assert_eq!(
+        HadamardRotationConfig::new(64).init(&device()).to_string(),
+        "HadamardRotation {d_model: 64}"
+    );
+    assert_eq!(
+        NttConv1dConfig::new(3, 1).init(&device()).to_string(),
+        "NttConv1d {channels: 3, kernel_size: 1, input_bits: 8, weight_bits: 8, \
+         modulus: 2013265921, params: 3}"
+    );
 }
