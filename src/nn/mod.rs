@@ -15,10 +15,15 @@ mod stft_loss;
 
 pub use butterfly_linear::{ButterflyInitializer, ButterflyLinear, ButterflyLinearConfig};
 pub use fourier_mix::{FourierMix, FourierMixConfig};
-pub use global_filter::{GlobalFilter1d, GlobalFilter1dConfig, GlobalFilter2d, GlobalFilter2dConfig};
+pub use global_filter::{
+    GlobalFilter1d, GlobalFilter1dConfig, GlobalFilter2d, GlobalFilter2dConfig,
+};
 pub use hadamard_rotation::{HadamardRotation, HadamardRotationConfig};
 pub use long_conv::{LongConv, LongConvConfig, long_conv};
 pub use mel::{MelNorm, MelScale, MelSpectrogram, MelSpectrogramConfig};
 pub use ntt_conv::{NttConv1d, NttConv1dConfig};
-pub use spectral_conv::{SpectralConv1d, SpectralConv1dConfig, SpectralConv2d, SpectralConv2dConfig, SpectralConv3d, SpectralConv3dConfig};
+pub use spectral_conv::{
+    SpectralConv1d, SpectralConv1dConfig, SpectralConv2d, SpectralConv2dConfig, SpectralConv3d,
+    SpectralConv3dConfig,
+};
 pub use stft_loss::{MultiResolutionStftLoss, MultiResolutionStftLossConfig, StftResolution};

@@ -38,9 +38,7 @@ pub struct StftConfig {
     pub n_fft: usize,
     /// The samples from the start of one frame to that of the next, at least 1.
     pub hop_length: usize,
-    use burn::serde::{Deserialize, Serialize};
-
-/// What is added to each end of the signal.
+    /// What is added to each end of the signal.
     pub padding: Padding,
     /// Whether the spectra are scaled by 1/√`n_fft`.
     pub normalized: bool,
