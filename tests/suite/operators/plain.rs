@@ -26,8 +26,8 @@ pub fn spectral_conv<const D: usize>(x: Tensor<D>, weights: Weights<D>) -> Tenso
 /// The weight of each bin of the spectrum of an input of `shape`: zero where the layer has none.
 fn on_every_bin<const D: usize>(mut weights: Tensor<D>, shape: [usize; D]) -> Tensor<D> {
     let device = weights.device();
-    for dim in 2..D {
-        let (n, modes) = (shape[dim] as i32, weights.dims()[dim] as i32);
+    for (dim, &len) in shape.iter().enumerate().skip(2) {
+        let (n, modes) = (len as i32, weights.dims()[dim] as i32);
         let (frequencies, first) = match dim == D - 1 {
             true => (Vec::from_iter(0..=n / 2), 0),
             false => ((0..n - n / 2).chain(-(n / 2)..0).collect(), -(modes / 2)),
