@@ -17,10 +17,10 @@ pub fn measure(case: &Case, trains: bool, device: &Device) -> Measured {
     let weights = [channels, channels, MODES[0], MODES[1]];
     let inputs = [case.shape, weights, weights].map(random);
     // The gradient of a plain sum has one mode, so the check squares the output.
-    let (outputs, first_call_ms) = first_call(device, call(trains, &inputs, Tensor::square));
+    let (outputs, first_call_ms) = first_call(device, call(trains, &inputs, Tensor::<4>::square));
 
     let to_cpu = |x: &Tensor<4>| on_cpu(x.clone().into_data());
-    let expected = call(trains, &inputs.each_ref().map(to_cpu), Tensor::square)();
+    let expected = call(trains, &inputs.each_ref().map(to_cpu), Tensor::<4>::square)();
     let error = |(found, expected)| relative_error(&values([to_cpu(found)]), &values([expected]));
     let errors = outputs.iter().zip(expected).map(error).map(f64::abs);
     Measured {

@@ -4,8 +4,9 @@ use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
 use burn::tensor::{Device, Tensor};
 
+use crate::nn::spectral_conv::complex_weights;
 use crate::precision::widen;
-use crate::{ComplexTensor, filter, operand};
+use crate::{ComplexTensor, filter};
 
 /// Configuration to create a [`GlobalFilter1d`] with [`init`](Self::init).
 #[derive(Config, Debug)]
@@ -86,7 +87,12 @@ impl GlobalFilter1d {
     /// F32 or F64.
     #[track_caller]
     pub fn forward(&self, input: Tensor<3>) -> Tensor<3> {
-        let (re, im) = (self.weight_re.val(), self.weight_im.val());
+        let (re, im) = complex_weights(
+            "GlobalFilter1d::forward",
+            &input,
+            &self.weight_re,
+            &self.weight_im,
+        );
         let (length, [_, channels]) = (self.length, re.dims());
         let shape = input.dims();
         assert!(
@@ -94,10 +100,10 @@ impl GlobalFilter1d {
             "GlobalFilter1d::forward: `input` has shape {shape:?}; \
              it must be [batch, {length}, {channels}]"
         );
-        operand::float("GlobalFilter1d::forward", "input", &input);
+
         let dtype = input.dtype();
         let input = widen(input);
-        let [re, im] = [re, im].map(|part| part.cast(input.dtype()).unsqueeze());
+        let [re, im] = [re, im].map(|part| part.unsqueeze());
         filter::filter(input, ComplexTensor::from_parts(re, im), 1, None).cast(dtype)
     }
 }
