@@ -139,9 +139,9 @@ fn rotation(form: &Rotation, [signal, weights, result]: Shapes) -> Checked {
 
 fn mix(shapes: Shapes) -> Checked {
     require!(
-        matches!(shapes, [&[b, i, m], weights @ &[_, o, _], result]
-            if weights == [i, o, m] && result == [b, o, m]),
-        "a mix has shapes {shapes:?}; they must be [b, i, m], [i, o, m] and [b, o, m]"
+        matches!(shapes, [[b, i, modes @ ..], weights @ [_, o, _, ..], result]
+            if weights == [&[*i, *o], modes].concat() && result == [&[*b, *o], modes].concat()),
+        "a mix has shapes {shapes:?}; they must be [b, i, m..], [i, o, m..] and [b, o, m..]"
     );
     Ok(())
 }
