@@ -28,12 +28,15 @@ pub(crate) use self::word::WordType;
 /// The length of the longest transform along one axis.
 pub(crate) const MAX_LEN: usize = 1 << 27;
 
+/// The longest signal, with its padding. A GPU numbers the samples of a row in 32 bits.
+pub(crate) const MAX_SAMPLES: usize = 1 << 30;
+
 /// A GPU launch numbers its rows in 32 bits. Every device keeps to that, so that a program which
 /// runs on one runs on all.
-const MAX_ROWS: usize = 1 << 31;
+pub(crate) const MAX_ROWS: usize = 1 << 31;
 
 /// More than any device holds. Asking for more would end the process rather than fail the call.
-const MAX_ELEMENTS: u64 = 1 << 36;
+pub(crate) const MAX_ELEMENTS: u64 = 1 << 36;
 
 /// The axis that `dim` names, counting from the end if it is negative.
 #[track_caller]

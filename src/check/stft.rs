@@ -1,11 +1,9 @@
 //! Checks the arguments of a short-time Fourier transform, and describes it.
 
+use super::MAX_SAMPLES;
 use super::{MAX_LEN, row_count};
 use crate::map::{BilinearMap, Form, Frames, Operand};
 use crate::stft::{Padding, StftConfig};
-
-/// The longest signal, with its padding. A GPU numbers the samples of a row in 32 bits.
-const MAX_SAMPLES: usize = 1 << 30;
 
 /// Where the windows' squares sum to less than this, the inverse is 0. PyTorch refuses the call.
 pub(crate) const MIN_ENVELOPE: f64 = 1e-11;

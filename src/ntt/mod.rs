@@ -40,3 +40,5 @@ pub const GOLDILOCKS: u64 = 0xffff_ffff_0000_0001;
 
 /// The length of the longest transform: that of the full convolution of two rows of 2^27.
 pub(crate) const MAX_LEN: usize = 1 << 28;
+
+pub(crate) const MAX_LIMBS: usize = 1024;

@@ -44,16 +44,27 @@ fn widened<const D: usize>(
         "xor_convolve: `a` has dtype {dtype:?} on {:?}; without a modulus it needs a device that has I64",
         a.device()
     );
-    let undivided = WRAPPING.undivided_xor(a.cast(DType::I64), b.cast(DType::I64), dim, 1);
+    let [a, b] = [a, b].map(|x| recast(x, DType::I64));
+    let undivided = WRAPPING.undivided_xor(a, b, dim, 1);
     let bits = undivided
         .bitwise_right_shift_scalar(k)
         .bitwise_and_scalar(i64::from(u32::MAX));
     // Not every backend's cast wraps, so the value is brought into range first.
     let sign = 1i64 << 31;
     match dtype {
-        DType::I32 => bits.bitwise_xor_scalar(sign).sub_scalar(sign).cast(dtype),
-        _ => bits.cast(dtype),
+        DType::I32 => recast(bits.bitwise_xor_scalar(sign).sub_scalar(sign), dtype),
+        _ => recast(bits, dtype),
     }
+}
+
+/// Casts values of 32 bits. Burn's remote server has no cast between integers; F64 holds these.
+fn recast<const D: usize>(x: Tensor<D, Int>, dtype: DType) -> Tensor<D, Int> {
+    #[cfg(feature = "remote")]
+    if let burn::backend::DispatchDevice::Remote(_) = x.device().without_autodiff().as_dispatch() {
+        use burn::tensor::{FloatDType, IntDType};
+        return x.cast(FloatDType::F64).cast(IntDType::from(dtype));
+    }
+    x.cast(dtype)
 }
 
 /// With a = a₀ + n·a₁ and b likewise, a∗b = a₀∗b₀ + n·(a₁∗b) + n·(a₀∗b₁). Only the first term

@@ -7,9 +7,8 @@ use burn_ir::TensorIr;
 use super::shape::{self, with_len, within};
 use super::{Checked, are_floats, finite, have_shapes, is_integer};
 use crate::check::MAX_LEN;
+use crate::check::MAX_SAMPLES;
 use crate::map::{BilinearMap, Convolution, Filter, Form, Frames, Operand, Rotation};
-
-const MAX_SAMPLES: usize = 1 << 30;
 
 /// The signal, the weights and the result.
 type Shapes<'a> = [&'a [usize]; 3];

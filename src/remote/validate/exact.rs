@@ -6,9 +6,8 @@ use burn_ir::TensorIr;
 use super::shape::{self, power_of_two, with_len, within};
 use super::{Checked, have_count, have_shapes, share_dtype};
 use crate::map::{ExactConvolution, ExactMap, ExactOp, Limb, NttMap};
+use crate::ntt::MAX_LIMBS;
 use crate::ntt::{MAX_LEN, field};
-
-const MAX_LIMBS: usize = 1024;
 
 /// The subsets of a set have one size more than the longest axis has stages.
 const MAX_RANKS: usize = crate::check::MAX_LEN.ilog2() as usize + 1;

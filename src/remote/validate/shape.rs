@@ -4,10 +4,8 @@ use std::ops::RangeInclusive;
 
 use super::Checked;
 use crate::check::MAX_LEN;
+use crate::check::{MAX_ELEMENTS, MAX_ROWS};
 use crate::map::HadamardShape;
-
-const MAX_ROWS: usize = 1 << 31;
-const MAX_ELEMENTS: u64 = 1 << 36;
 
 pub fn within(name: &str, value: usize, range: RangeInclusive<usize>) -> Checked {
     let (least, most) = (range.start(), range.end());
