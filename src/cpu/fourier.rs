@@ -15,16 +15,18 @@ use crate::map::{Direction, MapAxis, Transform};
 
 const SIZES_MATCH: &str = "the buffers were made for this plan";
 
-/// [`Transform::Complex`] along one axis.
+/// [`Transform::Complex`] along one axis, whose input and output start at the indices -`negative`.
 pub(super) fn complex<F: Float, S: Storage<F>>(
     inputs: &[ArrayViewD<S>],
-    axis: MapAxis,
+    (axis, negative): (MapAxis, [usize; 2]),
     direction: Direction,
     scale: f64,
 ) -> Vec<ArrayD<S>> {
     let len = axis.len;
     if needs_f64::<F>(len) {
-        return in_f64::<F, S, S>(inputs, |x| complex::<f64, _>(x, axis, direction, scale));
+        return in_f64::<F, S, S>(inputs, |x| {
+            complex::<f64, _>(x, (axis, negative), direction, scale)
+        });
     }
     let (unit, gain) = (Gain::new(1.0, false), Gain::new(scale, false));
     map_rows(inputs, Pass::new(axis, len, len, S::PARTS), &|| {
@@ -39,7 +41,9 @@ pub(super) fn complex<F: Float, S: Storage<F>>(
         let mut scratch = vec![Complex::default(); plan.get_inplace_scratch_len()];
         Box::new(move |input, mut output| {
             S::load(input, unit, &mut buffer);
+            buffer.rotate_left(negative[0]);
             plan.process_with_scratch(&mut buffer, &mut scratch);
+            buffer.rotate_right(negative[1]);
             S::store(&buffer, gain, &mut output);
         })
     })

@@ -1,6 +1,6 @@
 //! Runs a [`LinearMap`] as one pass for each of its axes. The first pass applies the scale.
 
-use ndarray::{ArrayD, ArrayViewD, Axis};
+use ndarray::{ArrayD, ArrayViewD};
 
 use super::storage::Storage;
 use super::{Float, fourier, hadamard, zeta};
@@ -15,7 +15,11 @@ pub(crate) fn linear<F: Float>(map: &LinearMap, inputs: &[ArrayViewD<F>]) -> Vec
         Transform::LowModes {
             direction,
             reads_modes,
-        } => low_modes(map, direction, reads_modes, inputs),
+        } => {
+            let (axis, mut negative) = (map.axes[0], [0; 2]);
+            negative[usize::from(!reads_modes)] = axis.input_len.min(axis.output_len) / 2;
+            fourier::complex::<F, F>(inputs, (axis, negative), direction, map.scale)
+        }
         Transform::Hadamard(ref shape) => vec![hadamard::along_axis(
             &inputs[0],
             map.axes[0].dim,
@@ -65,54 +69,6 @@ pub(super) fn to_real<F: Float, S: Storage<F>>(
     fourier::to_real(&views(&half), halved, &map.transform, 1.0)
 }
 
-/// A [`Transform::LowModes`], through the whole spectrum.
-fn low_modes<F: Float>(
-    map: &LinearMap,
-    direction: Direction,
-    reads_modes: bool,
-    inputs: &[ArrayViewD<F>],
-) -> Vec<ArrayD<F>> {
-    let MapAxis {
-        dim,
-        len,
-        input_len,
-        output_len,
-    } = map.axes[0];
-    let whole = MapAxis {
-        dim,
-        len,
-        input_len: len,
-        output_len: len,
-    };
-    let transform =
-        |parts: &[ArrayViewD<F>]| fourier::complex::<F, F>(parts, whole, direction, map.scale);
-    let modes = input_len.min(output_len);
-    let negative = modes / 2;
-    // Where the negative frequencies lie among the modes and among the bins, and then the others.
-    let runs = [
-        (0..negative, len - negative..len),
-        (negative..modes, 0..modes - negative),
-    ];
-    let moved = |part: &ArrayViewD<F>| {
-        let mut moved = ArrayD::zeros(map.output_shape(part.shape()));
-        for (modes, bins) in runs.clone() {
-            let (from, to) = if reads_modes {
-                (modes, bins)
-            } else {
-                (bins, modes)
-            };
-            moved
-                .slice_axis_mut(Axis(dim), to.into())
-                .assign(&part.slice_axis(Axis(dim), from.into()));
-        }
-        moved
-    };
-    match reads_modes {
-        true => transform(&views(&Vec::from_iter(inputs.iter().map(moved)))),
-        false => views(&transform(inputs)).iter().map(moved).collect(),
-    }
-}
-
 fn complex_along<F: Float, S: Storage<F>>(
     inputs: &[ArrayViewD<S>],
     axes: &[MapAxis],
@@ -120,7 +76,7 @@ fn complex_along<F: Float, S: Storage<F>>(
     scale: f64,
 ) -> Vec<ArrayD<S>> {
     along_each(inputs, axes, scale, |parts, axis, scale| {
-        fourier::complex::<F, S>(parts, axis, direction, scale)
+        fourier::complex::<F, S>(parts, (axis, [0; 2]), direction, scale)
     })
 }
 

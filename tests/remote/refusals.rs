@@ -111,6 +111,10 @@ fn the_limits() {
         "more than 2^36 elements",
     );
     refused(
+        zeta().inputs(&[&[0, 1 << 40, 8]]),
+        "more than 2^36 elements",
+    );
+    refused(
         zeta().inputs(&[&[usize::MAX, 8]]),
         "more than 2^36 elements",
     );

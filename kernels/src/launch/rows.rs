@@ -155,11 +155,13 @@ impl Rows {
         place
     }
 
-    /// These rows, but for the ones that only repeat a row of `view`.
-    pub fn distinct_in(&self, view: &View) -> Self {
+    /// These rows, but for the ones that only repeat a row of all of `views`.
+    pub fn distinct_in(&self, views: &[View]) -> Self {
         let mut distinct = self.clone();
-        for (axis, &stride) in distinct.axes.iter_mut().zip(&view.row_strides) {
-            axis.extent = if stride == 0 { 1 } else { axis.extent };
+        for (index, axis) in distinct.axes.iter_mut().enumerate() {
+            if views.iter().all(|view| view.row_strides[index] == 0) {
+                axis.extent = 1;
+            }
         }
         distinct
     }

@@ -45,7 +45,10 @@ pub(super) fn convolution<F: Float>(
             cyclic::convolution(&part, form, &inputs).remove(0),
         )
     };
-    let starts = (0..samples).into_par_iter().step_by(block);
+    // Later samples reach no result.
+    let starts = (0..samples.min(results + form.offset))
+        .into_par_iter()
+        .step_by(block);
     let parts: Vec<_> = starts.map(convolve_block).collect();
 
     let mut output = ArrayD::zeros(map.shape(map.output));

@@ -175,6 +175,21 @@ fn broadcast_shapes(dim: usize, lens: [usize; 3], shared: u8) -> [Vec<usize>; 3]
     shapes
 }
 
+#[test]
+fn a_long_signal_may_reach_past_the_result() {
+    let form = Convolution {
+        dim: 0,
+        offset: 0,
+        reversed: false,
+        period: None,
+        gates: [false; 2],
+    };
+    assert_matches_definition(&result_map(
+        Form::Convolution(form),
+        [vec![40_000], vec![1], vec![1]],
+    ));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 100,

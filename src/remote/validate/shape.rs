@@ -37,9 +37,11 @@ pub fn with_len(shape: &[usize], dim: usize, len: usize) -> Vec<usize> {
     shape
 }
 
+/// An empty axis counts as 1, since the strides of the others must still fit.
 pub fn elements(shape: &[usize]) -> Checked {
+    let filled = Vec::from_iter(shape.iter().map(|&len| len.max(1)));
     require!(
-        product(shape) as u64 <= MAX_ELEMENTS,
+        product(&filled) as u64 <= MAX_ELEMENTS,
         "shape {shape:?} has more than 2^36 elements"
     );
     Ok(())

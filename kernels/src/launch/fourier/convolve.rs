@@ -144,7 +144,7 @@ impl Job<'_> {
             [&signal, &kernel, &output].into_iter().flatten(),
         )?;
 
-        let kernel_rows = rows.distinct_in(&kernel[0]);
+        let kernel_rows = rows.distinct_in(&kernel);
         let response = [kernel_rows.scratch(self.client, segments.len / 2, self.compute, 2)];
         passes.for_fewer(&kernel_rows).forward(
             self.kernel_end(&kernel, segments, None),
