@@ -8,8 +8,31 @@ use burn::tensor::Device;
 #[path = "../../remote/process.rs"]
 mod process;
 
+/// Waits for a GPU when a test's thread ends. A test may queue work that it never reads, and a
+/// process that exits while a kernel compiles destroys LLVM under it.
+struct Settle(Device);
+
+impl Drop for Settle {
+    fn drop(&mut self) {
+        // Burn's own thread-locals may be gone by now. An error here is one that a test provoked.
+        let device = self.0.clone();
+        let _ = std::thread::spawn(move || device.sync()).join();
+    }
+}
+
+thread_local! {
+    static SETTLE: Settle = Settle(named_device());
+}
+
 /// The device that `BUTTERFLY_DEVICE` names.
 pub fn device() -> Device {
+    if !is_cpu() {
+        SETTLE.with(|_| ());
+    }
+    named_device()
+}
+
+fn named_device() -> Device {
     match name().as_str() {
         "flex" => Device::flex(),
         #[cfg(feature = "ndarray")]
