@@ -184,7 +184,7 @@ impl MultiResolutionStftLoss {
             convergences.push(convergence);
             distances.push(distance);
         }
-        [convergences, distances].map(|terms| Tensor::cat(terms, 0).mean())
+        [convergences, distances].map(|terms| Tensor::cat(terms, 0).mean_dim(0))
     }
 
     /// Both terms of one resolution, from squared magnitudes.
@@ -202,9 +202,10 @@ impl MultiResolutionStftLoss {
             power.mask_fill(is_quiet, self.min_power)
         });
         let difference = wanted.clone().sqrt() - predicted.clone().sqrt();
-        let error = finite_power(difference.square().sum(), 0.5);
-        let convergence = error / wanted.clone().sum().sqrt();
-        let distance = (wanted.log() - predicted.log()).abs().mean() / 2.0;
+        let error = finite_power(total(difference.square()), 0.5);
+        let convergence = error / total(wanted.clone()).sqrt();
+        let bins = wanted.shape().num_elements() as f64;
+        let distance = total((wanted.log() - predicted.log()).abs()) / (2.0 * bins);
         [convergence, distance]
     }
 
@@ -227,6 +228,11 @@ impl MultiResolutionStftLoss {
             n_fft / 2,
         );
     }
+}
+
+/// Burn's `sum` adds atomically on a GPU, so its last bit changes from call to call.
+fn total(x: Tensor<3>) -> Tensor<1> {
+    x.sum_dim(2).sum_dim(1).sum_dim(0).reshape([1])
 }
 
 impl ModuleDisplay for MultiResolutionStftLoss {
