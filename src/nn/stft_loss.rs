@@ -205,7 +205,8 @@ impl MultiResolutionStftLoss {
         let error = finite_power(total(difference.square()), 0.5);
         let convergence = error / total(wanted.clone()).sqrt();
         let bins = wanted.shape().num_elements() as f64;
-        let distance = total((wanted.log() - predicted.log()).abs()) / (2.0 * bins);
+        // The gradient of a division by a scalar would round its reciprocal to f32.
+        let distance = total((wanted.log() - predicted.log()).abs()) * (0.5 / bins);
         [convergence, distance]
     }
 
