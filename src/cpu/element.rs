@@ -3,9 +3,12 @@
 //! A bound on a public trait brings all of its supertraits with it. So [`Real`] reaches the generic
 //! code through [`Transforms`], whose methods are private, and not through [`Float`].
 
+use std::mem::MaybeUninit;
+
 use ndarray::{ArrayD, ArrayViewD};
 use num_complex::Complex;
 
+use super::rows::Value;
 use super::{bilinear, linear};
 use crate::map::{BilinearMap, LinearMap, StageMap};
 
@@ -36,24 +39,21 @@ pub(crate) trait Transforms: Sized {
 }
 
 /// What the transforms need of a float.
-pub(crate) trait Float: rustfft::FftNum + Default + bytemuck::Pod {
+pub(crate) trait Float: rustfft::FftNum + Value + bytemuck::Pod {
     fn rounded(value: f64) -> Self;
 
     fn widened(self) -> f64;
 
-    /// The vector code differs by type, so it is reached through the type.
-    fn hadamard_row(input: &[Self], output: &mut [Self], scale: Self);
+    /// [`transform_rows`](super::hadamard::transform_rows), whose vector code differs by type.
+    fn hadamard_rows(input: &[Self], output: &mut [MaybeUninit<Self>], len: usize, scale: Self);
 }
 
 /// What the exact maps need of an integer.
-pub(crate) trait Bits: Sized {
+pub(crate) trait Bits: Value {
     const IS_SIGNED: bool;
 
     /// The value modulo 2^64.
     fn wrapped(self) -> u64;
-
-    /// The same memory as words of type `W`, if those have the same width.
-    fn as_words<W: bytemuck::Pod>(row: &mut [Self]) -> Option<&mut [W]>;
 
     /// Keeps the low bits.
     fn from_wrapped(value: u64) -> Self;
@@ -107,8 +107,13 @@ macro_rules! reals {
                 self.into()
             }
 
-            fn hadamard_row(input: &[Self], output: &mut [Self], scale: Self) {
-                super::hadamard::transform_row(input, output, scale);
+            fn hadamard_rows(
+                input: &[Self],
+                output: &mut [MaybeUninit<Self>],
+                len: usize,
+                scale: Self,
+            ) {
+                super::hadamard::transform_rows(input, output, len, scale);
             }
         }
     )*};
@@ -124,11 +129,6 @@ macro_rules! words {
             #[inline(always)]
             fn wrapped(self) -> u64 {
                 self as u64
-            }
-
-            #[inline(always)]
-            fn as_words<W: bytemuck::Pod>(row: &mut [Self]) -> Option<&mut [W]> {
-                (size_of::<W>() == size_of::<Self>()).then(|| bytemuck::cast_slice_mut(row))
             }
 
             #[inline(always)]

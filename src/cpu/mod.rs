@@ -6,7 +6,7 @@
 //! The set convolutions, the modular sums, the integer Hadamard transform, `staged_inverse` and
 //! `butterfly_transposed` take only tensors.
 //!
-//! Rows are shared among the threads of the current `rayon` pool, and a result does not depend on
+//! Work is shared among the threads of the current `rayon` pool, and a result does not depend on
 //! how many there are. Plans and tables are kept between calls, up to about 512 MiB in all.
 //!
 //! # Example
@@ -21,6 +21,8 @@
 //! assert_eq!(cpu::irfft(&spectra, -1, None, Norm::Backward), signals);
 //! ```
 
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod bilinear;
 pub(crate) mod cache;
 mod element;
@@ -30,6 +32,7 @@ mod filter;
 mod fourier;
 mod hadamard;
 mod linear;
+mod memory;
 pub mod ntt;
 mod rows;
 mod stages;
@@ -38,6 +41,8 @@ mod storage;
 mod sums;
 #[cfg(test)]
 mod tests;
+mod threads;
+mod transpose;
 mod zeta;
 
 pub(crate) use bilinear::bilinear;
@@ -55,11 +60,26 @@ pub(crate) use stages::{stage_gradients, stages};
 pub use stft::{istft, stft};
 pub use zeta::{Summand, subset_mobius, subset_zeta, superset_mobius, superset_zeta};
 
-/// Runs `work` compiled for the widest vectors that this processor has. Only what is inlined into
-/// it gains, so mark the closure and what it calls `#[inline(always)]`.
+/// Runs `work` compiled for AVX2, if this processor has it. Only what is inlined into it gains, so
+/// mark the closure and what it calls `#[inline(always)]`.
 #[inline(always)]
 fn vectorized(work: impl FnOnce()) {
-    pulp::Arch::new().dispatch(work);
+    // Not `pulp::Arch`, whose choice changes with the features that other crates give `pulp`.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = pulp::x86::V3::try_new() {
+        return simd.vectorize(work);
+    }
+    work();
+}
+
+/// [`vectorized`], in AVX-512 if this processor has it.
+#[inline(always)]
+fn vectorized_wide(work: impl FnOnce()) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = avx512::Avx512::try_new() {
+        return simd.vectorize(work);
+    }
+    vectorized(work);
 }
 
 /// The output of a map, with the rank that its caller knows.

@@ -1,5 +1,6 @@
 //! Moves complex rows between an array and the interleaved buffer that RustFFT works on.
 
+use ndarray::{ArrayD, Zip};
 use num_complex::Complex;
 
 use super::rows::{Inputs, Outputs, Value};
@@ -21,7 +22,7 @@ impl<F: Float> Gain<F> {
     }
 
     #[inline(always)]
-    fn times(self, re: F, im: F) -> Complex<F> {
+    pub fn times(self, re: F, im: F) -> Complex<F> {
         Complex::new(re * self.re, im * self.im)
     }
 }
@@ -43,6 +44,15 @@ pub(super) trait Storage<F: Float>: Value {
 
     /// Fills the row from the start of `buffer`.
     fn store(buffer: &[Complex<F>], gain: Gain<F>, row: &mut Outputs<Self>);
+
+    /// The arrays that hold these real and imaginary parts.
+    fn from_planes(planes: Vec<ArrayD<F>>) -> Vec<ArrayD<Self>>;
+
+    /// The row's real and imaginary parts, if they lie apart.
+    fn planes<'a>(row: &'a mut Outputs<Self>) -> Option<[&'a mut [F]; 2]>;
+
+    /// Fills the row from the start of its real and its imaginary parts.
+    fn store_planes(planes: [&[F]; 2], row: &mut Outputs<Self>);
 
     /// The real part at `index`, which is zero beyond the row's end.
     fn real_at(row: Inputs<Self>, index: usize) -> F;
@@ -88,6 +98,21 @@ impl<F: Float> Storage<F> for F {
         );
     }
 
+    fn from_planes(planes: Vec<ArrayD<F>>) -> Vec<ArrayD<F>> {
+        planes
+    }
+
+    #[inline]
+    fn planes<'a>([re, im]: &'a mut Outputs<F>) -> Option<[&'a mut [F]; 2]> {
+        Some([re, im])
+    }
+
+    fn store_planes(planes: [&[F]; 2], row: &mut Outputs<F>) {
+        for (to, from) in row.iter_mut().zip(planes) {
+            to.copy_from_slice(&from[..to.len()]);
+        }
+    }
+
     fn real_at([re, _]: Inputs<F>, index: usize) -> F {
         re.get(index).copied().unwrap_or_default()
     }
@@ -119,6 +144,26 @@ impl<F: Float> Storage<F> for Complex<F> {
 
     fn store(buffer: &[Self], gain: Gain<F>, [row, _]: &mut Outputs<Self>) {
         copy_with_gain(buffer, gain, row);
+    }
+
+    fn from_planes(planes: Vec<ArrayD<F>>) -> Vec<ArrayD<Self>> {
+        let parts = Zip::from(&planes[0]).and(&planes[1]);
+        vec![parts.map_collect(|&re, &im| Complex::new(re, im))]
+    }
+
+    fn planes<'a>(_: &'a mut Outputs<Self>) -> Option<[&'a mut [F]; 2]> {
+        None
+    }
+
+    fn store_planes([re, im]: [&[F]; 2], [row, _]: &mut Outputs<Self>) {
+        vectorized(
+            #[inline(always)]
+            move || {
+                for ((value, &re), &im) in row.iter_mut().zip(re).zip(im) {
+                    *value = Complex::new(re, im);
+                }
+            },
+        );
     }
 
     fn real_at([row, _]: Inputs<Self>, index: usize) -> F {

@@ -9,7 +9,8 @@ use ndarray::{Array2, Array3, ArrayD, ArrayView, ArrayView1, ArrayView2, ArrayVi
 use ndarray::{Dimension, s};
 use rayon::prelude::*;
 
-use crate::cpu::rows::{Kernel, MIN_VALUES_PER_WORKER};
+use crate::cpu::rows::Kernel;
+use crate::cpu::threads::MIN_VALUES_PER_WORKER;
 use crate::cpu::{Float, fourier};
 use crate::map::{BilinearMap, Direction, Frames, Operand, Transform};
 

@@ -6,8 +6,8 @@ use ndarray::{ArrayD, ArrayViewD, ArrayViewMutD, Axis, Zip};
 use num_complex::{Complex, Complex64};
 
 use crate::cpu::Float;
-use crate::cpu::rows::MIN_VALUES_PER_WORKER;
 use crate::cpu::storage::Storage;
+use crate::cpu::threads::MIN_VALUES_PER_WORKER;
 
 /// A piece of the output that is shorter than this spends its time on stepping between terms.
 const MIN_PIECE: usize = 256;

@@ -2,6 +2,7 @@
 
 use std::iter::zip;
 
+use crate::cpu::memory::as_uninit;
 use crate::cpu::{Float, vectorized};
 use crate::map::{Base, HadamardShape};
 
@@ -30,15 +31,12 @@ impl<'a, F: Float> Blocks<'a, F> {
 
     pub fn transform(&mut self, input: &[F], output: &mut [F]) {
         let block = self.shape.block;
+        let Some(base) = &self.shape.base else {
+            return sylvester(input, output, block, self.scale);
+        };
+        let width = block / base.order;
         for (input, output) in zip(input.chunks(block), output.chunks_mut(block)) {
-            let Some(base) = &self.shape.base else {
-                F::hadamard_row(input, output, self.scale);
-                continue;
-            };
-            let width = block / base.order;
-            for (from, to) in zip(input.chunks(width), self.scratch.chunks_mut(width)) {
-                F::hadamard_row(from, to, self.scale);
-            }
+            sylvester(input, &mut self.scratch, width, self.scale);
             let from = &self.scratch;
             vectorized(
                 #[inline(always)]
@@ -51,6 +49,11 @@ impl<'a, F: Float> Blocks<'a, F> {
             );
         }
     }
+}
+
+fn sylvester<F: Float>(input: &[F], output: &mut [F], len: usize, scale: F) {
+    // SAFETY: `hadamard_rows` writes only initialised values.
+    F::hadamard_rows(input, unsafe { as_uninit(output) }, len, scale);
 }
 
 /// `output` = `base`·`input`, both being K rows of a multiple of `N` columns.

@@ -2,13 +2,16 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod blocks;
 mod butterflies;
+mod sylvester;
 
 use ndarray::{Array, ArrayD, ArrayViewD, AsArray, Dimension};
 
 use self::blocks::Blocks;
-pub(super) use self::butterflies::transform_row;
+pub(super) use self::sylvester::transform_rows;
 use super::rows::{Pass, map_rows};
 use super::{Float, Real, with_rank};
 use crate::Norm;
@@ -147,6 +150,15 @@ pub(super) fn along_axis<F: Float>(
     shape: &HadamardShape,
     scale: f64,
 ) -> ArrayD<F> {
+    // Dense rows need no call each, and no clearing: either would cost as much as their sums.
+    let is_last = x.shape()[dim + 1..].iter().all(|&len| len == 1);
+    if let Some(input) = x.as_slice().filter(|_| is_last && shape.base.is_none()) {
+        let mut output = ArrayD::uninit(x.raw_dim());
+        let values = output.as_slice_mut().expect("a new array is contiguous");
+        F::hadamard_rows(input, values, shape.block, F::rounded(scale));
+        // SAFETY: `hadamard_rows` writes every value.
+        return unsafe { output.assume_init() };
+    }
     let pass = Pass::whole(dim, x.shape()[dim]);
     let mut outputs = map_rows(&[x.view()], pass, &|| {
         let mut blocks = Blocks::new(shape, scale);

@@ -11,7 +11,7 @@ pub(super) trait Arithmetic<L: Lanes>: Copy {
 
     fn lanes(self) -> L;
 
-    /// a·w in \[0, p), for any a.
+    /// a·w in \[0, p), for any a that the lanes can multiply.
     fn mul(self, a: L::Vector, factor: Factor<L::Vector>) -> L::Vector;
 
     /// (a + b, a - b), from the inverse's working range to the forward one.
@@ -42,13 +42,6 @@ fn reduce<L: Lanes>(lanes: L, a: L::Vector, bound: L::Vector) -> L::Vector {
     lanes.min(a, lanes.sub(a, bound))
 }
 
-/// Shoup's a·w in \[0, 2p), for any a and p < R/2. The estimated quotient is at most one short.
-#[inline(always)]
-fn shoup<L: Lanes>(lanes: L, a: L::Vector, w: Factor<L::Vector>, prime: L::Vector) -> L::Vector {
-    let multiple = lanes.low_product(lanes.high_product(a, w.quotient), prime);
-    lanes.sub(lanes.low_product(a, w.value), multiple)
-}
-
 /// Harvey's butterflies, for p < R/4. The working ranges are \[0, 4p) forward and \[0, 2p) back,
 /// which leaves one reduction in a butterfly.
 #[derive(Clone, Copy)]
@@ -77,7 +70,7 @@ impl<L: Lanes> Arithmetic<L> for Lazy<L> {
     #[inline(always)]
     fn mul(self, a: L::Vector, factor: Factor<L::Vector>) -> L::Vector {
         let Self { lanes, prime, .. } = self;
-        reduce(lanes, shoup(lanes, a, factor, prime), prime)
+        reduce(lanes, lanes.shoup(a, factor, prime), prime)
     }
 
     #[inline(always)]
@@ -93,7 +86,7 @@ impl<L: Lanes> Arithmetic<L> for Lazy<L> {
     fn forward(self, [a, b]: Pair<L>, twiddle: Factor<L::Vector>) -> Pair<L> {
         self.sum_and_difference([
             reduce(self.lanes, a, self.twice_prime),
-            shoup(self.lanes, b, twiddle, self.prime),
+            self.lanes.shoup(b, twiddle, self.prime),
         ])
     }
 
@@ -102,7 +95,7 @@ impl<L: Lanes> Arithmetic<L> for Lazy<L> {
         let [sum, difference] = self.sum_and_difference(pair);
         [
             reduce(self.lanes, sum, self.twice_prime),
-            shoup(self.lanes, difference, twiddle, self.prime),
+            self.lanes.shoup(difference, twiddle, self.prime),
         ]
     }
 
@@ -140,7 +133,7 @@ impl<L: Lanes> Arithmetic<L> for Tight<L> {
     #[inline(always)]
     fn mul(self, a: L::Vector, factor: Factor<L::Vector>) -> L::Vector {
         let Self { lanes, prime } = self;
-        reduce(lanes, shoup(lanes, a, factor, prime), prime)
+        reduce(lanes, lanes.shoup(a, factor, prime), prime)
     }
 
     #[inline(always)]

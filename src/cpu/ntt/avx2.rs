@@ -130,7 +130,11 @@ impl Lanes for Wide {
 
     #[inline(always)]
     fn low_product(self, a: [u64; 4], b: [u64; 4]) -> [u64; 4] {
-        self.wide_product(a, b)[0]
+        let (avx2, a, b) = (self.0.avx2, cast(a), cast(b));
+        let first = cast(avx2._mm256_mul_epu32(odd_lanes(self.0, a), b));
+        let second = cast(avx2._mm256_mul_epu32(a, odd_lanes(self.0, b)));
+        let middle = self.shift_left_32(self.add(first, second));
+        self.add(cast(avx2._mm256_mul_epu32(a, b)), middle)
     }
 
     #[inline(always)]

@@ -7,6 +7,7 @@ use ndarray::{ArrayD, ArrayViewD};
 use super::modulus::Modulus;
 use super::plan::{RowOp, Scratch, row_op};
 use crate::cpu::Word;
+use crate::cpu::memory::as_uninit;
 use crate::cpu::rows::{Pass, map_rows};
 use crate::map::{ExactConvolution, ExactOp, NttParameters};
 use crate::ntt::field;
@@ -27,7 +28,8 @@ pub(in crate::cpu) fn run_convolution<I: Word>(
         Box::new(move |operands, [output, _]| {
             for (index, digit) in digits.iter().enumerate() {
                 let (lower, rest) = rows.split_at_mut(index);
-                (digit.product)(operands, &mut rest[0], &mut scratch);
+                // SAFETY: a `RowOp` writes only residues.
+                (digit.product)(operands, unsafe { as_uninit(&mut rest[0]) }, &mut scratch);
                 digit.remove_lower(lower, &mut rest[0]);
             }
             join(digits, &rows, output);

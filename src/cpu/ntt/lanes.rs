@@ -5,11 +5,14 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 
+use super::modulus::Factor;
+use crate::cpu::rows::Value;
+
 /// The most lanes that a vector has.
-pub(super) const MAX_LANES: usize = 8;
+pub(super) const MAX_LANES: usize = 16;
 
 /// A word that holds residues: `u32` or `u64`. R stands for 2^`BITS` throughout.
-pub(super) trait Residue: Pod + Default + Ord + Into<u64> + Send + Sync {
+pub(super) trait Residue: Pod + Value + Ord + Into<u64> {
     const BITS: u32;
 
     /// Keeps the low bits.
@@ -83,6 +86,13 @@ pub(super) trait Lanes: Copy {
     fn low_product(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 
     fn high_product(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
+    /// Shoup's a·w in \[0, 2p), for any a and p < R/2. The estimated quotient is at most one short.
+    #[inline(always)]
+    fn shoup(self, a: Self::Vector, w: Factor<Self::Vector>, prime: Self::Vector) -> Self::Vector {
+        let multiple = self.low_product(self.high_product(a, w.quotient), prime);
+        self.sub(self.low_product(a, w.value), multiple)
+    }
 
     /// From (a0 a1 .., b0 b1 ..) to a0 b0 a1 b1 .., in two halves.
     fn zip(self, pair: [Self::Vector; 2]) -> [Self::Vector; 2];

@@ -1,6 +1,7 @@
 //! Runs the maps whose rows each belong to one prime: transforms and elementwise arithmetic.
 
 use std::iter::zip;
+use std::mem::MaybeUninit;
 
 use ndarray::{ArrayD, ArrayViewD, Axis};
 
@@ -8,12 +9,16 @@ use super::lanes::Residue;
 use super::modulus::{Modulus, is_narrow};
 use super::plan::{RowOp, Scratch, row_op};
 use super::residues::{self, RUN_LEN};
+use super::short;
 use crate::cpu::Word;
-use crate::cpu::rows::{Inputs, Outputs, Pass, map_numbered_rows};
+use crate::cpu::rows::{Inputs, Outputs, Pass, write_numbered_rows};
 use crate::map::{ElementOp, NttMap};
 
 /// Applies `map` to its operands, which share a shape. The output is in standard layout.
 pub(in crate::cpu) fn run_transform<I: Word>(map: &NttMap, inputs: &[ArrayViewD<I>]) -> ArrayD<I> {
+    if let Some(output) = short::try_run(map, &inputs[0]) {
+        return output;
+    }
     let limbs = map.ntt.limbs.iter();
     let ops: Vec<_> = limbs
         .map(|&limb| row_op(map.op, &map.ntt, limb, 0))
@@ -54,11 +59,11 @@ fn element_op<I: Word, W: Residue>(op: ElementOp, prime: u64) -> RowOp<I, I> {
         ElementOp::Multiply => residues::multiply,
     };
     Box::new(move |[a, b], output, [left, right]| {
+        assert!(a.len() == output.len() && b.len() == output.len());
         let operands = zip(a.chunks(RUN_LEN), b.chunks(RUN_LEN));
         for ((a, b), output) in zip(operands, output.chunks_mut(RUN_LEN)) {
-            let (left, right) = (left.row(a.len()), right.row(a.len()));
-            residues::load(modulus, a, left);
-            residues::load(modulus, b, right);
+            let left = residues::load(modulus, a, left.row(output.len()));
+            let right = residues::load(modulus, b, right.row(output.len()));
             combine(modulus, left, right);
             residues::store(left, output);
         }
@@ -78,9 +83,9 @@ fn by_limb<I: Word>(
         .filter(|&axis| axis != pass.dim)
         .map(|axis| shape[axis])
         .product();
-    let mut outputs = map_numbered_rows(inputs, pass, &|| {
+    let new_kernel = || {
         let mut scratch = Scratch::default();
-        move |row: usize, inputs: Inputs<I>, [output, _]: Outputs<I>| {
+        move |row: usize, inputs: Inputs<I>, [output, _]: Outputs<MaybeUninit<I>>| {
             let limb = if ops.len() == 1 {
                 0
             } else {
@@ -88,6 +93,7 @@ fn by_limb<I: Word>(
             };
             ops[limb](inputs, output, &mut scratch);
         }
-    });
-    outputs.swap_remove(0)
+    };
+    // SAFETY: a `RowOp` fills its whole row, which is the only output.
+    unsafe { write_numbered_rows(inputs, pass, &new_kernel) }.swap_remove(0)
 }

@@ -23,6 +23,8 @@
 mod arithmetic;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod butterflies;
 mod call;
 mod convolution;
@@ -35,8 +37,10 @@ mod plan;
 mod residues;
 mod reversal;
 pub mod rns;
+mod short;
 #[cfg(test)]
 mod tests;
+mod transform;
 mod twiddles;
 
 use ndarray::{Array, AsArray, Axis, Dimension, Slice};

@@ -98,6 +98,12 @@ impl<W: Residue> Modulus<W> {
         self.montgomery(a, self.r_squared)
     }
 
+    /// The Montgomery form of 1/n, for an n that divides p - 1, which makes 1/n equal -(p - 1)/n.
+    pub fn reciprocal_form(self, n: usize) -> W {
+        let prime: u64 = self.prime.into();
+        self.times_r(W::from_low(prime - (prime - 1) / n as u64))
+    }
+
     /// Prepares the factor whose Montgomery form, in \[1, p), is `form`.
     #[inline(always)]
     pub fn factor(self, form: W) -> Factor<W> {

@@ -9,6 +9,7 @@ use super::dispatch::Transform;
 use super::lanes::Residue;
 use super::modulus::Modulus;
 use super::residues::with_products;
+use super::transform;
 use super::twiddles::Twiddles;
 
 const BINS: usize = 128;
@@ -32,7 +33,7 @@ pub(super) fn on_each_half<W: Residue>(row: &mut [W], transform: impl Fn(&mut [W
 pub(super) fn points<W: Transform>(forward: &Twiddles<W>) -> Vec<W> {
     let mut points = vec![W::default(); BINS];
     points[1] = forward.modulus.r;
-    W::forward(&mut points, forward);
+    transform::forward(&mut points, forward);
     points
 }
 

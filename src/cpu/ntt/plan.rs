@@ -1,21 +1,26 @@
 //! One operation modulo one prime, on one row: integers are reduced, transformed and written back.
 
+use std::mem::MaybeUninit;
 use std::sync::Arc;
 
 use super::dispatch::Transform;
 use super::modulus::{Modulus, is_narrow};
 use super::pairs;
 use super::residues::{self, Buffer};
+use super::transform;
 use super::twiddles::Twiddles;
 use crate::cpu::Word;
 use crate::cpu::rows::Inputs;
 use crate::map::{Direction, ExactOp, Limb, NttParameters};
 
+/// An output row may not be aligned, which slows every stage. Up to this size, a copy costs less.
+const MAX_COPIED_BYTES: usize = 128 << 10;
+
 /// One thread's rows of residues.
 pub(super) type Scratch = [Buffer; 2];
 
-/// Fills a row of residues in \[0, p) from rows of any integers.
-pub(super) type RowOp<I, O> = Box<dyn Fn(Inputs<I>, &mut [O], &mut Scratch) + Sync>;
+/// Fills the whole of a row of residues in \[0, p) from rows of any integers.
+pub(super) type RowOp<I, O> = Box<dyn Fn(Inputs<I>, &mut [MaybeUninit<O>], &mut Scratch) + Sync>;
 
 /// `op` modulo one limb of `ntt`. Its output row is the part of the result from `start` on.
 pub(super) fn row_op<I: Word, O: Word>(
@@ -55,9 +60,7 @@ impl<W: Transform> Plan<W> {
             true => pairs::points(&table(Direction::Forward)),
             false => Vec::new(),
         };
-        // As n divides p - 1, 1/n is -(p - 1)/n. A product also makes up for its division by R.
-        let reciprocal = W::from_low(limb.modulus - (limb.modulus - 1) / bins as u64);
-        let scale = modulus.times_r(reciprocal);
+        let scale = modulus.reciprocal_form(bins);
         let table_for =
             |own, direction| (op == own || op == ExactOp::Multiply).then(|| table(direction));
         Self {
@@ -69,6 +72,7 @@ impl<W: Transform> Plan<W> {
             forward: table_for(ExactOp::Forward, Direction::Forward),
             inverse: table_for(ExactOp::Inverse, Direction::Inverse),
             points,
+            // A product also makes up for its division by R.
             scale: if is_product {
                 modulus.times_r(scale)
             } else {
@@ -79,57 +83,61 @@ impl<W: Transform> Plan<W> {
 
     fn boxed<I: Word, O: Word>(self, start: usize) -> RowOp<I, O> {
         Box::new(move |inputs, output, [first, second]| {
-            // Where the output has the residues' width, a long row needs no copy of its own.
-            if let Some(row) = O::as_words(output).filter(|row| row.len() == self.len) {
-                return self.run(inputs, row, second);
+            let is_long = output.len() == self.len && size_of_val(output) > MAX_COPIED_BYTES;
+            if let Some(row) = residues::in_place(output).filter(|_| is_long) {
+                self.run(inputs, row, second);
+            } else {
+                let row = self.run(inputs, first.row(self.len), second);
+                residues::store(&row[start..], output);
             }
-            let row = first.row(self.len);
-            self.run(inputs, row, second);
-            residues::store(&row[start..], output);
         })
     }
 
-    fn run<I: Word>(&self, [a, b]: Inputs<I>, row: &mut [W], spare: &mut Buffer) {
-        residues::load(self.modulus, a, row);
+    fn run<'a, I: Word>(
+        &self,
+        [a, b]: Inputs<I>,
+        row: &'a mut [MaybeUninit<W>],
+        spare: &mut Buffer,
+    ) -> &'a [W] {
+        let row = residues::load(self.modulus, a, row);
         match self.op {
             ExactOp::Forward => self.forward(row),
             ExactOp::Inverse => self.inverse(row),
             ExactOp::Pointwise => {
-                let other = spare.row(self.len);
-                residues::load(self.modulus, b, other);
+                let other = residues::load(self.modulus, b, spare.row(self.len));
                 residues::times_r(self.modulus, other);
                 self.multiply_over_r(row, other);
             }
             ExactOp::Multiply => {
                 self.forward(row);
-                let other = spare.row(self.len);
-                residues::load(self.modulus, b, other);
+                let other = residues::load(self.modulus, b, spare.row(self.len));
                 self.forward(other);
                 self.multiply_over_r(row, other);
                 self.inverse(row);
             }
         }
+        row
     }
 
     fn forward(&self, row: &mut [W]) {
         let twiddles = self.forward.as_ref().expect("the operation has a table");
         match self.in_pairs {
-            true => pairs::on_each_half(row, |half| W::forward(half, twiddles)),
-            false => W::forward(row, twiddles),
+            true => pairs::on_each_half(row, |half| transform::forward(half, twiddles)),
+            false => transform::forward(row, twiddles),
         }
         if self.reorders {
-            W::reverse_bits(row);
+            transform::reverse_bits(row);
         }
     }
 
     fn inverse(&self, row: &mut [W]) {
         let twiddles = self.inverse.as_ref().expect("the operation has a table");
         if self.reorders {
-            W::reverse_bits(row);
+            transform::reverse_bits(row);
         }
         match self.in_pairs {
-            true => pairs::on_each_half(row, |half| W::inverse(half, twiddles, self.scale)),
-            false => W::inverse(row, twiddles, self.scale),
+            true => pairs::on_each_half(row, |half| transform::inverse(half, twiddles, self.scale)),
+            false => transform::inverse(row, twiddles, self.scale),
         }
     }
 

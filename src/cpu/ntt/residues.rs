@@ -1,28 +1,42 @@
 //! Loops over rows of residues: into them, out of them, and element by element.
 
 use std::iter::zip;
-
-use bytemuck::cast_slice_mut;
+use std::mem::MaybeUninit;
+use std::slice;
 
 use super::lanes::Residue;
 use super::modulus::Modulus;
-use crate::cpu::{Word, vectorized};
+use crate::cpu::memory::{aligned_part, line_len};
+use crate::cpu::{Word, threads, vectorized, vectorized_wide};
 
 /// Values that are passed over twice go in runs of this many, which stay in the L1 cache.
 pub(super) const RUN_LEN: usize = 1024;
 
-/// Room for one row of either word. It grows when asked, and holds whatever was left in it.
+/// Room for one row of either word, from the start of a cache line. It grows when asked.
 #[derive(Default)]
-pub(super) struct Buffer(Vec<u64>);
+pub(super) struct Buffer(Box<[MaybeUninit<u64>]>);
 
 impl Buffer {
-    pub fn row<W: Residue>(&mut self, len: usize) -> &mut [W] {
+    #[inline]
+    pub fn row<W: Residue>(&mut self, len: usize) -> &mut [MaybeUninit<W>] {
         let words = (len * size_of::<W>()).div_ceil(size_of::<u64>());
-        if self.0.len() < words {
-            self.0 = vec![0; words];
+        if self.0.len() < words + line_len::<u64>() {
+            self.0 = Box::new_uninit_slice(words + line_len::<u64>());
         }
-        &mut cast_slice_mut(&mut self.0)[..len]
+        let room = aligned_part(&mut self.0, words);
+        // SAFETY: `room` has `len` of either word, and is aligned for both.
+        unsafe { slice::from_raw_parts_mut(room.as_mut_ptr().cast(), len) }
     }
+}
+
+/// The same memory as room for residues, if those have the width of its integers.
+#[inline]
+pub(super) fn in_place<I: Word, W: Residue>(
+    words: &mut [MaybeUninit<I>],
+) -> Option<&mut [MaybeUninit<W>]> {
+    // SAFETY: both are primitive integers, so one width means one layout, and any bits suit both.
+    let cast = || unsafe { slice::from_raw_parts_mut(words.as_mut_ptr().cast(), words.len()) };
+    (size_of::<I>() == size_of::<W>()).then(cast)
 }
 
 /// Runs a loop that multiplies words. Vectors have no 64-bit product, so only 32-bit ones gain.
@@ -34,17 +48,29 @@ pub(super) fn with_products<W: Residue>(work: impl FnOnce()) {
     }
 }
 
-/// Takes any integers to \[0, p), and pads them with zeros.
-pub(super) fn load<I: Word, W: Residue>(modulus: Modulus<W>, words: &[I], row: &mut [W]) {
-    let (row, padding) = row.split_at_mut(words.len());
-    padding.fill(W::default());
+/// Fills `row` with any integers, taken to \[0, p) and padded with zeros.
+#[inline]
+pub(super) fn load<'a, I: Word, W: Residue>(
+    modulus: Modulus<W>,
+    words: &[I],
+    row: &'a mut [MaybeUninit<W>],
+) -> &'a mut [W] {
+    let (values, padding) = row.split_at_mut(words.len());
+    padding.fill(MaybeUninit::new(W::default()));
+    threads::zip_pieces(values, words, |row, words| load_piece(modulus, words, row));
+    // SAFETY: `load_small` wrote every value before the padding.
+    unsafe { row.assume_init_mut() }
+}
+
+#[inline]
+fn load_piece<I: Word, W: Residue>(modulus: Modulus<W>, words: &[I], row: &mut [MaybeUninit<W>]) {
     for (words, run) in zip(words.chunks(RUN_LEN), row.chunks_mut(RUN_LEN)) {
         if !load_small(modulus.prime, words, run) {
             with_products::<W>(
                 #[inline(always)]
                 move || {
                     for (residue, &word) in zip(run, words) {
-                        *residue = modulus.residue(word);
+                        residue.write(modulus.residue(word));
                     }
                 },
             );
@@ -53,10 +79,10 @@ pub(super) fn load<I: Word, W: Residue>(modulus: Modulus<W>, words: &[I], row: &
 }
 
 /// The usual integers, those in \[-p, p), need no product. Says whether all were such.
-fn load_small<I: Word, W: Residue>(prime: W, words: &[I], run: &mut [W]) -> bool {
+fn load_small<I: Word, W: Residue>(prime: W, words: &[I], run: &mut [MaybeUninit<W>]) -> bool {
     let mut all_small = false;
     let result = &mut all_small;
-    vectorized(
+    vectorized_wide(
         #[inline(always)]
         move || {
             let mut any_large = false;
@@ -64,7 +90,7 @@ fn load_small<I: Word, W: Residue>(prime: W, words: &[I], run: &mut [W]) -> bool
                 let bits = word.wrapped();
                 let is_negative = I::IS_SIGNED && (bits as i64) < 0;
                 let lifted = bits.wrapping_add(if is_negative { prime.into() } else { 0 });
-                *residue = W::from_low(lifted);
+                let residue = residue.write(W::from_low(lifted));
                 // One that is still negative has its top bit set, and p then has not.
                 any_large |= match size_of::<I>() > size_of::<W>() {
                     true => lifted >= prime.into(),
@@ -77,13 +103,14 @@ fn load_small<I: Word, W: Residue>(prime: W, words: &[I], run: &mut [W]) -> bool
     all_small
 }
 
-/// Writes residues as integers that are wide enough for them.
-pub(super) fn store<I: Word, W: Residue>(row: &[W], words: &mut [I]) {
-    vectorized(
+/// Fills `words` from the start of `row`. The integers are wide enough for the residues.
+pub(super) fn store<I: Word, W: Residue>(row: &[W], words: &mut [MaybeUninit<I>]) {
+    let row = &row[..words.len()];
+    vectorized_wide(
         #[inline(always)]
         move || {
             for (word, &residue) in zip(words, row) {
-                *word = I::from_wrapped(residue.into());
+                word.write(I::from_wrapped(residue.into()));
             }
         },
     );
@@ -94,15 +121,17 @@ macro_rules! elementwise {
     ($(#[$doc:meta])* $name:ident, $run:expr, |$modulus:ident, $a:ident, $b:ident| $value:expr) => {
         $(#[$doc])*
         pub(super) fn $name<W: Residue>($modulus: Modulus<W>, left: &mut [W], right: &[W]) {
-            $run(
-                #[inline(always)]
-                move || {
-                    for (slot, &$b) in zip(left, right) {
-                        let $a = *slot;
-                        *slot = $value;
-                    }
-                },
-            );
+            threads::zip_pieces(left, right, |left, right| {
+                $run(
+                    #[inline(always)]
+                    move || {
+                        for (slot, &$b) in zip(left, right) {
+                            let $a = *slot;
+                            *slot = $value;
+                        }
+                    },
+                );
+            });
         }
     };
 }

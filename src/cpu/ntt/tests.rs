@@ -1,19 +1,28 @@
 //! Each class of arithmetic against u128, in single words and in vectors.
 
+use std::iter::repeat_n;
+
 use bytemuck::cast_slice;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use super::arithmetic::{Arithmetic, Full, Goldilocks, Lazy, Tight};
-use super::butterflies::{self, splat};
-use super::dispatch::Transform;
+use super::butterflies::{Place, splat};
+use super::dispatch::{Step, Transform};
 use super::lanes::{Lanes, Residue, Scalar, WideLanes};
 use super::modulus::{Class, Modulus};
-use super::reversal;
 use super::twiddles::Twiddles;
+#[cfg(target_arch = "x86_64")]
+use super::{avx2, avx512};
+use super::{reversal, transform};
+#[cfg(target_arch = "x86_64")]
+use crate::cpu::avx512::{Avx512, Ifma};
 use crate::cpu::tests::primes::{boundary_primes, limb};
-use crate::map::Direction;
+use crate::cpu::threads::lines;
+use crate::map::{Direction, Limb};
 use crate::ntt::{BABY_BEAR, GOLDILOCKS, field};
+
+const LAZY_WIDE: u64 = 0x0fff_ffff_fffc_0001;
 
 /// 32 values below `bound`: the edges of each multiple of p and of a half word, then random ones.
 fn samples(p: u64, bound: u128, rng: &mut StdRng) -> Vec<u64> {
@@ -50,8 +59,9 @@ fn assert_lanes<L: Lanes>(
     }
 }
 
-/// `ranges` are the forward and the inverse working ranges, in multiples of p.
-fn check_arithmetic<L: Lanes, A: Arithmetic<L>>(lanes: L, p: u64, ranges: [u128; 2]) {
+/// `ranges` are the forward and the inverse working ranges, in multiples of p. The lanes multiply
+/// any value of `bits` bits.
+fn check_arithmetic<L: Lanes, A: Arithmetic<L>>(lanes: L, p: u64, ranges: [u128; 2], bits: u32) {
     let rng = &mut StdRng::seed_from_u64(p);
     let modulus = Modulus::<L::Word>::new(p);
     let (arithmetic, q) = (A::new(lanes, modulus.prime), u128::from(p));
@@ -59,7 +69,7 @@ fn check_arithmetic<L: Lanes, A: Arithmetic<L>>(lanes: L, p: u64, ranges: [u128;
         let factor = splat(lanes, modulus.factor(modulus.times_r(L::Word::from_low(w))));
         let times_w = |x: u128| x % q * u128::from(w) % q;
 
-        let any = samples(p, 1 << L::Word::BITS, rng);
+        let any = samples(p, 1 << bits, rng);
         let mut products = vectors::<L>(&any);
         products
             .iter_mut()
@@ -97,16 +107,18 @@ fn check_classes<L: Lanes>(lanes: L) {
     let fits = |p: &u64| p.ilog2() < L::Word::BITS;
     for p in boundary_primes(2).into_iter().filter(fits) {
         match Modulus::<L::Word>::new(p).class {
-            Class::Lazy => check_arithmetic::<L, Lazy<L>>(lanes, p, [4, 2]),
-            Class::Tight => check_arithmetic::<L, Tight<L>>(lanes, p, [1, 1]),
-            Class::Full | Class::Goldilocks => check_arithmetic::<L, Full<L>>(lanes, p, [1, 1]),
+            Class::Lazy => check_arithmetic::<L, Lazy<L>>(lanes, p, [4, 2], L::Word::BITS),
+            Class::Tight => check_arithmetic::<L, Tight<L>>(lanes, p, [1, 1], L::Word::BITS),
+            Class::Full | Class::Goldilocks => {
+                check_arithmetic::<L, Full<L>>(lanes, p, [1, 1], L::Word::BITS)
+            }
         }
     }
 }
 
 fn check_wide_classes<L: WideLanes>(lanes: L) {
     check_classes(lanes);
-    check_arithmetic::<L, Goldilocks<L>>(lanes, GOLDILOCKS, [1, 1]);
+    check_arithmetic::<L, Goldilocks<L>>(lanes, GOLDILOCKS, [1, 1], 64);
 }
 
 #[test]
@@ -115,8 +127,23 @@ fn butterflies_match_u128_and_keep_their_ranges() {
     check_wide_classes(Scalar::<u64>::default());
     #[cfg(target_arch = "x86_64")]
     if let Some(simd) = pulp::x86::V3::try_new() {
-        check_classes(super::avx2::Narrow(simd));
-        check_wide_classes(super::avx2::Wide(simd));
+        check_classes(avx2::Narrow(simd));
+        check_wide_classes(avx2::Wide(simd));
+    }
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = Avx512::try_new() {
+        check_classes(avx512::Narrow(simd));
+        check_wide_classes(avx512::Wide(simd));
+    }
+    #[cfg(target_arch = "x86_64")]
+    if let Some(lanes) = Ifma::try_new().map(avx512::Fused) {
+        for p in boundary_primes(2) {
+            match avx512::FUSED_RANGE / p {
+                0 | 1 => {}
+                2 | 3 => check_arithmetic::<_, Tight<_>>(lanes, p, [1, 1], 52),
+                _ => check_arithmetic::<_, Lazy<_>>(lanes, p, [4, 2], 52),
+            }
+        }
     }
 }
 
@@ -126,27 +153,120 @@ fn ramp<W: Residue>(len: usize, p: u64) -> Vec<W> {
         .collect()
 }
 
-fn check_portable<W: Transform, A: Arithmetic<Scalar<W>>>(p: u64) {
-    for len in (1..14).map(|log| 1 << log) {
-        let twiddles = Twiddles::<W>::new(limb(p, len, 7), len, Direction::Forward, len / 2);
-        let (lanes, scale) = (Scalar::default(), W::from_low(5));
-        let mut portable = ramp::<W>(len, p);
-        let mut native = portable.clone();
+/// One bin of the bit-reversed spectrum, by Horner's rule.
+fn definition<W: Residue>(limb: Limb, row: &[W], bin: usize) -> W {
+    let p = limb.modulus;
+    let power = reversal::reversed(bin, row.len()) as u64;
+    let point = field::mul(limb.shift, field::pow(limb.root, power, p), p);
+    let horner = |sum: u128, &x: &W| (sum * u128::from(point) + u128::from(x.into())) % p as u128;
+    W::from_low(row.iter().rev().fold(0, horner) as u64)
+}
 
-        butterflies::forward::<_, A>(lanes, &mut portable, &twiddles);
-        reversal::reverse_bits(lanes, &mut portable);
-        butterflies::inverse::<_, A>(lanes, &mut portable, &twiddles, scale);
-        W::forward(&mut native, &twiddles);
-        W::reverse_bits(&mut native);
-        W::inverse(&mut native, &twiddles, scale);
-        assert!(portable == native, "n = {len}");
+/// Every step in `lanes`, whichever the processor would pick. A long row's bins are sampled.
+fn check_steps<L: Lanes<Word: Transform>, A: Arithmetic<L>>(lanes: L, p: u64) {
+    for len in (1..14).map(|log| 1 << log) {
+        let (limb, whole, row) = (limb(p, len, 7), Place::WHOLE_ROW, ramp(len, p));
+        let [there, back] = [Direction::Forward, Direction::Inverse]
+            .map(|direction| Twiddles::new(limb, len, direction, len / 2));
+        let scale = there.modulus.reciprocal_form(len);
+        let forward = |step: Step<L::Word>, place| step.run::<L, A>(lanes, place, &there);
+        let inverse = |step: Step<L::Word>, place| step.run::<L, A>(lanes, place, &back);
+
+        let as_columns =
+            |row: &[L::Word]| Vec::from_iter(row.iter().flat_map(|&x| repeat_n(x, L::COUNT)));
+        let mut tile = as_columns(&row);
+        forward(Step::ForwardColumns(&mut tile, L::COUNT), whole);
+        let spectrum = Vec::from_iter(tile.iter().copied().step_by(L::COUNT));
+        for bin in (0..len).step_by(len / 64 + 1) {
+            assert!(spectrum[bin] == definition(limb, &row, bin), "n = {len}");
+        }
+        assert!(tile == as_columns(&spectrum), "n = {len}");
+        inverse(Step::InverseColumns(&mut tile, L::COUNT, scale), whole);
+        assert!(tile == as_columns(&row), "n = {len}");
+
+        let mut values = row.clone();
+        if len >= 2 * L::COUNT {
+            forward(Step::Forward(&mut values), whole);
+            assert!(values == spectrum, "n = {len}");
+            inverse(Step::Inverse(&mut values, scale), whole);
+            assert!(values == row, "n = {len}");
+        }
+        if len >= 8 * L::COUNT {
+            forward(Step::Split(lines(&mut values)), whole);
+            for (index, quarter) in lines::<_, 4>(&mut values).into_iter().enumerate() {
+                forward(Step::Forward(quarter), whole.part(index, 4));
+            }
+            assert!(values == spectrum, "n = {len}");
+            for (index, quarter) in lines::<_, 4>(&mut values).into_iter().enumerate() {
+                inverse(Step::Inverse(quarter, scale), whole.part(index, 4));
+            }
+            inverse(Step::Merge(lines(&mut values)), whole);
+            assert!(values == row, "n = {len}");
+        }
+    }
+}
+
+fn check_steps_of_classes<L: Lanes<Word: Transform>>(lanes: L) {
+    let fits = |p: &u64| (1 << 26..=u64::MAX >> (64 - L::Word::BITS)).contains(p);
+    for p in boundary_primes(1 << 13).into_iter().filter(fits) {
+        match Modulus::<L::Word>::new(p).class {
+            Class::Lazy => check_steps::<L, Lazy<L>>(lanes, p),
+            Class::Tight => check_steps::<L, Tight<L>>(lanes, p),
+            Class::Full | Class::Goldilocks => check_steps::<L, Full<L>>(lanes, p),
+        }
     }
 }
 
 #[test]
-fn portable_code_gives_the_same_residues() {
-    check_portable::<u32, Tight<_>>(BABY_BEAR);
-    check_portable::<u64, Goldilocks<_>>(GOLDILOCKS);
+fn every_width_of_vector_matches_the_definition() {
+    fn check<N: Lanes<Word = u32>, W: WideLanes>(narrow: N, wide: W) {
+        check_steps_of_classes(narrow);
+        check_steps_of_classes(wide);
+        check_steps::<W, Goldilocks<W>>(wide, GOLDILOCKS);
+    }
+    check(Scalar::default(), Scalar::default());
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = pulp::x86::V3::try_new() {
+        check(avx2::Narrow(simd), avx2::Wide(simd));
+    }
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = Avx512::try_new() {
+        check(avx512::Narrow(simd), avx512::Wide(simd));
+    }
+    #[cfg(target_arch = "x86_64")]
+    if let Some(lanes) = Ifma::try_new().map(avx512::Fused) {
+        for p in boundary_primes(1 << 13)
+            .into_iter()
+            .filter(|&p| p > 1 << 32)
+        {
+            match avx512::FUSED_RANGE / p {
+                0 | 1 => {}
+                2 | 3 => check_steps::<_, Tight<_>>(lanes, p),
+                _ => check_steps::<_, Lazy<_>>(lanes, p),
+            }
+        }
+    }
+}
+
+fn check_reversal<W: Transform>() {
+    for log in 0..18 {
+        let ordered = Vec::from_iter((0..1 << log).map(W::from_low));
+        let reversed = |index: usize| ordered[index.reverse_bits().rotate_left(log)];
+        let expected = Vec::from_iter((0..1 << log).map(reversed));
+        let (mut native, mut portable) = (ordered.clone(), ordered);
+        transform::reverse_bits(&mut native);
+        for share in 0..3 {
+            // SAFETY: one value is a square, and nothing else can reach the row.
+            unsafe { reversal::reverse_bits(Scalar::default(), &raw mut portable[..], share, 3) };
+        }
+        assert!(native == expected && portable == expected, "n = 2^{log}");
+    }
+}
+
+#[test]
+fn reversal_moves_each_value_to_its_reversed_index() {
+    check_reversal::<u32>();
+    check_reversal::<u64>();
 }
 
 fn check_unstored<W: Transform>(p: u64) {
@@ -155,10 +275,10 @@ fn check_unstored<W: Transform>(p: u64) {
         let [stored, made] = [LEN / 2, 4].map(|blocks| {
             let table = |direction| Twiddles::<W>::new(limb(p, LEN, shift), LEN, direction, blocks);
             let mut spectrum = ramp::<W>(LEN, p);
-            W::forward(&mut spectrum, &table(Direction::Forward));
+            transform::forward(&mut spectrum, &table(Direction::Forward));
             let (mut back, inverse) = (spectrum.clone(), table(Direction::Inverse));
             let reciprocal = W::from_low(field::inverse(LEN as u64, p));
-            W::inverse(&mut back, &inverse, inverse.modulus.times_r(reciprocal));
+            transform::inverse(&mut back, &inverse, inverse.modulus.times_r(reciprocal));
             assert!(back == ramp::<W>(LEN, p), "p = {p}");
             spectrum
         });
@@ -169,6 +289,6 @@ fn check_unstored<W: Transform>(p: u64) {
 #[test]
 fn twiddles_made_on_the_way_equal_stored_ones() {
     check_unstored::<u32>(BABY_BEAR);
-    check_unstored::<u64>(0x0fff_ffff_fffc_0001);
+    check_unstored::<u64>(LAZY_WIDE);
     check_unstored::<u64>(GOLDILOCKS);
 }

@@ -8,7 +8,7 @@ use ndarray::{ArrayD, ArrayView1, ArrayViewD, ArrayViewMut1, Axis};
 use rayon::prelude::*;
 
 use super::network::Network;
-use crate::cpu::rows::MIN_VALUES_PER_WORKER;
+use crate::cpu::threads::MIN_VALUES_PER_WORKER;
 use crate::cpu::{Float, vectorized};
 use crate::map::StageMap;
 

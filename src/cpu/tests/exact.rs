@@ -182,6 +182,34 @@ fn short_rows_are_padded(#[values(12289, GOLDILOCKS)] p: u64, #[values(1, 5, 16)
     }
 }
 
+/// Enough rows that each takes a lane, and a count that fills no tile.
+#[rstest]
+#[case::last_axis(&[37, 2], 1, 2)]
+#[case::first_axis(&[8, 531], 0, 8)]
+#[case::middle_axis(&[3, 16, 7], 1, 16)]
+#[case::padded(&[19, 5], 1, 32)]
+#[case::longest(&[17, 128], 1, 128)]
+fn many_short_rows_match_the_definition(
+    #[case] shape: &[usize],
+    #[case] dim: usize,
+    #[case] len: usize,
+) {
+    let x = random::<u64>(shape, 9);
+    for p in boundary_primes(256) {
+        for ntt in variants(len, p) {
+            let bins = exact(&ntt_map(ExactOp::Forward, &ntt, dim, None), &[x.view()]);
+            let back = exact(&ntt_map(ExactOp::Inverse, &ntt, dim, None), &[bins.view()]);
+            let [x, bins, back] = [&x, &bins, &back].map(|array| array.lanes(Axis(dim)));
+            for (x, (bins, back)) in zip(x, zip(bins, back)) {
+                let mut residues = Vec::from_iter(x.iter().map(|x| x % p));
+                residues.resize(len, 0);
+                assert_eq!(bins.to_vec(), spectrum(&ntt, &residues), "{ntt:?}");
+                assert_eq!(back.to_vec(), residues, "{ntt:?}");
+            }
+        }
+    }
+}
+
 #[test]
 fn a_square_that_needs_the_last_subtraction() {
     let p = 0x7fe0_1001;
@@ -232,11 +260,11 @@ fn any_value_is_taken_modulo_the_prime() {
 }
 
 #[rstest]
-#[case(&[14], 0)]
-#[case(&[14, 1100], 0)]
-#[case(&[3, 14], 1)]
-#[case(&[2, 14, 3, 5], 1)]
-#[case(&[0, 14, 2], 1)]
+#[case(&[18], 0)]
+#[case(&[18, 1100], 0)]
+#[case(&[3, 18], 1)]
+#[case(&[2, 18, 3, 5], 1)]
+#[case(&[0, 18, 2], 1)]
 fn elementwise_arithmetic_matches_u128(#[case] shape: &[usize], #[case] limb_dim: usize) {
     let moduli = [boundary_primes(2), vec![BABY_BEAR]].concat();
     let (a, b) = (random::<u64>(shape, 7), random::<u64>(shape, 8));

@@ -4,7 +4,7 @@ use ndarray::{ArrayD, ArrayViewD, Axis, Zip};
 use num_complex::Complex64;
 use rstest::rstest;
 
-use super::{random, strided_views};
+use super::{on_threads, random, strided_views};
 use crate::cpu::{Float, linear};
 use crate::map::Direction::{self, Forward, Inverse};
 use crate::map::{HadamardShape, LinearMap, MapAxis, Transform};
@@ -151,7 +151,7 @@ fn assert_matches_definition(
 
 #[test]
 fn fourier_transforms_of_any_length() {
-    for n in (1..=20).chain([37, 64, 83, 100, 166, 256]) {
+    for n in (1..=34).chain([37, 64, 83, 100, 166, 256]) {
         for transform in FOURIER {
             assert_matches_definition(transform, &[3, n], &[(1, n, n)]);
         }
@@ -181,6 +181,8 @@ fn zeta_transforms_of_any_length() {
 #[case::middle_axis(&[15, 4, 3], &[(1, 4, 6)])]
 #[case::two_axes(&[7, 3, 5], &[(2, 4, 6), (0, 8, 5)])]
 #[case::three_axes(&[4, 8, 3], &[(0, 4, 4), (1, 8, 2), (2, 2, 3)])]
+#[case::squares_and_edges(&[3, 19, 43], &[(1, 22, 21)])]
+#[case::longer_than_a_block(&[70, 41], &[(0, 70, 70)])]
 #[case::no_rows(&[0, 3, 7], &[(2, 8, 8)])]
 #[case::empty_input_rows(&[3, 0], &[(1, 4, 4)])]
 #[case::empty_output_rows(&[3, 4], &[(1, 4, 0)])]
@@ -188,6 +190,28 @@ fn zeta_transforms_of_any_length() {
 fn resizing_and_axes(#[case] shape: &[usize], #[case] axes: &[(usize, usize, usize)]) {
     for transform in FOURIER {
         assert_matches_definition(transform, shape, axes);
+    }
+}
+
+/// The rows share a vector, a tile, a staged block or the scratch of a long transform.
+#[rstest]
+#[case::short(&[531, 4], 1)]
+#[case::short_and_strided(&[16, 531], 0)]
+#[case::strided(&[64, 75], 0)]
+#[case::long(&[3, 1 << 18], 1)]
+fn a_nan_stays_in_its_row(#[case] shape: &[usize], #[case] dim: usize) {
+    let (n, rows) = (shape[dim], Axis(1 - dim));
+    for (transform, bins) in [(from_real(Forward, 1.0), n / 2 + 1), (sylvester(n), n)] {
+        let map = map(transform, shape, &[(dim, n, bins)]);
+        let mut inputs = random_inputs(&map, shape);
+        let mut clean = run::<f32>(&map, &inputs);
+        inputs[0][[1, 1]] = f64::NAN;
+        let mut spoiled = on_threads(1, || run::<f32>(&map, &inputs));
+        assert!(spoiled[0].index_axis(rows, 1).iter().all(|x| x.is_nan()));
+        for part in clean.iter_mut().chain(&mut spoiled) {
+            part.remove_index(rows, 1);
+        }
+        assert!(spoiled == clean, "{map:?}");
     }
 }
 
@@ -232,6 +256,35 @@ fn a_long_hadamard_row_is_the_transform_of_its_two_digits() {
     let inputs = random_inputs(&long, &[1 << 17]);
     assert_close(&long, &run::<f32>(&long, &inputs), &expected, 5e-7);
     assert_close(&long, &run::<f64>(&long, &inputs), &expected, 1e-15);
+}
+
+/// The complex transform shares no code with the steps of a long real one.
+#[rstest]
+#[case::whole(1 << 18, 1 << 18, (1 << 17) + 1)]
+#[case::smooth(270_000, 270_000, 135_001)]
+#[case::padded_and_cut(1 << 18, 100_003, 70_001)]
+#[case::no_whole_phases(270_002, 270_002, 135_002)]
+fn a_long_real_row_matches_its_complex_transform(
+    #[case] n: usize,
+    #[case] samples: usize,
+    #[case] bins: usize,
+    #[values(Forward, Inverse)] direction: Direction,
+) {
+    // Two rows, so that on one thread the second meets the scratch that the first left.
+    let (shape, axes) = ([2, samples], [(1, n, bins)]);
+    let real = map(from_real(direction, 2.0), &shape, &axes);
+    let complex = map(Transform::Complex(direction), &shape, &axes);
+    let inputs = random_inputs(&real, &shape);
+    let mut expected = run::<f64>(&complex, &[inputs[0].clone(), ArrayD::zeros(&shape[..])]);
+    for (index, value) in expected.iter_mut().flat_map(|part| part.indexed_iter_mut()) {
+        *value *= if 2 * index[1] % n == 0 { 1.0 } else { 2.0 };
+    }
+    let actual = on_threads(1, || run::<f32>(&real, &inputs));
+    assert_close(&real, &actual, &expected, 5e-7);
+    assert_close(&real, &run::<f64>(&real, &inputs), &expected, 5e-15);
+    for bin in [0, n / 2].into_iter().filter(|&bin| bin < bins) {
+        assert_eq!(actual[1][[1, bin]].to_bits(), 0);
+    }
 }
 
 #[test]

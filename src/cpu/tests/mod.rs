@@ -6,6 +6,7 @@ mod exact;
 mod linear;
 pub(super) mod primes;
 mod public;
+mod threads;
 
 use ndarray::{ArrayD, ArrayViewD, Axis, Slice};
 use rand::distr::{Distribution, StandardUniform};
@@ -32,6 +33,12 @@ fn strided_views<T>(array: &ArrayD<T>) -> Vec<ArrayViewD<'_, T>> {
         flipped,
         cut,
     ]
+}
+
+/// The result of `work` in a pool of its own.
+fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.unwrap().install(work)
 }
 
 fn hadamard_entry(shape: &crate::map::HadamardShape, row: usize, column: usize) -> f64 {

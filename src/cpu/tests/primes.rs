@@ -3,8 +3,8 @@
 use crate::map::Limb;
 use crate::ntt::{GOLDILOCKS, field};
 
-/// The nearest primes that are 1 modulo `order` on both sides of 2^30, 2^31, 2^32, 2^62 and 2^63
-/// and below 2^64, the least such prime, and Goldilocks.
+/// The nearest primes that are 1 modulo `order` on both sides of 2^30, 2^31, 2^32, 2^50, 2^51,
+/// 2^62 and 2^63 and below 2^64, the least such prime, and Goldilocks.
 pub fn boundary_primes(order: u64) -> Vec<u64> {
     let nearest = |edge: i128, step: i128| {
         let candidates = (0..).map(|k| (edge + 1 + k * step) as u64);
@@ -12,8 +12,8 @@ pub fn boundary_primes(order: u64) -> Vec<u64> {
         primes.next().unwrap()
     };
     let step = i128::from(order);
-    let below = [30, 31, 32, 62, 63, 64].map(|bits| nearest((1 << bits) - step, -step));
-    let above = [30, 31, 32, 62, 63].map(|bits| nearest(1 << bits, step));
+    let below = [30, 31, 32, 50, 51, 62, 63, 64].map(|bits| nearest((1 << bits) - step, -step));
+    let above = [30, 31, 32, 50, 51, 62, 63].map(|bits| nearest(1 << bits, step));
     [&below[..], &above, &[nearest(step, step), GOLDILOCKS]].concat()
 }
 

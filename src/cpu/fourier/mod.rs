@@ -1,14 +1,22 @@
 //! Fourier transforms along one axis, by RustFFT and RealFFT.
 
+mod join;
+mod packed;
+mod phases;
+mod short;
+
 use std::sync::Arc;
 
 use ndarray::{ArrayD, ArrayViewD};
 use num_complex::Complex;
 use realfft::RealFftPlanner;
-use rustfft::{FftDirection, FftPlanner};
+use rustfft::{Fft, FftDirection, FftPlanner};
 
+use self::packed::{Input, Packed, Planes};
+use self::phases::Phases;
 use super::Float;
 use super::cache::{self, Key};
+use super::memory::Aligned;
 use super::rows::{Kernel, Pass, map_rows};
 use super::storage::{Gain, Storage};
 use crate::map::{Direction, MapAxis, Transform};
@@ -30,15 +38,9 @@ pub(super) fn complex<F: Float, S: Storage<F>>(
     }
     let (unit, gain) = (Gain::new(1.0, false), Gain::new(scale, false));
     map_rows(inputs, Pass::new(axis, len, len, S::PARTS), &|| {
-        let plan = plan::<F, _>(Key::ComplexFft(len, direction), len, || {
-            let direction = match direction {
-                Direction::Forward => FftDirection::Forward,
-                Direction::Inverse => FftDirection::Inverse,
-            };
-            FftPlanner::<F>::new().plan_fft(len, direction)
-        });
-        let mut buffer = vec![Complex::default(); len];
-        let mut scratch = vec![Complex::default(); plan.get_inplace_scratch_len()];
+        let plan = complex_plan::<F>(len, direction);
+        let mut buffer = Aligned::zeros(len);
+        let mut scratch = Aligned::zeros(plan.get_inplace_scratch_len());
         Box::new(move |input, mut output| {
             S::load(input, unit, &mut buffer);
             buffer.rotate_left(negative[0]);
@@ -60,6 +62,10 @@ pub(super) fn from_real<F: Float, S: Storage<F>>(
     if needs_f64::<F>(len) {
         return in_f64::<F, F, S>(inputs, |x| from_real(x, axis, transform, scale));
     }
+    if len <= short::MAX_LEN {
+        let gains = real_gains(transform, scale);
+        return S::from_planes(short::from_real(&inputs[0], axis, gains));
+    }
     map_rows(inputs, Pass::new(axis, len, len / 2 + 1, S::PARTS), &|| {
         from_real_kernel(len, transform, scale)
     })
@@ -71,24 +77,54 @@ pub(super) fn from_real_kernel<'a, F: Float, S: Storage<F>>(
     transform: &Transform,
     scale: f64,
 ) -> Kernel<'a, F, S> {
-    let (interior, edge) = real_gains::<F>(transform, scale);
-    let plan = plan::<F, _>(Key::RealFft(len), len, || {
-        RealFftPlanner::<F>::new().plan_fft_forward(len)
-    });
-    let mut signal = plan.make_input_vec();
-    let mut spectrum = plan.make_output_vec();
-    let mut scratch = plan.make_scratch_vec();
+    let gains = real_gains::<F>(transform, scale);
+    if Phases::<F>::suit(len) {
+        let mut phases = Phases::new(len);
+        planar_kernel(len, move |row, planes| phases.transform(row, gains, planes))
+    } else if len.is_multiple_of(2) {
+        let mut packed = Packed::new(len, Input::Kept);
+        planar_kernel(len, move |row, planes| {
+            packed.read(row);
+            packed.write(gains, planes);
+        })
+    } else {
+        from_odd_real_kernel(len, gains)
+    }
+}
+
+/// The kernel of a `transform` that fills two planes of n/2 + 1 bins.
+fn planar_kernel<'a, F: Float, S: Storage<F>>(
+    len: usize,
+    mut transform: impl FnMut(&[F], Planes<F>) + 'a,
+) -> Kernel<'a, F, S> {
+    let (bins, mut spare) = (len / 2 + 1, Vec::new());
     Box::new(move |[input, _], mut output| {
-        // RealFFT overwrites its input, so even a whole row must be copied.
-        let (values, padding) = signal.split_at_mut(input.len());
-        values.copy_from_slice(input);
-        padding.fill(F::zero());
-        plan.process_with_scratch(&mut signal, &mut spectrum, &mut scratch)
-            .expect(SIZES_MATCH);
-        S::store(&spectrum, interior, &mut output);
-        for bin in real_bins(len) {
-            S::set_real(&mut output, bin, spectrum[bin].re * edge);
+        if let Some(planes) = S::planes(&mut output).filter(|[re, _]| re.len() == bins) {
+            return transform(input, planes);
         }
+        spare.resize(2 * bins, F::zero());
+        let (re, im) = spare.split_at_mut(bins);
+        transform(input, [re, im]);
+        S::store_planes([re, im], &mut output);
+    })
+}
+
+fn from_odd_real_kernel<'a, F: Float, S: Storage<F>>(
+    len: usize,
+    Gains { interior, edge }: Gains<F>,
+) -> Kernel<'a, F, S> {
+    let plan = complex_plan::<F>(len, Direction::Forward);
+    let mut buffer = Aligned::<Complex<F>>::zeros(len);
+    let mut scratch = Aligned::zeros(plan.get_inplace_scratch_len());
+    Box::new(move |[input, _], mut output| {
+        let (values, padding) = buffer.split_at_mut(input.len());
+        for (value, &sample) in values.iter_mut().zip(input) {
+            *value = Complex::new(sample, F::zero());
+        }
+        padding.fill(Complex::default());
+        plan.process_with_scratch(&mut buffer, &mut scratch);
+        S::store(&buffer, interior, &mut output);
+        S::set_real(&mut output, 0, buffer[0].re * edge);
     })
 }
 
@@ -115,7 +151,7 @@ pub(super) fn to_real_kernel<'a, F: Float, S: Storage<F>>(
     transform: &Transform,
     scale: f64,
 ) -> Kernel<'a, S, F> {
-    let (interior, edge) = real_gains::<F>(transform, scale);
+    let Gains { interior, edge } = real_gains::<F>(transform, scale);
     let plan = plan::<F, _>(Key::RealFft(len), len, || {
         RealFftPlanner::<F>::new().plan_fft_inverse(len)
     });
@@ -152,8 +188,24 @@ pub(super) fn in_f64<F: Float, A: Storage<F>, B: Storage<F>>(
     outputs.map(|part| part.mapv(B::narrow)).collect()
 }
 
-/// The factors on interior bins and on the [`real_bins`] that turn RealFFT's transform into ours.
-fn real_gains<F: Float>(transform: &Transform, scale: f64) -> (Gain<F>, F) {
+/// The factors on interior bins and on the [`real_bins`].
+#[derive(Clone, Copy)]
+struct Gains<F> {
+    interior: Gain<F>,
+    edge: F,
+}
+
+impl<F: Float> Gains<F> {
+    fn new(scale: f64, interior_weight: f64, conjugate: bool) -> Self {
+        Self {
+            interior: Gain::new(scale * interior_weight, conjugate),
+            edge: F::rounded(scale),
+        }
+    }
+}
+
+/// The gains that turn a transform with RealFFT's conventions into ours.
+fn real_gains<F: Float>(transform: &Transform, scale: f64) -> Gains<F> {
     // RealFFT has one sign for each way, and the other sign is its conjugate. On the way to real
     // values it counts each interior bin twice.
     let (weight, conjugate) = match *transform {
@@ -167,12 +219,22 @@ fn real_gains<F: Float>(transform: &Transform, scale: f64) -> (Gain<F>, F) {
         } => (interior_weight / 2.0, direction == Direction::Forward),
         _ => unreachable!("{transform:?} is not real"),
     };
-    (Gain::new(scale * weight, conjugate), F::rounded(scale))
+    Gains::new(scale, weight, conjugate)
 }
 
 /// The bins of a real signal that are their own conjugates: 0, and n/2 for an even n.
 fn real_bins(len: usize) -> impl Iterator<Item = usize> {
     std::iter::once(0).chain(len.is_multiple_of(2).then_some(len / 2))
+}
+
+fn complex_plan<F: Float>(len: usize, direction: Direction) -> Arc<Arc<dyn Fft<F>>> {
+    plan::<F, _>(Key::ComplexFft(len, direction), len, || {
+        let direction = match direction {
+            Direction::Forward => FftDirection::Forward,
+            Direction::Inverse => FftDirection::Inverse,
+        };
+        FftPlanner::new().plan_fft(len, direction)
+    })
 }
 
 /// A cached plan. Each is made by a planner of its own, because a planner forgets nothing.
