@@ -43,6 +43,8 @@
 //! - A result has the dtype of its input. f16 and bf16 are storage: their arithmetic is f32.
 //!   [`fft::rfft_int`] and [`stft::stft_int`] take integer samples, such as 16-bit audio.
 //! - Every float operation is differentiable in every float tensor that it takes.
+//! - After its first call, an operation uploads and reads back nothing, so Burn can capture it in a
+//!   CUDA graph. The exception is [`butterfly::staged_inverse`], which reads its matrices.
 //! - A wrong call to a tensor function panics at the call, naming the argument and what is
 //!   accepted. Constructors whose parameters may come from a file, such as
 //!   [`ntt::NttConfig::init`] and [`hadamard::Hadamard::new`], return an [`Error`].

@@ -10,7 +10,7 @@ use cubecl_butterfly::fft::{Callback, DeviceArray, FftConfig, Load, LoadExpand};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use crate::cases::{Case, Reader};
-use crate::ours::{Measured, on_cpu, relative_error, values};
+use crate::ours::{Checked, on_cpu, relative_error, values};
 use crate::timing::median_ms;
 
 const FULL_SCALE: f32 = 32768.0;
@@ -48,48 +48,74 @@ fn pcm<const N: usize>(samples: &Handle, rows: usize, len: usize) -> Callback<Pc
     }
 }
 
-pub fn measure(case: &Case, reader: Reader) -> Measured {
-    let client = cubecl::Device::Cuda(Default::default()).client();
-    let (rows, len, bins) = (case.shape[0], case.len, case.len / 2 + 1);
+fn client() -> Client {
+    cubecl::Device::Cuda(Default::default()).client()
+}
+
+fn wait(client: &Client) {
+    cubecl::future::block_on(client.sync()).expect("the device runs the case");
+}
+
+fn row_bytes(case: &Case) -> usize {
+    2 * (case.len / 2 + 1) * size_of::<f32>()
+}
+
+/// The samples as floats, and the input and the output on the device.
+fn arrays(client: &Client, case: &Case, reader: Reader) -> (Vec<f32>, [Handle; 2]) {
+    let rows = case.shape[0];
     let samples: Vec<i16> = StdRng::seed_from_u64(1)
         .random_iter()
-        .take(rows * len)
+        .take(rows * case.len)
         .collect();
     let floats: Vec<f32> = samples
         .iter()
         .map(|&sample| f32::from(sample) / FULL_SCALE)
         .collect();
-    let input = match reader != Reader::Array {
-        true => client.create_from_slice(i16::as_bytes(&samples)),
-        false => client.create_from_slice(f32::as_bytes(&floats)),
+    let input = match reader {
+        Reader::Array => client.create_from_slice(f32::as_bytes(&floats)),
+        _ => client.create_from_slice(i16::as_bytes(&samples)),
     };
-    let row_bytes = 2 * bins * size_of::<f32>();
-    let output = client.empty(rows * row_bytes);
-    let wait = || cubecl::future::block_on(client.sync()).expect("the device runs the case");
+    (floats, [input, client.empty(rows * row_bytes(case))])
+}
 
-    wait();
-    let start = Instant::now();
+fn call(client: &Client, case: &Case, reader: Reader, [input, output]: &[Handle; 2]) -> impl Fn() {
+    let (rows, len) = (case.shape[0], case.len);
     let plan = FftConfig::new(len, rows)
-        .real_to_complex::<f32>(&client)
+        .real_to_complex::<f32>(client)
         .expect("the case has a plan");
-    let run = || {
-        let spectra = DeviceArray::interleaved(&output, FloatKind::F32.into());
+    move || {
+        let spectra = DeviceArray::interleaved(output, FloatKind::F32.into());
         let launched = match reader {
             Reader::Array => plan.launch(
-                DeviceArray::real(&input, FloatKind::F32.into()),
+                DeviceArray::real(input, FloatKind::F32.into()),
                 spectra,
                 None,
             ),
-            Reader::Singles => plan.launch(pcm::<1>(&input, rows, len), spectra, None),
-            Reader::Pairs => plan.launch(pcm::<2>(&input, rows, len), spectra, None),
+            Reader::Singles => plan.launch(pcm::<1>(input, rows, len), spectra, None),
+            Reader::Pairs => plan.launch(pcm::<2>(input, rows, len), spectra, None),
         };
         launched.expect("the arrays suit the plan");
-    };
-    run();
-    wait();
+    }
+}
+
+pub fn time(case: &Case, reader: Reader) -> f64 {
+    let client = client();
+    let (_, ends) = arrays(&client, case, reader);
+    median_ms(call(&client, case, reader, &ends), || wait(&client))
+}
+
+pub fn check(case: &Case, reader: Reader) -> Checked {
+    let (client, rows, len) = (client(), case.shape[0], case.len);
+    let (floats, ends) = arrays(&client, case, reader);
+    wait(&client);
+    let start = Instant::now();
+    call(&client, case, reader, &ends)();
+    wait(&client);
     let first_call_ms = start.elapsed().as_secs_f64() * 1e3;
 
-    let last_row = output.clone().offset_start(((rows - 1) * row_bytes) as u64);
+    let last_row = ends[1]
+        .clone()
+        .offset_start(((rows - 1) * row_bytes(case)) as u64);
     let bytes = client
         .read_one(last_row)
         .expect("the device returns the row");
@@ -104,9 +130,8 @@ pub fn measure(case: &Case, reader: Reader) -> Measured {
         [1, 1, 1, len],
     ));
     let expected = <[_; 2]>::from(rfft(signal, 3, None, Norm::Backward).into_parts());
-    Measured {
+    Checked {
         error: relative_error(&Vec::from_iter(part(0).chain(part(1))), &values(expected)),
-        ms: median_ms(run, wait),
         first_call_ms,
         peak_bytes: None,
     }

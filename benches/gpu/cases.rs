@@ -1,4 +1,4 @@
-//! The cases. A name is `KIND/SIZE`, and any size of a known kind may be asked for.
+//! The cases. A name is `KIND/SIZE` or `KIND/SIZE@ITEMS`, and any size of a known kind may be asked for.
 
 use burn::tensor::DType;
 use burn_butterfly::ntt;
@@ -17,6 +17,8 @@ const PCM_ROWS: usize = 32;
 const FNO_BATCH: [usize; 2] = [32, 64];
 /// The columns of a matrix that is extended.
 const TRACE_COLUMNS: usize = 32;
+/// Inputs that repeat do so after this many values: a prime, so that no two rows or columns are alike.
+pub const PATTERN_VALUES: usize = 65_521;
 /// The primes with which the peers were timed.
 const PRIME_32: u64 = 469_762_049;
 const PRIME_64: u64 = 576_460_756_061_519_873;
@@ -130,10 +132,12 @@ pub struct Case {
 /// The cases that the filters select, or all the listed ones if there is no filter.
 pub fn matching(filters: &[String]) -> Result<Vec<Case>, String> {
     let listed = || GROUPS.iter().flat_map(|(_, names)| names.split(' '));
+    let sweep = crate::sweep::names();
     let mut names: Vec<&str> = Vec::new();
     for filter in filters {
         match GROUPS.iter().find(|(group, _)| group == filter) {
             Some((_, group)) => names.extend(group.split(' ')),
+            None if filter == "sweep" => names.extend(sweep.iter().map(String::as_str)),
             None if filter.ends_with('/') && listed().any(|name| name.starts_with(filter)) => {
                 names.extend(listed().filter(|name| name.starts_with(filter)));
             }
@@ -152,6 +156,10 @@ impl Case {
     fn parse(name: &str) -> Option<Self> {
         let single = name.strip_prefix("call/");
         let (kind, size) = single.map_or(name.split_once('/'), |call| call.split_once('-'))?;
+        let (size, items) = match size.split_once('@') {
+            Some((size, items)) => (size, Some(items.parse().ok().filter(|&items| items > 0)?)),
+            None => (size, None),
+        };
         let (kind, variant) = match kind {
             "longconv-train" | "fno2d-train" | "butterfly-train" | "plan-i16" | "plan-i16x2" => {
                 (kind, "")
@@ -202,6 +210,10 @@ impl Case {
             ("f64", _) => (DType::F64, None),
             ("bf16", _) => (DType::BF16, None),
             ("middle", _) => (DType::F32, Some(COLUMNS)),
+            ("first", _) => (
+                DType::F32,
+                Some(ELEMENTS.checked_div(size.parse().ok()?)?.max(1)),
+            ),
             _ => return None,
         };
 
@@ -226,6 +238,7 @@ impl Case {
             Work::Fused(Fused::Pcm16) => shape[0] = shape[0].max(PCM_ROWS),
             _ => {}
         }
+        shape[0] = items.unwrap_or(shape[0]);
         Some(Self {
             len,
             name: name.to_owned(),
@@ -239,6 +252,11 @@ impl Case {
     /// Whether the case times the cost of a call, on one small item.
     pub fn is_single_call(&self) -> bool {
         self.name.starts_with("call/")
+    }
+
+    /// Whether the case has a batch of its own, and is timed in a CUDA graph to leave out the host.
+    pub fn is_replayed(&self) -> bool {
+        self.name.contains('@')
     }
 
     /// The items whose results are checked: the first and the last.

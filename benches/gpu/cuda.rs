@@ -5,15 +5,18 @@ use std::{error::Error, sync::Arc};
 use burn::tensor::{DType, TensorData};
 use cudarc::{
     cufft::{CudaFft, result, sys},
-    driver::{CudaContext, CudaSlice, CudaStream, DevicePtr, DeviceRepr, ValidAsZeroBits},
+    driver::{
+        CudaContext, CudaSlice, CudaStream, DevicePtr, DeviceRepr, ValidAsZeroBits,
+        sys::{CUgraphInstantiate_flags, CUstreamCaptureMode},
+    },
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
-use crate::cases::{Case, Work};
+use crate::cases::{Case, PATTERN_VALUES, Work};
 use crate::ours::{on_cpu, relative_error, transform, values};
-use crate::timing::median_ms;
+use crate::timing::{GRAPH_CALLS, median_ms};
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+pub type Outcome<T> = Result<T, Box<dyn Error>>;
 
 trait Number: Copy + From<f32> + Into<f64> + DeviceRepr + ValidAsZeroBits {}
 impl Number for f32 {}
@@ -23,15 +26,18 @@ pub struct Cuda {
     stream: Arc<CudaStream>,
 }
 
-pub struct Peer {
-    pub ms: f64,
-    /// Relative L2 error of the first item, against the CPU path in f64.
-    pub error: f64,
+/// What to find out about a peer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Figure {
+    /// In milliseconds.
+    Time,
+    /// The relative L2 error of the first item, against the CPU path in f64.
+    Error,
 }
 
 impl Cuda {
     pub fn new() -> Outcome<Self> {
-        let stream = CudaContext::new(0)?.default_stream();
+        let stream = CudaContext::new(0)?.new_stream()?;
         Ok(Self { stream })
     }
 
@@ -49,20 +55,28 @@ impl Cuda {
         }))
     }
 
-    /// Out of place, on interleaved complex numbers. `None` if one cuFFT call cannot do the case.
-    pub fn cufft(&self, case: &Case) -> Outcome<Option<Peer>> {
+    /// Out of place, on interleaved complex numbers. `None` if cuFFT cannot do the case.
+    pub fn cufft(&self, case: &Case, figure: Figure) -> Outcome<Option<f64>> {
         use sys::cufftType::*;
         match (case.work, case.dtype) {
+            (Work::Fft, DType::F32) if case.last_dim() == 2 && case.dims.len() == 1 => {
+                self.run_columns(case, figure).map(Some)
+            }
             _ if case.last_dim() != 3 => Ok(None),
-            (Work::Fft, DType::F32) => self.run_cufft::<f32>(case, CUFFT_C2C).map(Some),
-            (Work::Rfft, DType::F32) => self.run_cufft::<f32>(case, CUFFT_R2C).map(Some),
-            (Work::Irfft, DType::F32) => self.run_cufft::<f32>(case, CUFFT_C2R).map(Some),
-            (Work::Fft, DType::F64) => self.run_cufft::<f64>(case, CUFFT_Z2Z).map(Some),
+            (Work::Fft, DType::F32) => self.run_cufft::<f32>(case, figure, CUFFT_C2C).map(Some),
+            (Work::Rfft, DType::F32) => self.run_cufft::<f32>(case, figure, CUFFT_R2C).map(Some),
+            (Work::Irfft, DType::F32) => self.run_cufft::<f32>(case, figure, CUFFT_C2R).map(Some),
+            (Work::Fft, DType::F64) => self.run_cufft::<f64>(case, figure, CUFFT_Z2Z).map(Some),
             _ => Ok(None),
         }
     }
 
-    fn run_cufft<T: Number>(&self, case: &Case, kind: sys::cufftType) -> Outcome<Peer> {
+    fn run_cufft<T: Number>(
+        &self,
+        case: &Case,
+        figure: Figure,
+        kind: sys::cufftType,
+    ) -> Outcome<f64> {
         let items = case.shape[0];
         let [(input_parts, mut input_shape), (output_parts, output_shape)] = case.ends();
         input_shape[0] = 1;
@@ -108,6 +122,9 @@ impl Cuda {
             .expect("cuFFT runs");
         };
 
+        if figure == Figure::Time {
+            return self.time_case(case, run);
+        }
         run();
         let first_item = self.stream.clone_dtoh(&output.slice(..output_len))?;
         let scale = if case.work == Work::Irfft {
@@ -122,10 +139,75 @@ impl Cuda {
             .collect();
         let tensor = |part| on_cpu(TensorData::new(part, input_shape));
         let parts: Vec<_> = planar(&item, input_parts).into_iter().map(tensor).collect();
-        Ok(Peer {
-            error: relative_error(&found, &values(transform(case, &parts))),
-            ms: self.time(run),
-        })
+        Ok(relative_error(&found, &values(transform(case, &parts))))
+    }
+
+    /// A plan takes one batch axis, so each item is a call of its own.
+    fn run_columns(&self, case: &Case, figure: Figure) -> Outcome<f64> {
+        let [items, _, len, columns] = case.shape;
+        let pattern = noise::<f32>(2 * PATTERN_VALUES);
+        let input = self.repeated(&pattern, 2 * items * len * columns)?;
+        let output = self.stream.alloc_zeros::<f32>(input.len())?;
+        let (lens, stride) = ([len as i32], columns as i32);
+        let kind = sys::cufftType::CUFFT_C2C;
+        let plan = CudaFft::plan_many(
+            &lens,
+            Some(&lens),
+            stride,
+            1,
+            Some(&lens),
+            stride,
+            1,
+            kind,
+            stride,
+            self.stream.clone(),
+        )?;
+        let [from, to] = [&input, &output].map(|buffer| buffer.device_ptr(&self.stream).0);
+        let run = || {
+            for offset in
+                (0..items).map(|item| (item * len * columns * size_of::<[f32; 2]>()) as u64)
+            {
+                // SAFETY: both buffers hold an item at this offset, and outlive every call.
+                unsafe {
+                    result::exec_c2c(plan.handle(), (from + offset) as _, (to + offset) as _, -1)
+                }
+                .expect("cuFFT runs");
+            }
+        };
+
+        if figure == Figure::Time {
+            return self.time_case(case, run);
+        }
+        run();
+        let (mut column, mut found) = (Vec::new(), Vec::new());
+        for position in (0..len).map(|index| index * columns) {
+            column.extend_from_slice(&pattern[2 * (position % PATTERN_VALUES)..][..2]);
+            found.extend(
+                self.stream
+                    .clone_dtoh(&output.slice(2 * position..2 * position + 2))?,
+            );
+        }
+        let tensor = |part| on_cpu(TensorData::new(part, [1, 1, len, 1]));
+        let parts: Vec<_> = planar(&column, 2).into_iter().map(tensor).collect();
+        Ok(relative_error(
+            &planar(&found, 2).concat(),
+            &values(transform(case, &parts)),
+        ))
+    }
+
+    fn time_case(&self, case: &Case, call: impl Fn()) -> Outcome<f64> {
+        if !case.is_replayed() {
+            return Ok(self.time(call));
+        }
+        self.stream
+            .begin_capture(CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED)?;
+        (0..GRAPH_CALLS).for_each(|_| call());
+        let flags = CUgraphInstantiate_flags::CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH;
+        let graph = self
+            .stream
+            .end_capture(flags)?
+            .ok_or("cuFFT launched nothing")?;
+        Ok(self.time(|| graph.launch().expect("the graph runs")) / GRAPH_CALLS as f64)
     }
 
     /// `len` numbers on the device: `pattern`, again and again.

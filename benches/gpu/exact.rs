@@ -7,18 +7,20 @@ use burn_butterfly::{
 };
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
-use crate::cases::{Case, Exact};
-use crate::ours::{Measured, first_call, time};
+use crate::cases::{Case, Exact, PATTERN_VALUES};
+use crate::ours::{Checked, first_call, time_calls};
 
 type Integers = Tensor<4, Int>;
 
+pub fn time(case: &Case, work: Exact, modulus: u64, device: &Device) -> f64 {
+    let inputs = inputs(case, work, modulus, device);
+    let apply = operation(case, work, modulus);
+    time_calls(case, device, || apply(&inputs))
+}
+
 /// The error is the share of wrong values in the first and last items, against the CPU path.
-pub fn measure(case: &Case, work: Exact, modulus: u64, device: &Device) -> Measured {
-    let operands = match work {
-        Exact::Multiply | Exact::MlKem | Exact::Pointwise => 2,
-        _ => 1,
-    };
-    let inputs = Vec::from_iter((0..operands).map(|seed| residues(case, modulus, seed, device)));
+pub fn check(case: &Case, work: Exact, modulus: u64, device: &Device) -> Checked {
+    let inputs = inputs(case, work, modulus, device);
     let apply = operation(case, work, modulus);
     let run = || apply(&inputs);
     let (output, first_call_ms) = first_call(device, run);
@@ -32,22 +34,33 @@ pub fn measure(case: &Case, work: Exact, modulus: u64, device: &Device) -> Measu
     let expected = apply(&Vec::from_iter(inputs.iter().map(sample))).into_data();
     assert_eq!(found.shape(), expected.shape());
     let pairs = found.iter::<u64>().zip(expected.iter::<u64>());
-    Measured {
+    Checked {
         error: pairs.filter(|(a, b)| a != b).count() as f64 / found.num_elements() as f64,
-        ms: time(case, device, run),
         first_call_ms,
         peak_bytes: None,
     }
 }
 
+fn inputs(case: &Case, work: Exact, modulus: u64, device: &Device) -> Vec<Integers> {
+    let operands = match work {
+        Exact::Multiply | Exact::MlKem | Exact::Pointwise => 2,
+        _ => 1,
+    };
+    Vec::from_iter((0..operands).map(|seed| residues(case, modulus, seed, device)))
+}
+
+/// Drawing and uploading them all would take longer than the case, so they repeat.
 fn residues(case: &Case, modulus: u64, seed: u64, device: &Device) -> Integers {
     let mut rng = SmallRng::seed_from_u64(seed);
-    let values = (0..case.shape.iter().product::<usize>()).map(|_| rng.random_range(0..modulus));
+    let values = (0..PATTERN_VALUES).map(|_| rng.random_range(0..modulus));
     let data = match case.dtype {
-        DType::U32 => TensorData::new(values.map(|value| value as u32).collect(), case.shape),
-        _ => TensorData::new(values.collect(), case.shape),
+        DType::U32 => TensorData::new(values.map(|value| value as u32).collect(), [PATTERN_VALUES]),
+        _ => TensorData::new(values.collect(), [PATTERN_VALUES]),
     };
-    Tensor::from_data(data, (device, case.dtype))
+    let count: usize = case.shape.iter().product();
+    let pattern = Tensor::<1, Int>::from_data(data, (device, case.dtype));
+    let repeated = pattern.repeat_dim(0, count.div_ceil(PATTERN_VALUES));
+    repeated.narrow(0, 0, count).reshape(case.shape)
 }
 
 fn operation(case: &Case, work: Exact, modulus: u64) -> impl Fn(&[Integers]) -> Integers {

@@ -11,11 +11,17 @@ use burn_butterfly::{
 };
 
 use crate::cases::{Case, Fused};
-use crate::ours::{Measured, first_call, relative_error, time, values};
+use crate::ours::{Checked, first_call, relative_error, time_calls, values};
 
-pub fn measure(case: &Case, work: Fused, device: &Device) -> Measured {
-    // Memory that earlier cases left in the pool would count towards this one's.
-    device.memory_cleanup();
+pub fn time(case: &Case, work: Fused, device: &Device) -> f64 {
+    time_calls(
+        case,
+        device,
+        call(work, case.len, &inputs(case, work, device)),
+    )
+}
+
+pub fn check(case: &Case, work: Fused, device: &Device) -> Checked {
     let inputs = inputs(case, work, device);
     let len = case.len;
     let run = call(work, len, &inputs);
@@ -43,14 +49,9 @@ pub fn measure(case: &Case, work: Fused, device: &Device) -> Measured {
         _ => call(work, len, &on_cpu)(),
     };
     let error = |(found, expected)| relative_error(&values([last(found)]), &values([expected]));
-    let errors: Vec<f64> = outputs.iter().zip(expected).map(error).collect();
-    drop(outputs);
-    Measured {
-        error: errors
-            .into_iter()
-            .max_by(f64::total_cmp)
-            .expect("a case has an output"),
-        ms: time(case, device, run),
+    let errors = outputs.iter().zip(expected).map(error).map(f64::abs);
+    Checked {
+        error: errors.max_by(f64::total_cmp).expect("a case has an output"),
         first_call_ms,
         peak_bytes: peak_bytes.filter(|_| work == Fused::LongConvTrain),
     }

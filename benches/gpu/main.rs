@@ -1,8 +1,8 @@
 //! Times the GPU path through the public API, beside a copy, cuFFT and burn-signal.
 //!
-//! `cargo bench --features cuda --bench gpu -- [--no-peers] [FILTER...]` runs the cases whose name
-//! equals a filter or starts with one that ends in `/`, or whose group it names. It prints one
-//! JSON object a case; `docs/performance.md` describes the fields.
+//! `cargo bench --features cuda --bench gpu -- [--no-peers] [--quick] [--list] [FILTER...]` runs the
+//! cases whose name equals a filter or starts with one that ends in `/`, or whose group it names.
+//! It prints one JSON object a case; `docs/performance.md` describes the fields.
 
 mod callback;
 mod cases;
@@ -11,66 +11,107 @@ mod exact;
 mod fused;
 mod models;
 mod ours;
+mod sweep;
 mod timing;
+
+use std::{env, fs::File, sync::atomic::Ordering};
 
 use burn::tensor::Device;
 use serde::Serialize;
 
 use cases::{Case, Work};
-use cuda::Cuda;
+use cuda::{Cuda, Figure, Outcome};
+use ours::Checked;
 
 #[derive(Serialize)]
-struct Line {
-    case: String,
+struct Line<'a> {
+    case: &'a str,
     ms: f64,
     copy_ms: Option<f64>,
     peer_ms: Option<f64>,
     burn_signal_ms: Option<f64>,
-    error: f64,
+    #[serde(flatten)]
+    checked: Checked,
     peer_error: Option<f64>,
-    first_call_ms: f64,
-    peak_bytes: Option<u64>,
     gpu: String,
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() -> Outcome<()> {
     // Cargo passes `--bench` to every benchmark.
-    let mut filters: Vec<String> = std::env::args()
-        .skip(1)
-        .filter(|arg| arg != "--bench")
-        .collect();
-    let with_peers = filters.extract_if(.., |arg| arg == "--no-peers").count() == 0;
-    let cases: Vec<Case> = cases::matching(&filters)?;
+    let mut filters: Vec<String> = env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    let mut has = |flag: &str| filters.extract_if(.., |arg| arg == flag).count() > 0;
+    let (with_peers, only_names, is_quick) = (!has("--no-peers"), has("--list"), has("--quick"));
+    timing::IS_QUICK.store(is_quick, Ordering::Relaxed);
+    let cases = cases::matching(&filters)?;
+    if only_names {
+        cases.iter().for_each(|case| println!("{}", case.name));
+        return Ok(());
+    }
 
-    let device = Device::cuda(0);
-    let cuda = Cuda::new()?;
-    for case in cases {
-        let ours = match case.work {
-            Work::Fused(work) => fused::measure(&case, work, &device),
-            Work::Exact(work, bound) => exact::measure(&case, work, bound, &device),
-            Work::Fno { trains } => models::measure(&case, trains, &device),
-            Work::Plan(reader) => callback::measure(&case, reader),
-            _ => ours::measure(&case, &device),
-        };
-        if ours.error.is_nan() || ours.error > case.tolerance() {
-            return Err(format!("{} is wrong: relative error {:e}", case.name, ours.error).into());
+    // Several processes may share the cases, to compile side by side. Each times with the machine to itself.
+    let turn = File::create(env::temp_dir().join("burn-butterfly-bench.lock"))?;
+    turn.lock_shared()?;
+    let (device, cuda) = (Device::cuda(0), Cuda::new()?);
+    let cufft = |case, figure| {
+        if with_peers {
+            cuda.cufft(case, figure)
+        } else {
+            Ok(None)
         }
-        let cufft = if with_peers { cuda.cufft(&case)? } else { None };
+    };
+    let mut checks = Vec::new();
+    for case in &cases {
+        let checked = check(case, &device);
+        if checked.error.is_nan() || checked.error > case.tolerance() {
+            return Err(
+                format!("{} is wrong: relative error {:e}", case.name, checked.error).into(),
+            );
+        }
+        checks.push((checked, cufft(case, Figure::Error)?));
+        // What a case leaves in the pool would count towards the next one's peak.
+        device.memory_cleanup();
+    }
+
+    turn.unlock()?;
+    turn.lock()?;
+    let with_all_peers = with_peers && !is_quick;
+    for (case, (checked, peer_error)) in cases.iter().zip(checks) {
         let line = Line {
-            ms: ours.ms,
-            copy_ms: with_peers.then(|| cuda.copy(case.bytes())).transpose()?,
-            peer_ms: cufft.as_ref().map(|cufft| cufft.ms),
-            burn_signal_ms: with_peers
-                .then(|| ours::burn_signal(&case, &device))
+            case: &case.name,
+            ms: time(case, &device),
+            copy_ms: with_all_peers
+                .then(|| cuda.copy(case.bytes()))
+                .transpose()?,
+            peer_ms: cufft(case, Figure::Time)?,
+            burn_signal_ms: with_all_peers
+                .then(|| ours::burn_signal(case, &device))
                 .flatten(),
-            error: ours.error,
-            peer_error: cufft.map(|cufft| cufft.error),
-            first_call_ms: ours.first_call_ms,
-            peak_bytes: ours.peak_bytes,
+            checked,
+            peer_error,
             gpu: cuda.name()?,
-            case: case.name,
         };
         println!("{}", serde_json::to_string(&line)?);
+        device.memory_cleanup();
     }
     Ok(())
+}
+
+fn check(case: &Case, device: &Device) -> Checked {
+    match case.work {
+        Work::Fused(work) => fused::check(case, work, device),
+        Work::Exact(work, bound) => exact::check(case, work, bound, device),
+        Work::Fno { trains } => models::check(case, trains, device),
+        Work::Plan(reader) => callback::check(case, reader),
+        _ => ours::check(case, device),
+    }
+}
+
+fn time(case: &Case, device: &Device) -> f64 {
+    match case.work {
+        Work::Fused(work) => fused::time(case, work, device),
+        Work::Exact(work, bound) => exact::time(case, work, bound, device),
+        Work::Fno { trains } => models::time(case, trains, device),
+        Work::Plan(reader) => callback::time(case, reader),
+        _ => ours::time(case, device),
+    }
 }

@@ -5,17 +5,29 @@ use burn::tensor::{Device, Distribution, Tensor};
 use burn_butterfly::nn::{SpectralConv2d, SpectralConv2dConfig};
 
 use crate::cases::Case;
-use crate::ours::{Measured, first_call, on_cpu, relative_error, time, values};
+use crate::ours::{Checked, first_call, on_cpu, relative_error, time_calls, values};
 
 /// The frequencies that are kept along each axis.
 const MODES: [usize; 2] = [32, 16];
 
-/// The weights' gradient sums over the batch, so the whole of each result is checked.
-pub fn measure(case: &Case, trains: bool, device: &Device) -> Measured {
+fn inputs(case: &Case, device: &Device) -> [Tensor<4>; 3] {
     let random = |shape| Tensor::<4>::random(shape, Distribution::Uniform(-1.0, 1.0), device);
     let channels = case.shape[1];
     let weights = [channels, channels, MODES[0], MODES[1]];
-    let inputs = [case.shape, weights, weights].map(random);
+    [case.shape, weights, weights].map(random)
+}
+
+pub fn time(case: &Case, trains: bool, device: &Device) -> f64 {
+    time_calls(
+        case,
+        device,
+        call(trains, &inputs(case, device), |output| output),
+    )
+}
+
+/// The weights' gradient sums over the batch, so the whole of each result is checked.
+pub fn check(case: &Case, trains: bool, device: &Device) -> Checked {
+    let inputs = inputs(case, device);
     // The gradient of a plain sum has one mode, so the check squares the output.
     let (outputs, first_call_ms) = first_call(device, call(trains, &inputs, Tensor::<4>::square));
 
@@ -23,9 +35,8 @@ pub fn measure(case: &Case, trains: bool, device: &Device) -> Measured {
     let expected = call(trains, &inputs.each_ref().map(to_cpu), Tensor::<4>::square)();
     let error = |(found, expected)| relative_error(&values([to_cpu(found)]), &values([expected]));
     let errors = outputs.iter().zip(expected).map(error).map(f64::abs);
-    Measured {
+    Checked {
         error: errors.max_by(f64::total_cmp).expect("a case has an output"),
-        ms: time(case, device, call(trains, &inputs, |output| output)),
         first_call_ms,
         peak_bytes: None,
     }

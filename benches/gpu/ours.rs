@@ -2,16 +2,18 @@
 
 use std::{cell::RefCell, time::Instant};
 
-use burn::tensor::{DType, Device, Distribution, Tensor, TensorData};
+use burn::tensor::{DType, Device, Distribution, Tensor, TensorData, capture};
 use burn_butterfly::{ComplexTensor, Norm, fft, hadamard::Hadamard};
+use serde::Serialize;
 
 use crate::cases::{Case, Work};
-use crate::timing::median_ms;
+use crate::timing::{GRAPH_CALLS, median_ms};
 
 const KEPT_RESULTS: usize = 64;
+const CHECKED_COLUMNS: usize = 32;
 
-pub struct Measured {
-    pub ms: f64,
+#[derive(Serialize)]
+pub struct Checked {
     /// Relative L2 error of the first and last items, against the CPU path in f64.
     pub error: f64,
     /// Planning, tables, compilation and one run.
@@ -20,20 +22,35 @@ pub struct Measured {
     pub peak_bytes: Option<u64>,
 }
 
-pub fn measure(case: &Case, device: &Device) -> Measured {
+pub fn time(case: &Case, device: &Device) -> f64 {
+    let inputs = random_parts(case, device);
+    time_calls(case, device, || transform(case, &inputs))
+}
+
+pub fn check(case: &Case, device: &Device) -> Checked {
     let sample = |x: &Tensor<4>| {
-        let item = |item| on_cpu(x.clone().narrow(0, item, 1).into_data());
+        let item = |item| on_cpu(checked_columns(case, x.clone().narrow(0, item, 1)).into_data());
         Tensor::cat(case.checked_items().map(item).collect(), 0)
     };
     let inputs = random_parts(case, device);
     let run = || transform(case, &inputs);
     let (outputs, first_call_ms) = first_call(device, run);
     let expected = transform(case, &Vec::from_iter(inputs.iter().map(sample)));
-    Measured {
+    Checked {
         error: relative_error(&values(outputs.iter().map(sample)), &values(expected)),
-        ms: time(case, device, run),
         first_call_ms,
         peak_bytes: None,
+    }
+}
+
+/// The first and the last columns, if the case transforms many.
+fn checked_columns(case: &Case, x: Tensor<4>) -> Tensor<4> {
+    match case.shape[3].checked_sub(CHECKED_COLUMNS) {
+        Some(last) if case.last_dim() != 3 => {
+            let ends = [0, last].map(|first| x.clone().narrow(3, first, CHECKED_COLUMNS));
+            Tensor::cat(ends.into(), 3)
+        }
+        _ => x,
     }
 }
 
@@ -41,12 +58,12 @@ pub fn measure(case: &Case, device: &Device) -> Measured {
 pub fn burn_signal(case: &Case, device: &Device) -> Option<f64> {
     let dim = case.last_dim();
     let is_real = matches!(case.work, Work::Rfft | Work::Irfft);
-    let served = is_real && case.dims.len() == 1 && case.dtype == DType::F32;
+    let served = is_real && !case.is_replayed() && case.dims.len() == 1 && case.dtype == DType::F32;
     (served && case.shape[dim].is_power_of_two()).then(|| match &random_parts(case, device)[..] {
-        [re, im] => time(case, device, || {
+        [re, im] => time_calls(case, device, || {
             burn::signal::irfft(re.clone(), im.clone(), dim, None)
         }),
-        x => time(case, device, || burn::signal::rfft(x[0].clone(), dim, None)),
+        x => time_calls(case, device, || burn::signal::rfft(x[0].clone(), dim, None)),
     })
 }
 
@@ -115,7 +132,14 @@ pub fn first_call<T>(device: &Device, run: impl Fn() -> T) -> (T, f64) {
 
 /// Fusion may skip work whose result is dropped while it is still queued. So results are kept until
 /// their work has been submitted: large ones one at a time, and small ones in groups.
-pub fn time<T>(case: &Case, device: &Device, run: impl Fn() -> T) -> f64 {
+pub fn time_calls<T>(case: &Case, device: &Device, run: impl Fn() -> T) -> f64 {
+    if case.is_replayed() {
+        let mut graph = capture(device, || [(); GRAPH_CALLS].map(|()| run()));
+        assert!(graph.is_hardware(), "{} was not captured", case.name);
+        // SAFETY: `run` borrows the inputs, the graph holds the outputs, and one thread uses both.
+        let replay = || _ = unsafe { graph.replay() };
+        return median_ms(replay, || wait(device)) / GRAPH_CALLS as f64;
+    }
     let kept = RefCell::new(Vec::new());
     let call = || {
         kept.borrow_mut().push(run());

@@ -1,9 +1,10 @@
 //! The transforms and convolutions, in any [`Algebra`].
 
 use burn::tensor::kind::Basic;
-use burn::tensor::{Int, Shape, Tensor, TensorData};
+use burn::tensor::{DType, Int, Shape, Tensor};
 
 use super::algebra::{Algebra, SETS, with_spare_axis};
+use super::subset_zeta;
 use crate::map::{ExactStage, Zeta};
 use crate::{check, operand};
 
@@ -68,9 +69,11 @@ fn by_ranks<K: Basic>(algebra: impl Algebra<K>, operands: [Tensor<4, K>; 2]) -> 
     let ranks = n.ilog2() as usize + 1;
     let ranked = || Shape::from([ranks, before, n, after]);
 
-    let sizes = Vec::from_iter((0..n).map(|set| set.count_ones() as i32));
-    let sizes = Tensor::<4, Int>::from_data(TensorData::new(sizes, [1, 1, n, 1]), &device);
-    let rank = Tensor::arange(0..ranks as i64, &device).reshape([ranks, 1, 1, 1]);
+    // Made on the device, since a CUDA graph takes no upload. Only a singleton has two subsets.
+    let ones = |shape: [usize; 4]| Tensor::<4, Int>::ones(shape, (&device, DType::I32));
+    let singletons = subset_zeta(ones([1, 1, n, 1]), SETS).equal_elem(2);
+    let sizes = subset_zeta(singletons.int().cast(DType::I32), SETS);
+    let rank = ones([ranks, 1, 1, 1]).cumsum(0) - 1;
     let elsewhere = sizes
         .clone()
         .expand(ranked())

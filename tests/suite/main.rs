@@ -12,6 +12,8 @@ mod audio;
 mod butterfly;
 mod cache;
 mod complex;
+#[cfg(feature = "cuda")]
+mod cuda;
 mod definitions;
 mod edge_cases;
 mod every_length;

@@ -112,6 +112,7 @@ impl<F: Float, N: Size> Matrices<F, N> {
     ) -> Sequence<Vector<F, N>> {
         let (upper, lower) = comptime![if adjoint { (2usize, 1usize) } else { (1, 2) }];
         let pairs = comptime![BlockPair::all(round, ascending)];
+        let len = block.len().comptime();
         let mut values = Sequence::<Vector<F, N>>::new();
         extend::<Vector<F, N>>(&mut values, block);
         #[unroll]
@@ -123,18 +124,26 @@ impl<F: Float, N: Size> Matrices<F, N> {
                     index
                 }]
             ];
-            let (a, b) = (values[pair.low], values[pair.high]);
-            activations.push(a);
-            activations.push(b);
-            let matrix = self.matrix(entries, round, pair);
-            values.insert(
-                pair.low,
-                combine::<F, N>(matrix.extract(0usize), a, matrix.extract(upper), b),
-            );
-            values.insert(
-                pair.high,
-                combine::<F, N>(matrix.extract(lower), a, matrix.extract(3usize), b),
-            );
+            // Blocks at one place in different rows read one matrix, which the compiler sees.
+            #[unroll]
+            for turn in 0..comptime![len / round.radix] {
+                let (low, high) = comptime![(
+                    turn * round.radix + pair.low,
+                    turn * round.radix + pair.high
+                )];
+                let (a, b) = (values[low], values[high]);
+                activations.push(a);
+                activations.push(b);
+                let matrix = self.matrix(entries, round, pair, turn);
+                values.insert(
+                    low,
+                    combine::<F, N>(matrix.extract(0usize), a, matrix.extract(upper), b),
+                );
+                values.insert(
+                    high,
+                    combine::<F, N>(matrix.extract(lower), a, matrix.extract(3usize), b),
+                );
+            }
         }
         values
     }
@@ -144,9 +153,10 @@ impl<F: Float, N: Size> Matrices<F, N> {
         entries: &Sequence<u32>,
         #[comptime] round: &Round,
         #[comptime] pair: BlockPair,
+        #[comptime] turn: usize,
     ) -> Matrix<F> {
         if comptime![self.per_pair] {
-            let block = without_digit(position(entries, round), round.step, round.radix);
+            let block = without_digit(position(entries, round, turn), round.step, round.radix);
             let row =
                 comptime![pair.stage * (round.len / 2) + pair.number * (round.len / round.radix)];
             self.table[row + block as usize]
@@ -161,13 +171,19 @@ fn combine<F: Float, N: Size>(p: F, a: Vector<F, N>, q: F, b: Vector<F, N>) -> V
     fma(Vector::new(p), a, Vector::new(q) * b)
 }
 
-/// Where a block's first value lies along the axis, in a plan whose factors give positions.
+/// Where the first value of block number `turn` lies along the axis, in a plan whose factors give
+/// positions.
 #[cube]
-pub fn position(entries: &Sequence<u32>, #[comptime] round: &Round) -> u32 {
+pub fn position(
+    entries: &Sequence<u32>,
+    #[comptime] round: &Round,
+    #[comptime] turn: usize,
+) -> u32 {
     let mut sum = ComptimeCell::<u32>::new(0u32);
     #[unroll]
     for index in 0..round.factors.len() {
-        sum.store(sum.read() + entries[index] * comptime![round.factors[index].frequency as u32]);
+        let entry = entries[comptime![turn * round.factors.len() + index]];
+        sum.store(sum.read() + entry * comptime![round.factors[index].frequency as u32]);
     }
     sum.read()
 }

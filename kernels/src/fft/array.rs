@@ -138,6 +138,7 @@ impl DeviceArray {
             width,
             start: 0,
             row_strides: [step(pitch, end.rows), 0][..end.batch_axes].to_vec(),
+            ring_len: None,
             axes: vec![ViewAxis {
                 stride: step(stride, end.len),
                 len: end.len,

@@ -159,7 +159,7 @@ impl<V: Sample, C: LaunchArg> Bound<V, C> {
 impl<V: Sample, C: Load<V>> Source for Bound<V, C> {
     type Reader<O: 'static> = Guarded<V, C>;
 
-    fn reader<O: 'static>(self, reach: &[usize]) -> GuardedLaunch<V, C> {
+    fn reader<O: 'static>(self, reach: &[usize], _bound: &[View]) -> GuardedLaunch<V, C> {
         self.arg(reach)
     }
 }

@@ -25,7 +25,7 @@ pub struct FftConfig {
 
 /// A transform from values of type `I` to values of type `O`, with its tables on the device.
 ///
-/// The first launch with each kind of input and output compiles a kernel for each pass. After
+/// The first launch with each kind of input and output compiles its kernels. After
 /// that a launch which is given its scratch memory neither allocates, uploads nor waits.
 #[derive(Clone)]
 pub struct FftPlan<I, O> {
@@ -123,6 +123,8 @@ impl FftConfig {
             element_bytes: compute.size(),
             neighbours: None,
             reads_frames: false,
+            may_twin: false,
+            chain_units: None,
         };
         let transform = Transform::new(client, &stage, &rows);
         Grid::new(client, &rows, transform.plan(), [])?;
@@ -156,7 +158,8 @@ impl<I, O> FftPlan<I, O> {
 
     /// Queues the transform of `input` to `output`.
     ///
-    /// `scratch` is overwritten. Without it, a launch allocates what it needs.
+    /// `scratch` is overwritten. Without it, a launch allocates what it needs. Give each stream its
+    /// own: cubes signal to each other through it, so two launches that share it at once may not end.
     ///
     /// The two may be one [`DeviceArray`](super::DeviceArray), to transform it in place. A real transform runs
     /// in place between a real array and an interleaved one on the same buffer, if both have a

@@ -214,6 +214,7 @@ fn places(#[comptime] end: End<'_>) -> Sequence<Place> {
 fn no_batch() -> Batch {
     Batch {
         first: ComptimeOption::new_None(),
+        place: ComptimeOption::new_None(),
         lines: 1u32,
         extents: Sequence::new(),
     }

@@ -26,6 +26,8 @@ pub struct Plane<E: Numeric, N: Size> {
     pub data: Box<[Vector<E, N>]>,
     pub start: usize,
     pub row_strides: Sequence<usize>,
+    /// In a ring: how far each [lap](crate::tile::Place::lap) takes a row back.
+    pub ring_len: ComptimeOption<usize>,
     pub axes: Sequence<Axis>,
 }
 
@@ -90,8 +92,14 @@ impl<E: Numeric, N: Size> Plane<E, N> {
     fn offset(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> usize {
         let mut offset = ComptimeCell::<usize>::new(self.start);
         #[unroll]
-        for index in 0..row.len() {
+        for index in 0..self.row_strides.len() {
             offset.store(offset.read() + row[index] as usize * self.row_strides[index]);
+        }
+        #[comptime]
+        if let ComptimeOption::Some(ring_len) = &self.ring_len {
+            // The sum so far may have wrapped, which this undoes.
+            let lap = *row.index(self.row_strides.len().comptime());
+            offset.store(offset.read() - lap as usize * *ring_len);
         }
         #[unroll]
         for index in 0..position.len() {

@@ -123,19 +123,24 @@ pub fn clear_cache(client: &Client) {
     caches().remove(&client.service_id());
 }
 
+/// See [`DeviceLimits::cubes_may_wait`]. No other runtime promises it.
+pub fn cubes_may_wait(client: &Client) -> bool {
+    client.name() == "cuda"
+}
+
 fn limits(client: &Client) -> DeviceLimits {
     let hardware = &client.properties().hardware;
     DeviceLimits {
         shared_bytes: hardware.max_shared_memory_size,
         max_units: hardware.max_units_per_cube.min(hardware.max_cube_dim.0) as usize,
         plane_size: hardware.plane_size_max as usize,
+        cubes_may_wait: cubes_may_wait(client),
     }
 }
 
 impl Prepared {
     fn new(client: &Client, request: &Request, tables: &Tables) -> Option<Self> {
         let plan = Plan::new(request, &limits(client))?;
-
         let tables_of = |pass: &Arc<Pass>| match *tables {
             Tables::None => Vec::new(),
             Tables::Fourier(element) | Tables::Bluestein(element, _) => {

@@ -47,12 +47,20 @@ impl<'a> Grid<'a> {
         })
     }
 
+    pub fn client(&self) -> &'a Client {
+        self.client
+    }
+
+    pub fn rows(&self) -> &'a Rows {
+        self.rows
+    }
+
     /// The same launches for a batch that has no more rows than this one.
     pub fn for_fewer(self, rows: &'a Rows) -> Self {
         Self { rows, ..self }
     }
 
-    fn lines(&self, pass: &Pass) -> usize {
+    pub fn lines(&self, pass: &Pass) -> usize {
         self.rows.count() * pass.lines_per_row()
     }
 
@@ -68,7 +76,7 @@ impl<'a> Grid<'a> {
         let extents = self.rows.extents();
         let faster = extents.len() - 1;
         let extents = extents.take(faster).map(|extent| extent as u32).collect();
-        BatchLaunch::new(None.into(), self.lines(pass) as u32, extents)
+        BatchLaunch::new(None.into(), None.into(), self.lines(pass) as u32, extents)
     }
 }
 

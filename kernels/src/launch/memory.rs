@@ -24,8 +24,9 @@ pub trait Source: Sized {
         None
     }
 
-    /// For a kernel whose positions along each axis stay below `reach`.
-    fn reader<O: 'static>(self, reach: &[usize]) -> RuntimeArg<Self::Reader<O>>;
+    /// For a kernel whose positions along each axis stay below `reach`, and whose first buffers
+    /// are `bound`.
+    fn reader<O: 'static>(self, reach: &[usize], bound: &[View]) -> RuntimeArg<Self::Reader<O>>;
 }
 
 /// Becomes a kernel's [`Write`]; see [`Source`].
@@ -182,8 +183,8 @@ impl Source for Memory<'_> {
         self.paired(len)
     }
 
-    fn reader<O: 'static>(self, reach: &[usize]) -> RuntimeArg<Device<O>> {
-        self.arg(reach, &[])
+    fn reader<O: 'static>(self, reach: &[usize], bound: &[View]) -> RuntimeArg<Device<O>> {
+        self.arg(reach, bound)
     }
 }
 
@@ -217,11 +218,11 @@ impl Source for Weighted<'_> {
         })
     }
 
-    fn reader<O: 'static>(self, reach: &[usize]) -> RuntimeArg<Self::Reader<O>> {
+    fn reader<O: 'static>(self, reach: &[usize], bound: &[View]) -> RuntimeArg<Self::Reader<O>> {
         let in_pairs = self.samples.parts == Parts::Vectors;
         io::WeightedLaunch::new(
-            self.samples.reader(reach),
-            self.weights.reader(reach),
+            self.samples.reader(reach, bound),
+            self.weights.reader(reach, &[]),
             in_pairs,
         )
     }
@@ -254,8 +255,8 @@ impl Source for Gated<'_> {
         &self.values.views
     }
 
-    fn reader<O: 'static>(self, reach: &[usize]) -> RuntimeArg<GatedDevice<O>> {
-        self.arg(reach, &[])
+    fn reader<O: 'static>(self, reach: &[usize], bound: &[View]) -> RuntimeArg<GatedDevice<O>> {
+        self.arg(reach, bound)
     }
 }
 

@@ -127,8 +127,8 @@ pub fn mix(
             cube_count(client, units.div_ceil(CUBE_UNITS)),
             CubeDim::new_1d(CUBE_UNITS as u32),
             address_type,
-            left.reader(&reach),
-            right.reader(&reach),
+            left.reader(&reach, &[]),
+            right.reader(&reach, &[]),
             sums.writer(&reach, &[]),
             extents.into_iter().collect(),
             LensLaunch::new(

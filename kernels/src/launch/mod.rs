@@ -12,6 +12,7 @@ mod ntt;
 mod overlap;
 mod rows;
 mod stages;
+mod step;
 mod sum;
 mod view;
 

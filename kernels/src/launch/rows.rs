@@ -221,6 +221,7 @@ impl Rows {
             width,
             start: 0,
             row_strides,
+            ring_len: None,
             axes: vec![ViewAxis { stride, len }],
         }
     }

@@ -123,7 +123,7 @@ fn sum_groups<S: Source>(
             cube_count(client, outputs.div_ceil(across)),
             CubeDim::new_2d(across as u32, slices as u32),
             address_type(client, longest)?,
-            terms.reader(&[len]),
+            terms.reader(&[len], &[]),
             sums.writer(&[len], &[]),
             extents.into_iter().collect(),
             len,

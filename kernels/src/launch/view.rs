@@ -18,6 +18,8 @@ pub struct View {
     /// Where the first row starts.
     pub start: usize,
     pub row_strides: Vec<usize>,
+    /// The length of the ring that the rows take turns in, if a chain does not hold them all at once.
+    pub ring_len: Option<usize>,
     pub axes: Vec<ViewAxis>,
 }
 
@@ -70,6 +72,7 @@ impl View {
             width: 1,
             start: 0,
             row_strides: batch.iter().map(row_stride).collect(),
+            ring_len: None,
             axes,
         }
     }
@@ -104,6 +107,7 @@ impl View {
             .iter_mut()
             .chain(across)
             .chain([&mut pairs.start])
+            .chain(&mut pairs.ring_len)
         {
             aligned &= stride.is_multiple_of(2);
             *stride /= 2;
@@ -136,6 +140,7 @@ impl View {
             buffer,
             self.start,
             self.row_strides.iter().copied().collect(),
+            self.ring_len.into(),
             self.axes.iter().zip(reach).map(axis).collect(),
         )
     }

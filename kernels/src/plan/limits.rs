@@ -13,6 +13,8 @@ pub struct DeviceLimits {
     pub max_units: usize,
     /// The units that run in lockstep. Only speed depends on it.
     pub plane_size: usize,
+    /// Whether a cube that has started keeps running, so that a later one may wait for it.
+    pub cubes_may_wait: bool,
 }
 
 impl DeviceLimits {

@@ -6,7 +6,9 @@
 //!
 //! Every plan is written from signal to spectrum. The inverse runs the same plan backwards.
 
+mod blocks;
 mod bluestein;
+mod chain;
 mod convolution;
 mod exchange;
 mod layout;
@@ -23,7 +25,9 @@ mod tests;
 
 use std::{fmt, sync::Arc};
 
+pub use blocks::CUBE_UNITS;
 pub use bluestein::Bluestein;
+pub use chain::{MAX_ITEM_BYTES, Schedule};
 pub use convolution::{Convolution, Segments};
 pub use exchange::Exchange;
 pub use layout::{Form, Layout};
@@ -39,13 +43,21 @@ pub struct Plan {
     /// For a real signal: the last pass computes both a bin and its mirror image exactly when
     /// the bin is a multiple of this.
     pub mirror_period: usize,
+    /// Whether its several passes share one launch. They then have the same number of units.
+    pub is_chained: bool,
 }
 
 impl Plan {
     /// The plan with the fewest passes, or `None` if a length has a prime factor above the largest
     /// radix, or several axes do not fit one tile.
     pub fn new(request: &Request, limits: &DeviceLimits) -> Option<Self> {
-        let shapes = split::into_tiles(request, limits)?;
+        let mut shapes = split::into_tiles(request, limits)?;
+        let levelled = (shapes.len() > 1 && request.suits_a_chain(limits))
+            .then(|| split::into_level_tiles(request, limits))
+            .flatten()
+            .filter(|levelled| levelled.len() == shapes.len());
+        let is_chained = levelled.is_some();
+        shapes = levelled.unwrap_or(shapes);
         let passes = (0..shapes.len())
             .map(|index| Arc::new(Pass::new(request, limits, &shapes, index)))
             .collect();
@@ -57,6 +69,7 @@ impl Plan {
         Some(Self {
             passes,
             mirror_period,
+            is_chained,
         })
     }
 

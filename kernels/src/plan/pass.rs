@@ -236,6 +236,19 @@ impl Context<'_> {
             position: 1,
             frequency: None,
         });
+        if let Some(first) = self
+            .shape()
+            .digits
+            .first()
+            .filter(|first| !self.request.real && first.kept < first.radix)
+        {
+            // Twins read the same samples, and their bins lie side by side.
+            outer.push(Outer {
+                extent: 2,
+                position: 0,
+                frequency: Some(first.kept),
+            });
+        }
         outer.retain(|digit| digit.extent > 1);
         if !self.reorders() {
             outer.sort_by_key(|digit| digit.position);
@@ -356,6 +369,7 @@ impl Context<'_> {
                 factors,
                 merged,
                 twisted: self.request.twisted,
+                joins_turns: self.request.gives_positions,
             });
         }
         (rounds, table_len)

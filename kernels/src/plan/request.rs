@@ -1,6 +1,6 @@
 //! What a plan is made from.
 
-use super::DeviceLimits;
+use super::{DeviceLimits, MAX_ITEM_BYTES, chain::MAX_TURNING_ITEM_BYTES};
 
 /// Where a transform leaves its spectrum.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -50,6 +50,8 @@ pub struct Request {
     pub holds_two: bool,
     /// Whether each axis but the main one is a single digit, whatever its factors.
     pub whole_axes: bool,
+    /// Whether all pairs of a stage are multiplied by one matrix.
+    pub has_matrices: bool,
     /// Whether a round's factors give its block's position along the axis, in place of twiddles.
     pub gives_positions: bool,
     /// The largest radix and the most values in a tile, for a kernel that needs the registers itself.
@@ -60,6 +62,12 @@ pub struct Request {
     pub one_tile: bool,
     /// The lines in a tile, if the caller fixes them.
     pub columns: Option<usize>,
+    /// Whether the plan runs only forward and out of place, so that two cubes may read one row.
+    pub may_twin: bool,
+    /// Whether several passes may share a launch.
+    pub may_chain: bool,
+    /// For a tile that shares a launch with others: the fewest units that it has.
+    pub chain_units: Option<usize>,
 }
 
 impl Request {
@@ -86,6 +94,16 @@ impl Request {
         let capacity = limits.tile_capacity(self.value_bytes) >> u32::from(self.holds_two);
         self.limit
             .map_or(capacity, |(_, values)| capacity.min(values))
+    }
+
+    /// Interleaved rows do not, since all of them would have to be in the cache together.
+    pub(super) fn suits_a_chain(&self, limits: &DeviceLimits) -> bool {
+        let row_bytes = self.lens[0].saturating_mul(self.value_bytes) >> u32::from(self.real);
+        let largest = match self.turns_back || self.spectrum == Spectrum::Unstored {
+            true => MAX_TURNING_ITEM_BYTES,
+            false => MAX_ITEM_BYTES,
+        };
+        self.may_chain && limits.cubes_may_wait && self.neighbours() == 1 && row_bytes <= largest
     }
 
     pub(super) fn neighbours(&self) -> usize {

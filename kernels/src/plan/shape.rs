@@ -1,24 +1,11 @@
-//! The size of a tile: its radices, its columns and its units.
+//! The size of a tile: its digits, its columns and its units.
 
-use super::{DeviceLimits, Request, Spectrum, radices::radices};
+use super::{
+    DeviceLimits, Request, Spectrum,
+    blocks::{Blocks, MAX_RADIX, NARROW_RADIX, UNIT_BYTES, UNIT_VALUES, max_radix},
+    radices::radices,
+};
 
-/// The most bytes of values that a unit holds: 64 of its 32-bit registers.
-const UNIT_BYTES: usize = 256;
-/// The largest block that a unit transforms at once. Larger ones compile too slowly.
-const MAX_RADIX: usize = 32;
-/// The same for a tile of columns. Its narrow runs each take a whole line of the L1 cache, which
-/// shares its memory with the tiles, so it pays to have fewer tiles with more units each.
-const NARROW_RADIX: usize = 16;
-/// A tile that goes there and back has twice the code, and up to this length takes narrow radices
-/// to compile quickly. Beyond it they would need more units than have registers enough.
-const NARROW_CONVOLUTION: usize = 8192;
-/// The same for a filter of a real signal. Its mirror takes a few more registers, which at 512 units
-/// would leave room for one cube on a multiprocessor.
-const NARROW_FILTER: usize = 4096;
-/// Fewer values than this in each unit leave too few loads in flight to fill the memory bus.
-const UNIT_VALUES: usize = 16;
-/// Short rows are packed until a cube has about this many units.
-const CUBE_UNITS: usize = 128;
 /// A tile of columns takes as many as fill a cache line, if its values stay under this size.
 const COLUMNS_TILE_BYTES: usize = 64 << 10;
 /// The size of a line of the L1 cache.
@@ -31,7 +18,7 @@ pub(super) const SECTOR_BYTES: usize = 32;
 pub(super) struct Digit {
     pub axis: usize,
     pub radix: usize,
-    /// How many of the round's outputs go on: `radix`, or the first half of a real block's.
+    /// How many of the round's outputs go on: `radix`, or half of them in a real block or a twin.
     pub kept: usize,
 }
 
@@ -54,11 +41,32 @@ pub(super) struct Shape {
     pub units: usize,
 }
 
-pub(super) fn max_radix(request: &Request) -> usize {
-    request
-        .limit
-        .map_or(MAX_RADIX, |(radix, _)| radix)
-        .min(UNIT_BYTES / request.value_bytes)
+impl Columns {
+    /// How many lines of `line` values a tile takes, if `filling` of them would fill its cube.
+    fn count(
+        self,
+        request: &Request,
+        line: usize,
+        capacity: usize,
+        filling: usize,
+    ) -> Option<usize> {
+        let most = capacity / line;
+        match (request.columns, self) {
+            (Some(fixed), _) => (1..=most).contains(&fixed).then_some(fixed),
+            (None, Self::Apart) => Some(filling.min(most)),
+            (None, Self::Adjacent { least, available }) => {
+                // The second axis of a chain sets the size of the first one's cubes too.
+                let is_second_axis = request.chain_units.is_some() && request.neighbours() > 1;
+                let tile_bytes = COLUMNS_TILE_BYTES >> u32::from(is_second_axis);
+                let wide = ((tile_bytes / request.value_bytes).min(capacity / 2) / line)
+                    .min(LINE_BYTES / request.element_bytes)
+                    .max(2 * SECTOR_BYTES / request.element_bytes)
+                    .min(available.next_power_of_two());
+                let columns = 1 << wide.max(filling).min(most).ilog2();
+                (columns >= least).then_some(columns)
+            }
+        }
+    }
 }
 
 impl Shape {
@@ -82,57 +90,74 @@ impl Shape {
             return None;
         }
 
-        let turns_back = match request.spectrum {
-            Spectrum::Unstored => line <= NARROW_CONVOLUTION,
-            _ => request.turns_back && line <= NARROW_FILTER,
+        let is_apart = matches!(columns, Columns::Apart);
+        let fit = |blocks| {
+            let digits = digits(request, lens(), is_first, blocks)?;
+            let values = unit_values(request, &digits, blocks);
+            let filling = (blocks.cube_units * 1024 / units(&digits, 1024, values)).max(1);
+            let columns = columns.count(request, line, capacity, filling)?;
+            Self::with_units(request, limits, len, digits, columns, values)
         };
-        let prefers_narrow = turns_back || matches!(columns, Columns::Adjacent { .. });
-        let mut digits = Vec::new();
-        for (axis, len) in lens().enumerate() {
-            let digit = |radix| Digit {
-                axis,
-                radix,
-                kept: radix,
-            };
-            if axis > 0 && request.whole_axes {
-                digits.push(digit((len <= max_radix(request)).then_some(len)?));
-                continue;
-            }
-            let narrow = prefers_narrow.then(|| radices(len, NARROW_RADIX.min(max_radix(request))));
-            let radices = narrow
-                .flatten()
-                .or_else(|| radices(len, max_radix(request)))?;
-            digits.extend(radices.into_iter().map(digit));
-        }
-        if is_first && request.halves_first_digit() && len > 1 {
-            digits[0].kept = digits[0].radix.div_ceil(2);
-        }
+        // Smaller blocks leave fewer of a unit's values unused, so a long row may fit only in those.
+        let blocks = Blocks::new(request, line, is_apart);
+        fit(blocks).or_else(|| is_apart.then(|| fit(blocks.narrow())).flatten())
+    }
 
-        let largest = digits.iter().map(|digit| digit.radix).max().unwrap_or(1);
-        // Beside an odd-sized digit, the powers of two would leave most of a unit's values unused.
-        let largest = if request.whole_axes {
-            largest.next_power_of_two()
-        } else {
-            largest
+    /// The tile of two **twin** cubes, for a row of up to twice what one holds. Each reads all of the
+    /// row, the second from the cache, and keeps half of the first round's outputs.
+    pub fn twin(request: &Request, limits: &DeviceLimits) -> Option<Self> {
+        let &[len] = &request.lens[..] else {
+            return None;
         };
-        let values = largest.max(UNIT_VALUES.min(max_radix(request)));
-        let units_for = |columns, values| units(&digits, columns, values);
-        let filling = (CUBE_UNITS * 1024 / units_for(1024, values)).max(1);
-        let columns = match (request.columns, columns) {
-            (Some(fixed), _) => (1..=capacity / line).contains(&fixed).then_some(fixed)?,
-            (None, Columns::Apart) => filling.min(capacity / line),
-            (None, Columns::Adjacent { least, available }) => {
-                let wide = (COLUMNS_TILE_BYTES / request.value_bytes / line)
-                    .min(LINE_BYTES / request.element_bytes)
-                    .max(2 * SECTOR_BYTES / request.element_bytes)
-                    .min(available.next_power_of_two());
-                let columns = 1 << wide.max(filling).min(capacity / line).ilog2();
-                (columns >= least).then_some(columns)?
-            }
+        let is_plain =
+            !request.real && request.spectrum == Spectrum::Natural && !request.turns_back;
+        let suits = request.may_twin && is_plain && request.neighbours() == 1;
+        // A chain is faster than twins that are nearly full, or that need many rounds.
+        let has_rival = request.suits_a_chain(limits);
+        let halves = if has_rival { 3 } else { 4 };
+        if !suits || len > request.capacity(limits) * halves / 2 {
+            return None;
+        }
+        // The bins that a twin keeps lie in runs of whole sectors.
+        let fills_sectors = |&radix: &usize| {
+            len.is_multiple_of(radix)
+                && (radix / 2 * request.element_bytes).is_multiple_of(SECTOR_BYTES)
         };
+        let first = [MAX_RADIX, NARROW_RADIX]
+            .into_iter()
+            .filter(|&radix| radix <= max_radix(request))
+            .find(fills_sectors)?;
+        let digit = |radix, kept| Digit {
+            axis: 0,
+            radix,
+            kept,
+        };
+        let later = radices(len / first, max_radix(request))?;
+        if has_rival && later.len() > 2 {
+            return None;
+        }
+        let values = later
+            .iter()
+            .copied()
+            .fold(UNIT_VALUES.min(max_radix(request)), usize::max);
+        let later = later.into_iter().map(|radix| digit(radix, radix));
+        let digits = std::iter::once(digit(first, first / 2))
+            .chain(later)
+            .collect();
+        Self::with_units(request, limits, len, digits, 1, values)
+    }
 
+    /// With as many units as hold `values` each, or as few more each as lets the tile fit.
+    fn with_units(
+        request: &Request,
+        limits: &DeviceLimits,
+        len: usize,
+        digits: Vec<Digit>,
+        columns: usize,
+        values: usize,
+    ) -> Option<Self> {
         let units = (values..=UNIT_BYTES / request.value_bytes).find_map(|values| {
-            let units = units_for(columns, values).next_multiple_of(limits.plane_size);
+            let units = units(&digits, columns, values).next_multiple_of(limits.plane_size);
             let held = units * values <= limits.register_capacity(request.value_bytes);
             (held && units <= limits.max_units).then_some(units)
         })?;
@@ -140,9 +165,44 @@ impl Shape {
             len,
             digits,
             columns,
-            units,
+            units: units.max(request.chain_units.unwrap_or(0)),
         })
     }
+}
+
+/// The digits of axes with these lengths, the main one first.
+fn digits(
+    request: &Request,
+    lens: impl Iterator<Item = usize>,
+    is_first: bool,
+    blocks: Blocks,
+) -> Option<Vec<Digit>> {
+    let mut digits = Vec::new();
+    for (axis, len) in lens.enumerate() {
+        let radices = match axis > 0 && request.whole_axes {
+            true => (len <= max_radix(request)).then(|| vec![len])?,
+            false => blocks.radices(request, len)?,
+        };
+        for (place, radix) in radices.into_iter().enumerate() {
+            let is_halved = (axis, place) == (0, 0) && is_first && request.halves_first_digit();
+            let kept = if is_halved { radix.div_ceil(2) } else { radix };
+            digits.push(Digit { axis, radix, kept });
+        }
+    }
+    Some(digits)
+}
+
+/// The values that each unit holds, unless the tile then needs too many units.
+fn unit_values(request: &Request, digits: &[Digit], blocks: Blocks) -> usize {
+    let largest = digits.iter().map(|digit| digit.radix).max().unwrap_or(1);
+    // Beside an odd-sized digit, the powers of two would leave most of a unit's values unused.
+    let largest = match request.whole_axes {
+        true => largest.next_power_of_two(),
+        false => largest,
+    };
+    largest
+        .max(blocks.values.min(max_radix(request)))
+        .min(UNIT_BYTES / request.value_bytes)
 }
 
 /// The units needed if each holds at most `values` values in every round.

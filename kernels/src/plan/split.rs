@@ -2,20 +2,38 @@
 
 use super::{
     DeviceLimits, Request, Spectrum,
+    blocks::{CUBE_UNITS, max_radix},
     radices::is_smooth,
-    shape::{Columns, SECTOR_BYTES, Shape, max_radix},
+    shape::{Columns, SECTOR_BYTES, Shape},
 };
 
 pub(super) fn into_tiles(request: &Request, limits: &DeviceLimits) -> Option<Vec<Shape>> {
     let splitter = Splitter { request, limits };
     let len = request.lens[0];
-    if let Some(whole) = Shape::new(request, limits, len, true, splitter.whole_rows()) {
+    let whole = Shape::new(request, limits, len, true, splitter.whole_rows());
+    if let Some(whole) = whole.or_else(|| Shape::twin(request, limits)) {
         return Some(vec![whole]);
     }
     if request.one_tile || request.lens.len() > 1 || !is_smooth(len, max_radix(request)) {
         return None;
     }
     (2..=len.ilog2()).find_map(|passes| splitter.split(len, passes, true))
+}
+
+/// Tiles that all have as many units as the largest needs.
+pub(super) fn into_level_tiles(request: &Request, limits: &DeviceLimits) -> Option<Vec<Shape>> {
+    let with_units = |units| {
+        let request = Request {
+            chain_units: Some(units),
+            ..request.clone()
+        };
+        into_tiles(&request, limits)
+    };
+    let units = with_units(CUBE_UNITS)?
+        .iter()
+        .map(|shape| shape.units)
+        .max()?;
+    with_units(units).filter(|shapes| shapes.iter().all(|shape| shape.units == units))
 }
 
 struct Splitter<'a> {

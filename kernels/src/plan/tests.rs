@@ -15,22 +15,26 @@ const H100: DeviceLimits = DeviceLimits {
     shared_bytes: 227 << 10,
     max_units: 1024,
     plane_size: 32,
+    cubes_may_wait: true,
 };
 const LAVAPIPE: DeviceLimits = DeviceLimits {
     shared_bytes: 32 << 10,
     max_units: 1024,
     plane_size: 8,
+    cubes_may_wait: false,
 };
 /// The least that WebGPU guarantees, with the widest planes in use.
 const WEBGPU: DeviceLimits = DeviceLimits {
     shared_bytes: 16 << 10,
     max_units: 256,
     plane_size: 64,
+    cubes_may_wait: false,
 };
 const TINY: DeviceLimits = DeviceLimits {
     shared_bytes: 1 << 10,
     max_units: 16,
     plane_size: 4,
+    cubes_may_wait: false,
 };
 
 fn complex(len: usize) -> Request {
@@ -40,6 +44,7 @@ fn complex(len: usize) -> Request {
         element_bytes: 4,
         signal_neighbours: 1,
         spectrum_neighbours: 1,
+        may_chain: true,
         ..Request::default()
     }
 }
@@ -106,6 +111,8 @@ fn assert_fits(plan: &Plan, request: &Request, limits: &DeviceLimits) {
     for pass in &plan.passes {
         let context = format!("{request:?}\n{plan}");
         assert!(pass.tile.units <= limits.max_units, "{context}");
+        let is_level = pass.tile.units == plan.passes[0].tile.units;
+        assert!(is_level || !plan.is_chained, "{context}");
         assert!(
             pass.tile.shared_len() * request.value_bytes <= limits.shared_bytes,
             "{context}"
@@ -196,7 +203,36 @@ fn each_pass_reads_and_writes_every_position_once(
 }
 
 #[rstest]
+#[case(LAVAPIPE, 4096)]
+#[case(H100, 20_000)]
+#[case(H100, 24_000)]
+fn twins_each_read_the_whole_row_and_write_half_of_its_bins(
+    #[case] limits: DeviceLimits,
+    #[case] len: usize,
+) {
+    let request = Request {
+        may_twin: true,
+        ..complex(len)
+    };
+    let plan = Plan::new(&request, &limits).unwrap();
+    assert_fits(&plan, &request, &limits);
+    let [pass] = &plan.passes[..] else {
+        panic!("{plan}")
+    };
+    assert_exchanges_lose_nothing(pass);
+    let (first, last) = (&pass.tile.stages[0], &pass.tile.stages[pass.tile.last()]);
+    let read = positions(pass, &pass.signal, &first.layout, first.signal_len());
+    assert_eq!(
+        read,
+        Vec::from_iter((0..len).flat_map(|position| [position; 2]))
+    );
+    let written = positions(pass, &pass.spectrum, &last.layout, last.spectrum_len());
+    assert_eq!(written, Vec::from_iter(0..len));
+}
+
+#[rstest]
 #[case(complex(1 << 14), 1)]
+#[case::only_in_small_blocks(complex(16_000), 1)]
 #[case(complex(1 << 15), 2)]
 #[case(complex(1 << 22), 2)]
 #[case(complex(1 << 24), 3)]
@@ -214,6 +250,26 @@ fn each_pass_reads_and_writes_every_position_once(
 fn an_h100_takes_the_fewest_passes(#[case] request: Request, #[case] passes: usize) {
     let plan = Plan::new(&request, &H100).unwrap();
     assert_eq!(plan.passes.len(), passes, "{plan}");
+}
+
+#[rstest]
+#[case(complex(1 << 15), H100, true)]
+#[case(complex(44_100), H100, true)]
+#[case(real(1 << 20), H100, true)]
+#[case(words(1 << 20, Spectrum::InPlaceCommuting), H100, true)]
+#[case::one_pass(complex(1 << 14), H100, false)]
+#[case::larger_than_the_cache(complex(1 << 23), H100, false)]
+#[case::there_and_back(Request { spectrum: Spectrum::Unstored, ..complex(1 << 18) }, H100, false)]
+#[case::interleaved(strided(complex(1 << 15), 64), H100, false)]
+#[case::may_not_wait(complex(1 << 15), LAVAPIPE, false)]
+fn passes_share_a_launch_where_a_row_stays_in_the_cache(
+    #[case] request: Request,
+    #[case] limits: DeviceLimits,
+    #[case] is_chained: bool,
+) {
+    let plan = Plan::new(&request, &limits).unwrap();
+    assert_fits(&plan, &request, &limits);
+    assert_eq!(plan.is_chained, is_chained, "{plan}");
 }
 
 /// In place, a low digit of 8 leads the units on one side of an exchange and a digit of 16 on the

@@ -10,6 +10,8 @@ use super::{
 
 /// The digit that tells a cube's lines apart. The transformed digits follow it.
 pub const COLUMN: usize = 0;
+/// The shared memory in which a cube of a chain keeps its ticket.
+const TICKET_BYTES: usize = 16;
 
 /// What a cube does between reading a signal and writing its spectrum.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -51,6 +53,9 @@ pub struct Round {
     pub merged: bool,
     /// Whether this tile's factor takes a quarter off v·`frequency`; see [`Request::twisted`].
     pub twisted: bool,
+    /// Whether the algebra takes all of a unit's blocks as one, and their entries as one list. It
+    /// can then read a weight once for the blocks that share it.
+    pub joins_turns: bool,
 }
 
 /// The twiddles that some transformed digits bring to a round. When those digits read v, value q
@@ -273,11 +278,12 @@ impl Blueprint<'_> {
     }
 
     fn padder<'a>(&self, from: &'a Stage, to: &'a Stage) -> Padder<'a> {
+        let reserved = self.request.chain_units.map_or(0, |_| TICKET_BYTES);
         Padder {
             layouts: [&from.layout, &to.layout],
             digits: self.shape.digits.len() + 1,
             value_bytes: self.request.value_bytes,
-            budget: self.limits.shared_bytes / self.request.value_bytes,
+            budget: (self.limits.shared_bytes - reserved) / self.request.value_bytes,
         }
     }
 

@@ -26,6 +26,23 @@ impl<A: Algebra> Staging<A> {
         }
     }
 
+    /// For `len` values, which one of several tiles will use.
+    #[allow(dead_code, reason = "a hand-built kernel calls only its expansion")]
+    pub fn with_len(#[comptime] len: usize) -> Staging<A> {
+        Staging::<A> {
+            words: Shared::new_slice(len),
+            in_use: false,
+        }
+    }
+
+    /// The same memory, for a branch that is the first to use it.
+    pub fn branch(&self) -> Staging<A> {
+        Staging::<A> {
+            words: self.words.clone(),
+            in_use: false,
+        }
+    }
+
     /// For code that may run in a loop, where even the first exchange follows another.
     pub fn repeated(#[comptime] tile: &Tile) -> Staging<A> {
         Staging::<A> {

@@ -23,6 +23,25 @@ pub fn extend<V: Value>(sequence: &mut Sequence<V>, values: &Sequence<V>) {
     }
 }
 
+/// Appends `values` to `blocks`, as `count` blocks of one length.
+#[cube]
+pub fn push_parts<V: Value>(
+    blocks: &mut Blocks<V>,
+    values: &Sequence<V>,
+    #[comptime] count: usize,
+) {
+    let len = values.len().comptime();
+    #[unroll]
+    for part in 0..count {
+        let mut block = Sequence::new();
+        #[unroll]
+        for index in part * (len / count)..(part + 1) * (len / count) {
+            block.push(values.index(index).clone());
+        }
+        blocks.push(block);
+    }
+}
+
 /// `values`, with `first` in place of the first.
 #[cube]
 pub fn with_first<V: Value>(values: &Sequence<V>, first: V) -> Sequence<V> {

@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::{Batch, Blocks, Staging, Value, index::evaluate};
+use super::{Batch, Blocks, Staging, Value, extend, index::evaluate, registers::push_parts};
 use crate::plan::{FactorIndex, Layout, Pass, Round, Stage};
 
 /// The arithmetic of one kind of transform, on one block in registers.
@@ -110,14 +110,33 @@ fn run_round<A: Algebra>(
 ) -> Blocks<A::Value> {
     if comptime![stage.round.is_some()] {
         let round = comptime![stage.round.as_ref().unwrap()];
+        let turns = comptime![stage.layout.turns()];
+        let joined = comptime![if round.joins_turns { turns } else { 1 }];
         let mut results = Sequence::new();
         #[unroll]
-        for turn in 0..stage.layout.turns() {
-            let entries = entries(batch, pass, &stage.layout, round, turn);
+        for call in 0..turns / joined {
+            let mut values = Sequence::<A::Value>::new();
+            let mut all_entries = Sequence::<u32>::new();
+            #[unroll]
+            for turn in call * joined..(call + 1) * joined {
+                extend::<A::Value>(&mut values, blocks.index(turn));
+                extend::<u32>(
+                    &mut all_entries,
+                    &entries(batch, pass, &stage.layout, round, turn),
+                );
+            }
             if is_forward {
-                results.push(algebra.forward(blocks.index(turn), &entries, round));
+                push_parts::<A::Value>(
+                    &mut results,
+                    &algebra.forward(&values, &all_entries, round),
+                    joined,
+                );
             } else {
-                results.push(algebra.backward(blocks.index(turn), &entries, round));
+                push_parts::<A::Value>(
+                    &mut results,
+                    &algebra.backward(&values, &all_entries, round),
+                    joined,
+                );
             }
         }
         results

@@ -10,10 +10,20 @@ use crate::plan::{Layout, Pass};
 pub struct Batch {
     /// In a loop over parts of the batch: the first cube's first line.
     pub first: ComptimeOption<u32>,
+    /// Where the cube works, if its position in the grid does not say.
+    pub place: ComptimeOption<Place>,
     /// Rows times the lines in each.
     pub lines: u32,
     /// The extent of each batch axis but the slowest, the fastest first.
     pub extents: Sequence<u32>,
+}
+
+/// The lines that a cube of a chain has drawn.
+#[derive(CubeType, CubeLaunch)]
+pub struct Place {
+    pub first_line: u32,
+    /// How often scratch memory has been used up before. It follows a row's coordinates.
+    pub lap: u32,
 }
 
 /// The line that a block belongs to.
@@ -58,6 +68,16 @@ pub struct Site {
 
 #[cube]
 impl Batch {
+    /// The part of the batch whose first cube starts at line `first`.
+    pub fn starting_at(&self, first: u32) -> Batch {
+        Batch {
+            first: ComptimeOption::new_Some(first),
+            place: ComptimeOption::new_None(),
+            lines: self.lines,
+            extents: self.extents.clone(),
+        }
+    }
+
     pub fn first_line(&self) -> u32 {
         #[comptime]
         match &self.first {
@@ -74,8 +94,15 @@ impl Batch {
         #[comptime] turn: usize,
     ) -> Line {
         let column = evaluate(layout, &pass.column(), turn);
-        let cube = CUBE_POS_Y * CUBE_COUNT_X + CUBE_POS_X;
-        let number = self.first_line() + cube * pass.tile.columns as u32 + column;
+        #[comptime]
+        let first = match &self.place {
+            ComptimeOption::Some(place) => place.first_line,
+            ComptimeOption::None => {
+                let cube = CUBE_POS_Y * CUBE_COUNT_X + CUBE_POS_X;
+                self.first_line() + cube * pass.tile.columns as u32
+            }
+        };
+        let number = first + column;
         let mut rest = ComptimeCell::<u32>::new(min(number, self.lines - 1));
 
         let mut present = ComptimeCell::<bool>::new(number < self.lines);
@@ -103,6 +130,10 @@ impl Batch {
             row.push(take_digit(&mut rest, *self.extents.index(axis)));
         }
         row.push(rest.read());
+        #[comptime]
+        if let ComptimeOption::Some(place) = &self.place {
+            row.push(place.lap);
+        }
         Line {
             column,
             row,

@@ -47,6 +47,11 @@ impl<'a> End<'a> {
         Self::after(pass, pass.tile.last())
     }
 
+    /// How many values a unit holds.
+    pub fn values(&self) -> usize {
+        self.layout.turns() * self.block_len
+    }
+
     /// The spectrum as stage number `stage` holds it, which must not precede the last round.
     pub fn after(pass: &'a Pass, stage: usize) -> Self {
         let stage = &pass.tile.stages[stage];

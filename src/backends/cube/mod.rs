@@ -5,13 +5,17 @@ mod exact;
 mod linear;
 mod stages;
 
-use burn::backend::TensorMetadata;
+use burn::backend::{TensorMetadata, cubecl::dtype_to_storage_type};
 use burn::tensor::DType;
 use burn_cubecl::{
     CubeBackend,
-    cubecl::{std::tensor::TensorHandle, zspace::metadata::Metadata},
+    cubecl::{
+        server::{MemoryLayout, MemoryLayoutDescriptor},
+        std::tensor::TensorHandle,
+        zspace::metadata::Metadata,
+    },
     kernel::untile,
-    ops::numeric::{empty_device_contiguous_dtype, zeros_client},
+    ops::numeric::zeros_client,
     tensor::CubeTensor,
 };
 use cubecl_butterfly::plugin as kernels;
@@ -46,7 +50,7 @@ impl Execute for CubeBackend {
                 &like.client,
                 map,
                 inputs,
-                handles(outputs.clone()),
+                outputs.iter().map(handle).collect(),
             ));
         }
         outputs
@@ -97,7 +101,7 @@ impl Execute for CubeBackend {
             &output.client,
             map,
             handles(inputs),
-            &output.clone().into(),
+            &handle(&output),
         ));
         output
     }
@@ -110,21 +114,22 @@ fn expect(launched: Result<(), kernels::Error>) {
 
 /// The outputs have `dtype`.
 fn linear(map: &LinearMap, dtype: DType, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
-    let like = inputs[0].clone();
-    let shape = map.output_shape(&like.shape());
+    let like = &inputs[0];
+    let input_shape = like.shape();
+    let shape = map.output_shape(&input_shape);
 
     // The kernels leave an output's padding alone, and have nothing to read in an empty input.
-    let is_trivial = like.shape().contains(&0) || shape.contains(&0);
+    let is_trivial = input_shape.contains(&0) || shape.contains(&0);
     let zeroed = is_trivial || pads_its_output(map);
     let outputs: Vec<_> = (0..map.output_parts())
-        .map(|_| allocate(&like, dtype, &shape, zeroed))
+        .map(|_| allocate(like, dtype, &shape, zeroed))
         .collect();
     if is_trivial {
         return outputs;
     }
 
-    let (sources, sinks) = (handles(inputs), handles(outputs.clone()));
-    expect(linear::launch(&like.client, map, &sources, &sinks));
+    let (sources, sinks) = (handles(inputs), Vec::from_iter(outputs.iter().map(handle)));
+    expect(linear::launch(&outputs[0].client, map, &sources, &sinks));
     outputs
 }
 
@@ -153,11 +158,23 @@ fn allocate(like: &CubeTensor, dtype: DType, shape: &[usize], zeroed: bool) -> C
     {
         *len = len.next_multiple_of(alignment);
     }
-    let mut tensor = empty_device_contiguous_dtype(client, device, padded.into(), dtype);
-    *tensor.meta = Metadata::new(shape.to_vec(), tensor.meta.strides().clone());
-    tensor
+    let descriptor = MemoryLayoutDescriptor::contiguous(padded.into(), dtype.size());
+    let MemoryLayout { memory, strides } = client.empty_tensors(vec![descriptor]).remove(0);
+    CubeTensor::new(client, memory, Metadata::new(shape, strides), device, dtype)
 }
 
 fn handles(tensors: Vec<CubeTensor>) -> Vec<TensorHandle> {
-    tensors.into_iter().map(untile).map(Into::into).collect()
+    tensors
+        .into_iter()
+        .map(|tensor| handle(&untile(tensor)))
+        .collect()
+}
+
+/// The same for a tensor that is not tiled. Burn's own conversion copies it several times over.
+fn handle(tensor: &CubeTensor) -> TensorHandle {
+    TensorHandle {
+        handle: tensor.handle.clone(),
+        metadata: tensor.meta.clone(),
+        dtype: dtype_to_storage_type(tensor.dtype),
+    }
 }

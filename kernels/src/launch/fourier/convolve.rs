@@ -6,7 +6,7 @@ use cubecl::{prelude::*, std::tensor::TensorHandle};
 
 use super::{
     ends::{Gain, Signal, Spectrum},
-    pass::Passes,
+    pass::{Between, Passes},
 };
 use crate::{
     Error,
@@ -148,13 +148,13 @@ impl Job<'_> {
         let response = [kernel_rows.scratch(self.client, segments.len / 2, self.compute, 2)];
         passes.for_fewer(&kernel_rows).forward(
             self.kernel_end(&kernel, segments, None),
-            &response,
+            Between::Array(&response),
             normalised(&response, segments),
         );
         passes.filter(
             self.signal_end(&signal, segments, axis.map(|axis| (axis, hop))),
             Spectrum::scratch(&response),
-            &passes.scratch(&rows),
+            Between::NewMemory,
             self.output_end(&output, segments, axis),
         );
         Ok(())
@@ -204,7 +204,7 @@ impl Job<'_> {
         };
         passes.for_fewer(&output_rows).backward(
             normalised(&sums, segments),
-            &sums,
+            Between::Array(&sums),
             self.output_end(&output, segments, None),
         );
         Ok(())
@@ -230,6 +230,7 @@ impl Job<'_> {
             signal_neighbours: neighbours,
             spectrum_neighbours: neighbours,
             twisted: true,
+            may_chain: !holds_two,
             holds_two,
             ..Request::default()
         };

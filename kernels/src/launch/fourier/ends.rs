@@ -132,11 +132,14 @@ impl<M> Signal<'_, M> {
         self,
         pass: &Pass,
         compute: ElemType,
+        bound: &[View],
     ) -> RuntimeArg<io::Signal<F, M::Reader<O>>>
     where
         M: Source,
     {
-        self.arg(pass, compute, M::reader::<O>)
+        self.arg(pass, compute, |memory, reach| {
+            memory.reader::<O>(reach, bound)
+        })
     }
 
     pub fn writer<F: Float, O: 'static>(
@@ -186,11 +189,14 @@ impl<M> Spectrum<M> {
         self,
         pass: &Pass,
         compute: ElemType,
+        bound: &[View],
     ) -> RuntimeArg<io::Spectrum<M::Reader<O>>>
     where
         M: Source,
     {
-        let memory = self.memory.reader::<O>(&reach(pass.spectrum.extent, pass));
+        let memory = self
+            .memory
+            .reader::<O>(&reach(pass.spectrum.extent, pass), bound);
         SpectrumLaunch::new(memory, Gain::arg(self.gain, compute), self.folding)
     }
 

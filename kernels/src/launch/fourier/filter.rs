@@ -6,7 +6,7 @@ use cubecl::{prelude::*, std::tensor::TensorHandle};
 
 use super::{
     ends::{Gain, Signal, Spectrum},
-    pass::Passes,
+    pass::{Between, Passes},
 };
 use crate::{
     Error,
@@ -62,7 +62,7 @@ pub fn filter(
     passes.filter(
         job.signal(&signal),
         job.spectrum(Memory::of(&response), gain),
-        &passes.scratch(&rows),
+        Between::NewMemory,
         job.signal(&sink),
     );
 
@@ -161,6 +161,7 @@ impl Job {
             spectrum_neighbours: neighbours,
             holds_two,
             turns_back: true,
+            may_chain: !holds_two,
             ..Request::default()
         };
         let prepared = prepare(client, request.clone(), Tables::Fourier(compute));

@@ -4,6 +4,7 @@ mod convolve;
 mod ends;
 mod filter;
 mod frames;
+mod hop;
 mod kernel;
 mod modes;
 mod pass;
@@ -146,6 +147,8 @@ pub fn fourier(
         element_bytes: element_bytes(input[0].dtype, compute),
         neighbours: None,
         reads_frames: false,
+        may_twin: false,
+        chain_units: None,
     };
     schedule::run(client, whole, input, &output)
 }

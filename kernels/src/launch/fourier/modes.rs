@@ -59,6 +59,8 @@ pub fn low_modes(
         element_bytes: element_bytes(input[0].dtype, compute),
         neighbours: None,
         reads_frames: false,
+        may_twin: false,
+        chain_units: None,
     };
     let transform = Transform::new(client, &stage, &rows);
     let views = [input, output].map(|parts| rows.views(parts));

@@ -2,60 +2,54 @@
 
 use std::sync::Arc;
 
-use cubecl::prelude::*;
+use cubecl::{prelude::*, server::Handle};
 
 use super::{
     ends::{Signal, Spectrum},
-    kernel::{fourier_backward, fourier_forward},
-    products::{fourier_filter, fourier_products},
+    kernel::{Backward, BackwardLaunch, Forward, ForwardLaunch},
+    products::{Filter, FilterLaunch, fourier_products},
 };
 use crate::{
     Error,
-    algebra::FourierLaunch,
+    algebra::{Fourier, FourierLaunch},
+    io,
     launch::{
         cache::Prepared,
         grid::Grid,
         memory::{Memory, Operand, Sink, Source, Sums},
         rows::Rows,
+        step::{Queue, Scratch, Step},
         view::{View, table_arg},
     },
     plan::Pass,
 };
 
+/// The type of the arithmetic.
+type Compute = DynamicScalar<Pass>;
+pub type Rounds = Fourier<Compute>;
+
+type First = Operand<0>;
+type Second = Operand<1>;
+type Third = Operand<2>;
+
 /// Launches the passes of one plan.
-///
-/// `scratch` is one view if the plan has several passes, which run in place on it.
 #[derive(Clone, Copy)]
 pub struct Passes<'a> {
     pub client: &'a Client,
     pub grid: Grid<'a>,
     pub prepared: &'a Prepared,
     pub compute: ElemType,
+    pub queue: Queue<'a, Rounds>,
 }
 
-type First = Operand<0>;
-type Second = Operand<1>;
-type Third = Operand<2>;
-
-/// The kernels share the arguments around their buffers.
-macro_rules! launch {
-    ($passes:ident, $kernel:ident::<$($operand:ty),+>, $pass:ident, $($argument:expr),+) => {
-        // SAFETY: each view lies inside its buffer, a plane guards a pass's positions against its
-        // view's length, and the tables were made for this plan. Whoever made a callback vouched
-        // for it.
-        unsafe {
-            $kernel::launch_unchecked::<$($operand),+>(
-                $passes.client,
-                $passes.grid.cube_count($pass),
-                $passes.grid.cube_dim($pass),
-                $passes.grid.address_type,
-                $($argument,)+
-                $passes.grid.batch($pass),
-                $pass.clone(),
-                $passes.compute,
-            )
-        }
-    };
+/// Where partial results wait, if a plan has several passes.
+#[derive(Clone, Copy)]
+pub enum Between<'a> {
+    NewMemory,
+    /// Memory of at least [`Scratch::bytes`].
+    Memory(&'a Handle),
+    /// One array of pairs, which may be an end of the transform too.
+    Array(&'a [View]),
 }
 
 impl<'a> Passes<'a> {
@@ -73,6 +67,7 @@ impl<'a> Passes<'a> {
             grid,
             prepared,
             compute,
+            queue: Queue::Direct,
         })
     }
 
@@ -84,38 +79,38 @@ impl<'a> Passes<'a> {
         }
     }
 
-    /// New scratch memory for `rows`, if the plan needs any.
-    pub fn scratch(&self, rows: &Rows) -> Vec<View> {
-        let len = self.prepared.plan.scratch_len();
-        Vec::from_iter((self.last() > 0).then(|| rows.scratch(self.client, len, self.compute, 2)))
-    }
-
     /// From signal to spectrum.
     pub fn forward<I: Source, O: Sink>(
         &self,
         signal: Signal<I>,
-        scratch: &[View],
+        between: Between,
         spectrum: Spectrum<O>,
     ) {
         if self.last() == 0 {
             return self.forward_pass(0, signal, spectrum);
         }
-        self.enter(signal, scratch);
-        self.forward_pass(self.last(), Signal::scratch(scratch), spectrum);
+        let ends = [signal.memory.views(), spectrum.memory.views()].map(<[_]>::to_vec);
+        self.through(between, self.last() + 1, ends, |passes, scratch| {
+            passes.enter(signal, scratch);
+            passes.forward_pass(self.last(), Signal::scratch(scratch), spectrum);
+        });
     }
 
     /// From spectrum to signal.
     pub fn backward<I: Source, O: Sink>(
         &self,
         spectrum: Spectrum<I>,
-        scratch: &[View],
+        between: Between,
         signal: Signal<O>,
     ) {
         if self.last() == 0 {
             return self.backward_pass(0, spectrum, signal);
         }
-        self.backward_pass(self.last(), spectrum, Signal::scratch(scratch));
-        self.leave(scratch, signal);
+        let ends = [spectrum.memory.views(), signal.memory.views()].map(<[_]>::to_vec);
+        self.through(between, self.last() + 1, ends, |passes, scratch| {
+            passes.backward_pass(self.last(), spectrum, Signal::scratch(scratch));
+            passes.leave(scratch, signal);
+        });
     }
 
     /// From signal to spectrum, times `response`, and back.
@@ -123,15 +118,50 @@ impl<'a> Passes<'a> {
         &self,
         input: Signal<I>,
         response: Spectrum<Memory>,
-        scratch: &[View],
+        between: Between,
         output: Signal<O>,
     ) {
         if self.last() == 0 {
             return self.filter_pass(input, response, output);
         }
-        self.enter(input, scratch);
-        self.filter_pass(Signal::scratch(scratch), response, Signal::scratch(scratch));
-        self.leave(scratch, output);
+        let ends = [input.memory.views(), output.memory.views()].map(<[_]>::to_vec);
+        self.through(between, 2 * self.last() + 1, ends, |passes, scratch| {
+            passes.enter(input, scratch);
+            passes.filter_pass(Signal::scratch(scratch), response, Signal::scratch(scratch));
+            passes.leave(scratch, output);
+        });
+    }
+
+    /// Gives `run` the view of its partial results, and launches its `steps` as a chain if the plan is one.
+    fn through(
+        &self,
+        between: Between,
+        steps: usize,
+        [sources, sinks]: [Vec<View>; 2],
+        run: impl FnOnce(Passes, &[View]),
+    ) {
+        let scratch = Scratch {
+            rows: self.grid.rows(),
+            plan: &self.prepared.plan,
+            value: (self.compute, 2),
+            steps,
+        };
+        let ends = [&sources[..], &sinks];
+        let (view, chain) = match between {
+            Between::NewMemory => {
+                scratch.place(self.client, self.client.empty(scratch.bytes()), ends)
+            }
+            Between::Memory(memory) => scratch.place(self.client, memory.clone(), ends),
+            Between::Array(views) => (
+                views[0].clone(),
+                scratch.chain_through(self.client, views, ends),
+            ),
+        };
+        let queue = chain.as_ref().map_or(Queue::Direct, Queue::Chain);
+        run(Passes { queue, ..*self }, &[view]);
+        if let Some(chain) = chain {
+            chain.launch();
+        }
     }
 
     /// Adds the product of the spectra of two signals, or that of the second with the conjugate of
@@ -146,7 +176,8 @@ impl<'a> Passes<'a> {
         if self.last() == 0 {
             return self.products_pass(signals, conjugate, rows[1], sums);
         }
-        let scratch = [(); 2].map(|()| self.scratch(rows[0]));
+        let len = self.prepared.plan.scratch_len();
+        let scratch = [(); 2].map(|()| [rows[0].scratch(self.client, len, self.compute, 2)]);
         for (signal, scratch) in signals.into_iter().zip(&scratch) {
             self.enter(signal, scratch);
         }
@@ -161,19 +192,30 @@ impl<'a> Passes<'a> {
         sum_rows: &Rows,
         sums: Spectrum<Sums>,
     ) {
-        let (pass, adding) = (self.pass(self.last()), self.for_fewer(sum_rows));
-        launch!(
-            adding,
-            fourier_products::<I::Reader<First>, I::Reader<Second>, <Sums as Sink>::Writer<Third>>,
-            pass,
-            a.reader(pass, self.compute),
-            b.reader(pass, self.compute),
-            sums.writer(pass, self.compute, &[]),
-            self.algebra(self.last()),
-            self.algebra(self.last()),
-            conjugate,
-            self.grid.batch(pass)
-        );
+        let (pass, adding) = (self.pass(self.last()), self.grid.for_fewer(sum_rows));
+        // SAFETY: as in `push`.
+        unsafe {
+            fourier_products::launch_unchecked::<
+                I::Reader<First>,
+                I::Reader<Second>,
+                <Sums as Sink>::Writer<Third>,
+            >(
+                self.client,
+                adding.cube_count(pass),
+                adding.cube_dim(pass),
+                adding.address_type,
+                a.reader(pass, self.compute, &[]),
+                b.reader(pass, self.compute, &[]),
+                sums.writer(pass, self.compute, &[]),
+                self.algebra(self.last()),
+                self.algebra(self.last()),
+                conjugate,
+                self.grid.batch(pass),
+                adding.batch(pass),
+                pass.clone(),
+                self.compute,
+            );
+        }
     }
 
     /// Every pass forward but the last.
@@ -199,14 +241,11 @@ impl<'a> Passes<'a> {
         spectrum: Spectrum<O>,
     ) {
         let pass = self.pass(index);
-        let spectrum = spectrum.writer(pass, self.compute, signal.memory.views());
-        launch!(
-            self,
-            fourier_forward::<I::Reader<First>, O::Writer<Second>>,
-            pass,
-            signal.reader(pass, self.compute),
-            spectrum,
-            self.algebra(index)
+        let spectrum = spectrum.writer(pass, self.compute, self.queue.first(signal.memory.views()));
+        let signal = signal.reader(pass, self.compute, self.queue.first(&[]));
+        let step = ForwardLaunch::new((self.compute, 1), signal, self.algebra(index));
+        self.push::<Forward<Compute, I::Reader<First>>, io::Spectrum<O::Writer<Second>>>(
+            pass, step, spectrum,
         );
     }
 
@@ -217,14 +256,15 @@ impl<'a> Passes<'a> {
         signal: Signal<O>,
     ) {
         let pass = self.pass(index);
-        let signal = signal.writer(pass, self.compute, spectrum.memory.views());
-        launch!(
-            self,
-            fourier_backward::<O::Writer<Second>, I::Reader<First>>,
+        let signal = signal.writer(
             pass,
-            spectrum.reader(pass, self.compute),
-            signal,
-            self.algebra(index)
+            self.compute,
+            self.queue.first(spectrum.memory.views()),
+        );
+        let spectrum = spectrum.reader(pass, self.compute, self.queue.first(&[]));
+        let step = BackwardLaunch::new((self.compute, 1), spectrum, self.algebra(index));
+        self.push::<Backward<Compute, I::Reader<First>>, io::Signal<Compute, O::Writer<Second>>>(
+            pass, step, signal,
         );
     }
 
@@ -235,17 +275,27 @@ impl<'a> Passes<'a> {
         output: Signal<O>,
     ) {
         let pass = self.pass(self.last());
-        let output = output.writer(pass, self.compute, input.memory.views());
-        launch!(
-            self,
-            fourier_filter::<I::Reader<First>, O::Writer<Second>, <Memory as Source>::Reader<Third>>,
-            pass,
-            input.reader(pass, self.compute),
-            output,
-            response.reader(pass, self.compute),
+        let output = output.writer(pass, self.compute, self.queue.first(input.memory.views()));
+        let step = FilterLaunch::new(
+            (self.compute, 1),
+            input.reader(pass, self.compute, self.queue.first(&[])),
+            response.reader(pass, self.compute, &[]),
             self.algebra(self.last()),
-            self.algebra(self.last())
+            self.algebra(self.last()),
         );
+        self.push::<Filter<Compute, I::Reader<First>, <Memory as Source>::Reader<Third>>, io::Signal<Compute, O::Writer<Second>>>(pass, step, output);
+    }
+
+    fn push<S: Step<Rounds, O>, O: LaunchArg>(
+        &self,
+        pass: &Arc<Pass>,
+        step: S::RuntimeArg,
+        sink: O::RuntimeArg,
+    ) {
+        // SAFETY: each view lies inside its buffer, a plane guards a pass's positions against its
+        // view's length, and the tables were made for this plan. Whoever made a callback vouched
+        // for it.
+        unsafe { self.queue.push::<S, O>(self.grid, pass, step, sink) }
     }
 
     fn last(&self) -> usize {

@@ -12,37 +12,66 @@ use std::sync::Arc;
 
 use cubecl::prelude::*;
 
+use super::kernel::transform;
 use crate::{
     algebra::{Complex, Fourier},
-    io::{Filtered, ProductWriter, Read, Signal, Spectrum, Unpacked, Write},
+    io::{Filtered, ProductWriter, Read, Signal, Spectrum, Types, Unpacked, Write},
+    launch::step::{Step, StepExpand},
     plan::Pass,
     tile::{self, Batch, Blocks, End, Staging},
 };
 
 /// From signal to spectrum, times `response`, and back.
-#[cube(launch_unchecked, address_type = "dynamic")]
-pub fn fourier_filter<F: Float, I: Read, O: Write, R: Read>(
-    input: &Signal<F, I>,
-    output: &mut Signal<F, O>,
-    response: &Spectrum<R>,
-    there: &Fourier<F>,
-    back: &Fourier<F>,
-    batch: &Batch,
-    #[comptime] shared_pass: Arc<Pass>,
-    #[define(F)] _compute: ElemType,
-) {
-    let pass = comptime![&*shared_pass];
-    let last = comptime![pass.tile.last_round()];
-    let mut staging = Staging::<Fourier<F>>::new(&pass.tile);
-    let bins = transform::<F, I>(input, there, &mut staging, batch, pass);
-    let filtered = Filtered::<F, R>::new(bins, response, there, &staging, shared_pass.clone());
-    let products = tile::load::<Complex<F>, Filtered<F, R>>(
-        &filtered,
-        batch,
-        comptime![End::after(pass, last)],
-    );
-    let samples = tile::backward::<Fourier<F>>(back, &mut staging, products, batch, pass, last);
-    tile::store::<Complex<F>, Signal<F, O>>(output, &samples, batch, comptime![End::signal(pass)]);
+#[derive(CubeType, CubeLaunch)]
+pub struct Filter<F: Float, I: Read, R: Read> {
+    pub _types: Types<F, Const<1>>,
+    pub input: Signal<F, I>,
+    pub response: Spectrum<R>,
+    pub there: Fourier<F>,
+    pub back: Fourier<F>,
+}
+
+#[cube]
+impl<F: Float, I: Read, R: Read, O: Write> Step<Fourier<F>, Signal<F, O>> for Filter<F, I, R> {
+    fn compute(
+        &self,
+        staging: &mut Staging<Fourier<F>>,
+        batch: &Batch,
+        #[comptime] shared_pass: Arc<Pass>,
+    ) -> Blocks<Complex<F>> {
+        let pass = comptime![&*shared_pass];
+        let last = comptime![pass.tile.last_round()];
+        let bins = transform::<F, I>(&self.input, &self.there, staging, batch, pass);
+        let filtered = Filtered::<F, R>::new(
+            bins,
+            &self.response,
+            &self.there,
+            &*staging,
+            shared_pass.clone(),
+        );
+        let products = tile::load::<Complex<F>, Filtered<F, R>>(
+            &filtered,
+            batch,
+            comptime![End::after(pass, last)],
+        );
+        tile::backward::<Fourier<F>>(&self.back, staging, products, batch, pass, last)
+    }
+
+    fn store(
+        &self,
+        output: &mut Signal<F, O>,
+        samples: &Blocks<Complex<F>>,
+        _staging: &Staging<Fourier<F>>,
+        batch: &Batch,
+        #[comptime] pass: Arc<Pass>,
+    ) {
+        tile::store::<Complex<F>, Signal<F, O>>(
+            output,
+            samples,
+            batch,
+            comptime![End::signal(&pass)],
+        );
+    }
 }
 
 /// Writes the product of the spectra of `a` and `b` for each line of `terms`, to that line's number
@@ -65,11 +94,13 @@ pub fn fourier_products<F: Float, A: Read, B: Read, O: Write>(
     for first in range_stepped(0u32, terms.lines, batch.lines) {
         let lines = Batch {
             first: ComptimeOption::new_Some(first),
+            place: ComptimeOption::new_None(),
             lines: terms.lines,
             extents: terms.extents.clone(),
         };
         let places = Batch {
             first: ComptimeOption::new_None(),
+            place: ComptimeOption::new_None(),
             lines: min(batch.lines, terms.lines - first),
             extents: batch.extents.clone(),
         };
@@ -80,30 +111,6 @@ pub fn fourier_products<F: Float, A: Read, B: Read, O: Write>(
         let end = comptime![End::after(pass, pass.tile.last_round())];
         tile::store::<Complex<F>, ProductWriter<F, O>>(&mut writer, &values, &places, end);
     }
-}
-
-/// The tile's transform, which it also leaves in `staging` if it packs pairs.
-#[cube]
-fn transform<F: Float, M: Read>(
-    signal: &Signal<F, M>,
-    algebra: &Fourier<F>,
-    staging: &mut Staging<Fourier<F>>,
-    batch: &Batch,
-    #[comptime] pass: &Pass,
-) -> Blocks<Complex<F>> {
-    let tile = comptime![&pass.tile];
-    let samples =
-        tile::load::<Complex<F>, Signal<F, M>>(signal, batch, comptime![End::signal(pass)]);
-    let values =
-        tile::forward::<Fourier<F>>(algebra, staging, samples, batch, pass, tile.last_round());
-    if comptime![tile.mirror.is_some()] {
-        staging.publish(
-            &values,
-            comptime![&tile.stages[tile.last_round()].layout],
-            comptime![&tile.mirror.as_ref().unwrap().exchange],
-        );
-    }
-    values
 }
 
 /// The signal's bins, as a [`ProductWriter`] takes them.

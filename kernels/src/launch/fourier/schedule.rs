@@ -3,13 +3,13 @@
 
 use cubecl::{prelude::*, std::tensor::TensorHandle};
 
-use super::{FourierKind, stage::Stage};
+use super::{FourierKind, hop::Hop, stage::Stage};
 use crate::{Error, plan::Request};
 
 /// Runs `whole`, whose arrays are already cut to what it reads and writes.
-pub fn run(
+pub fn run<'a>(
     client: &Client,
-    whole: Stage,
+    whole: Stage<'a>,
     input: Vec<TensorHandle>,
     output: &[TensorHandle],
 ) -> Result<(), Error> {
@@ -20,13 +20,25 @@ pub fn run(
     // Until the first stage has run, `current` is the caller's input and must stay as it is.
     let mut current = input;
     let mut is_output = false;
+    // A stage waits here until the next one says whether they share a launch.
+    let mut waiting: Option<Hop> = None;
+    let mut run = |stage: &Stage<'a>, input: &[TensorHandle], output: &[TensorHandle]| {
+        let hop = Hop::new(*stage, input, output)?;
+        match waiting.take() {
+            Some(earlier) if earlier.try_run_with(client, &hop)? => return Ok(()),
+            Some(earlier) => earlier.run(client)?,
+            None => {}
+        }
+        waiting = Some(hop);
+        Ok::<_, Error>(())
+    };
     for (index, stage) in earlier.iter().enumerate() {
         let mut shape = current[0].shape().clone();
         for axis in stage.axes {
             shape[axis.dim] = output[0].shape()[axis.dim];
         }
         if index > 0 && shape == *current[0].shape() {
-            stage.run(client, &current, &current)?;
+            run(stage, &current, &current)?;
             continue;
         }
         is_output = output_holds_partial_results && shape == *output[0].shape();
@@ -39,10 +51,11 @@ pub fn run(
         } else {
             (0..2).map(new_part).collect()
         };
-        stage.run(client, &current, &next)?;
+        run(stage, &current, &next)?;
         current = next;
     }
-    last.run(client, if is_output { output } else { &current }, output)
+    run(last, if is_output { output } else { &current }, output)?;
+    waiting.map_or(Ok(()), |last| last.run(client))
 }
 
 /// Deals the axes of `whole` to as few stages as the device's tiles allow, in running order.

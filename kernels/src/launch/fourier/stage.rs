@@ -1,15 +1,10 @@
 //! One stage of a Fourier transform: a single axis, or several that share a tile.
 
-use cubecl::{prelude::*, std::tensor::TensorHandle};
+use cubecl::prelude::*;
 
-use super::{Direction, FourierAxis, FourierKind, transform::Transform};
+use super::{Direction, FourierAxis, FourierKind};
 use crate::{
-    Error,
-    launch::{
-        cache::{Tables, prepare},
-        memory::Memory,
-        rows::Rows,
-    },
+    launch::cache::{Tables, prepare},
     plan::{Request, Spectrum},
 };
 
@@ -27,31 +22,16 @@ pub struct Stage<'a> {
     pub neighbours: Option<usize>,
     /// Whether the rows of the input are frames of one signal.
     pub reads_frames: bool,
+    /// See [`Request::may_twin`].
+    pub may_twin: bool,
+    /// See [`Request::chain_units`].
+    pub chain_units: Option<usize>,
 }
 
 impl Stage<'_> {
     /// Whether one tile holds all of the stage's axes.
     pub fn fits_a_tile(&self, client: &Client) -> bool {
         prepare(client, self.request([1; 2]), Tables::Fourier(self.compute)).is_some()
-    }
-
-    /// `input` and `output` may be the same arrays.
-    pub fn run(
-        &self,
-        client: &Client,
-        input: &[TensorHandle],
-        output: &[TensorHandle],
-    ) -> Result<(), Error> {
-        let dims: Vec<usize> = self.axes.iter().map(|axis| axis.dim).collect();
-        let rows = Rows::new(input, output, &dims)?;
-        let (input, output) = (rows.views(input), rows.views(output));
-        Transform::new(client, self, &rows).run(
-            client,
-            &rows,
-            Memory::of(&input),
-            Memory::of(&output),
-            None,
-        )
     }
 
     /// Which way a plan runs. A real transform conjugates its bins for the other direction.
@@ -79,6 +59,9 @@ impl Stage<'_> {
             signal_neighbours,
             spectrum_neighbours,
             signal_overlaps: self.reads_frames,
+            may_twin: self.may_twin,
+            may_chain: true,
+            chain_units: self.chain_units,
             ..Request::default()
         }
     }

@@ -7,7 +7,7 @@ use cubecl::{prelude::*, server::Handle};
 use super::{
     Direction, FourierKind, Stage,
     ends::{Chirp, Gain, Signal, Spectrum},
-    pass::Passes,
+    pass::{Between, Passes, Rounds},
 };
 use crate::{
     Error,
@@ -15,6 +15,7 @@ use crate::{
         cache::{Prepared, Tables, prepare},
         memory::{Sink, Source},
         rows::Rows,
+        step::{Queue, Scratch},
         view::{View, ViewAxis},
     },
     plan::{Bluestein, Plan, Request},
@@ -33,9 +34,18 @@ pub struct Transform {
 }
 
 impl Transform {
+    /// A stage of several axes must fit one tile.
     pub fn new(client: &Client, stage: &Stage, rows: &Rows) -> Self {
+        Self::try_new(client, stage, rows).expect("axes share a stage only if they fit a tile")
+    }
+
+    /// `None` if the stage has several axes, and they do not fit one tile.
+    pub fn try_new(client: &Client, stage: &Stage, rows: &Rows) -> Option<Self> {
         let request = stage.request([rows.input_neighbours, rows.output_neighbours]);
         let direct = prepare(client, request.clone(), Tables::Fourier(stage.compute));
+        if direct.is_none() && request.lens.len() > 1 {
+            return None;
+        }
         let len = request.lens[0];
         let (inputs, outputs) = stage.kind.lens(len);
         let bluestein = Bluestein {
@@ -47,7 +57,7 @@ impl Transform {
             let tables = Tables::Bluestein(stage.compute, bluestein);
             prepare(client, bluestein.request(&request), tables).expect("padded lengths have plans")
         };
-        Self {
+        Some(Self {
             kind: stage.kind,
             direction: stage.direction,
             flow: stage.flow(),
@@ -56,7 +66,7 @@ impl Transform {
             bluestein: direct.is_none().then_some(bluestein),
             prepared: direct.unwrap_or_else(convolution),
             request,
-        }
+        })
     }
 
     pub fn plan(&self) -> &Plan {
@@ -70,10 +80,18 @@ impl Transform {
 
     /// The bytes of scratch memory that [`run`](Self::run) takes.
     pub fn scratch_bytes(&self, rows: &Rows) -> usize {
-        match self.plan().passes.len() {
-            1 => 0,
-            _ => rows.count() * self.plan().scratch_len() * 2 * self.compute.size(),
-        }
+        let passes = self.plan().passes.len();
+        let scratch = Scratch {
+            rows,
+            plan: self.plan(),
+            value: (self.compute, 2),
+            steps: if self.is_padded() {
+                2 * passes - 1
+            } else {
+                passes
+            },
+        };
+        scratch.bytes()
     }
 
     /// Allocates its scratch memory unless it is given enough.
@@ -85,13 +103,23 @@ impl Transform {
         output: O,
         scratch: Option<&Handle>,
     ) -> Result<(), Error> {
+        let between = scratch.map_or(Between::NewMemory, Between::Memory);
+        self.push(client, rows, (input, output), between, Queue::Direct)
+    }
+
+    /// As [`run`](Self::run). A chain takes only a transform of one pass.
+    pub fn push<I: Source, O: Sink>(
+        &self,
+        client: &Client,
+        rows: &Rows,
+        (input, output): (I, O),
+        between: Between,
+        queue: Queue<Rounds>,
+    ) -> Result<(), Error> {
         let views = input.views().iter().chain(output.views());
-        let passes = Passes::new(client, rows, &self.prepared, self.compute, views)?;
-        let scratch = match scratch {
-            Some(memory) => {
-                vec![rows.scratch_in(memory.clone(), self.plan().scratch_len(), self.compute, 2)]
-            }
-            None => passes.scratch(rows),
+        let passes = Passes {
+            queue,
+            ..Passes::new(client, rows, &self.prepared, self.compute, views)?
         };
         let (request, plan) = (&self.request, self.plan());
         match (self.bluestein, self.flow) {
@@ -100,18 +128,18 @@ impl Transform {
                 passes.filter(
                     self.chirped(input, bluestein, 1.0, inputs < outputs),
                     Spectrum::scratch(&[self.chirp_response(rows, bluestein)]),
-                    &scratch,
+                    between,
                     self.chirped(output, bluestein, self.scale, outputs < inputs),
                 );
             }
             (None, Direction::Forward) => passes.forward(
                 Signal::of(request, plan, input, I::in_pairs),
-                &scratch,
+                between,
                 Spectrum::of(request, plan, output, self.gain()),
             ),
             (None, Direction::Inverse) => passes.backward(
                 Spectrum::of(request, plan, input, self.gain()),
-                &scratch,
+                between,
                 Signal::of(request, plan, output, O::in_pairs),
             ),
         }
@@ -177,6 +205,7 @@ impl Transform {
             width: 2,
             start: 0,
             row_strides: vec![0; rows.extents().len()],
+            ring_len: None,
             axes: vec![ViewAxis {
                 stride: 1,
                 len: bluestein.padded_len(),

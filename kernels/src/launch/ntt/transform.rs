@@ -31,8 +31,8 @@ const BLOCK_BYTES: usize = 128;
 /// A longer one takes small tiles. Arithmetic sets its time, and must overlap another cube's loads.
 const PART_TILE_BYTES: usize = 32 << 10;
 const PART_RADIX: usize = 16;
-/// Merging saves a multiplication of each value. Rows this long, over all limbs, take 1 MiB.
-const MERGED_TWIDDLES: usize = 4096;
+/// Merging saves a multiplication of each value. Rows this long, over all limbs, take 16 MiB.
+const MERGED_TWIDDLES: usize = 1 << 16;
 
 /// X\[k\] = Σ x\[j\]·(shift·root^k)^j modulo a prime, along `dim`.
 ///

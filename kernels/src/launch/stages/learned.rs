@@ -17,6 +17,7 @@ use crate::{
         check_power_of_two, compute_type,
         grid::Grid,
         rows::Rows,
+        step::Queue,
         view::{View, check_inside, table_arg},
     },
     plan::{Request, Spectrum},
@@ -106,10 +107,10 @@ pub fn learned_gradients(
     for pass in &order[..order.len() - 1] {
         let next = rows.scratch(client, len, compute, 1);
         let ends = [&inputs[inputs.len() - 1], &next].map(Endpoint::plain);
-        passes.launch::<Matrices<Number, Lanes>>(
+        passes.push::<Matrices<Number, Lanes>>(
+            Queue::Direct,
             grid,
-            pass,
-            false,
+            (pass, false),
             ends,
             stages.algebra(&table, compute),
         );
@@ -190,6 +191,7 @@ impl LearnedStages {
     }
 
     fn prepare(&self, client: &Client, mut request: Request) -> Arc<Prepared> {
+        request.has_matrices = !self.per_pair;
         if self.per_pair {
             (request.spectrum, request.gives_positions) = (Spectrum::InPlace, true);
             if self.is_ascending() {

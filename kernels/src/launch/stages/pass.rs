@@ -1,6 +1,6 @@
 //! The one kernel of every algebra of stages, and the launching of its passes.
 
-use std::sync::Arc;
+use std::{slice, sync::Arc};
 
 use cubecl::prelude::*;
 
@@ -12,6 +12,7 @@ use crate::{
         grid::Grid,
         memory::Operand,
         rows::Rows,
+        step::{Queue, Scratch, Step, StepExpand},
         view::{Binding, View},
     },
     plan::{Pass, Plan, Request, Spectrum},
@@ -55,6 +56,7 @@ pub fn request(lens: Vec<usize>, rows: &Rows, input: &View, number: ElemType) ->
         signal_neighbours: rows.input_neighbours,
         spectrum_neighbours: rows.output_neighbours,
         whole_axes: true,
+        may_chain: true,
         ..Request::default()
     }
 }
@@ -68,17 +70,18 @@ impl<'a> Endpoint<'a> {
         }
     }
 
-    /// `first` is the kernel's first buffer, which a pass that runs in place writes.
+    /// `first` are the kernel's first buffers, which it may be among.
     pub fn arg<const N: usize>(
         self,
         pass: &Pass,
         number: ElemType,
-        first: Option<&View>,
+        first: &[View],
     ) -> RuntimeArg<Array<N>> {
         let reach = [&[pass.signal.extent], &pass.lens[1..]].concat();
-        let in_place = first.is_some_and(|first| first.binds_like(self.view));
+        let position = first.iter().position(|first| first.binds_like(self.view));
         RealsLaunch::new(
-            self.view.plane(&reach, Binding::same_if(in_place, 0)),
+            self.view
+                .plane(&reach, position.map_or(Binding::Own, Binding::SameAs)),
             self.diagonal
                 .map(|view| view.plane(&reach, Binding::Own))
                 .into(),
@@ -107,13 +110,26 @@ impl Passes<'_> {
     ) -> Result<(), Error> {
         let grid = Grid::new(self.client, self.rows, self.plan, [input.view, output.view])?;
         let passes = self.in_order();
+        let scratch = Scratch {
+            rows: self.rows,
+            plan: self.plan,
+            value: (self.number, input.view.width),
+            steps: passes.len(),
+        };
+        let ends = [input.view, output.view].map(slice::from_ref);
         // Partial results wait in the output, unless its type would round them.
-        let scratch = (passes.len() > 1 && output.view.element != self.number).then(|| {
-            let len = self.plan.scratch_len();
-            self.rows
-                .scratch(self.client, len, self.number, input.view.width)
-        });
-        let between = Endpoint::plain(scratch.as_ref().unwrap_or(output.view));
+        let (between, chain) = if passes.len() > 1 && output.view.element != self.number {
+            scratch.place(self.client, self.client.empty(scratch.bytes()), ends)
+        } else {
+            (
+                output.view.clone(),
+                scratch.chain_through(self.client, ends[1], ends),
+            )
+        };
+        let (between, queue) = (
+            Endpoint::plain(&between),
+            chain.as_ref().map_or(Queue::Direct, Queue::Chain),
+        );
         for (index, pass) in passes.iter().enumerate() {
             let source = if index == 0 { input } else { between };
             let sink = if index + 1 == passes.len() {
@@ -121,37 +137,33 @@ impl Passes<'_> {
             } else {
                 between
             };
-            self.launch::<A>(grid, pass, index == 0, [source, sink], algebra());
+            self.push::<A>(queue, grid, (pass, index == 0), [source, sink], algebra());
+        }
+        if let Some(chain) = chain {
+            chain.launch();
         }
         Ok(())
     }
 
-    pub fn launch<A: Stages<Number, Lanes>>(
+    pub fn push<A: Stages<Number, Lanes>>(
         &self,
+        queue: Queue<A>,
         grid: Grid,
-        pass: &Arc<Pass>,
-        is_first: bool,
+        (pass, is_first): (&Arc<Pass>, bool),
         [source, sink]: [Endpoint; 2],
         algebra: A::RuntimeArg,
     ) {
+        let step = StagesPassLaunch::new(
+            (self.number, source.view.width),
+            source.arg::<0>(pass, self.number, queue.first(&[])),
+            algebra,
+            is_first,
+            self.ascending,
+        );
+        let sink = sink.arg::<1>(pass, self.number, queue.first(slice::from_ref(source.view)));
         // SAFETY: each view lies inside its buffer, a plane guards the positions of a pass against
         // its view's length, and the algebra's table was made for this plan.
-        unsafe {
-            stages_pass::launch_unchecked::<A>(
-                self.client,
-                grid.cube_count(pass),
-                grid.cube_dim(pass),
-                grid.address_type,
-                (self.number, source.view.width),
-                source.arg::<0>(pass, self.number, None),
-                sink.arg::<1>(pass, self.number, Some(source.view)),
-                algebra,
-                grid.batch(pass),
-                pass.clone(),
-                is_first,
-                self.ascending,
-            );
-        }
+        unsafe { queue.push::<StagesPass<A>, Array<1>>(grid, pass, step, sink) }
     }
 }
 
@@ -163,36 +175,65 @@ pub fn ends(pass: &Pass, ascending: bool) -> [End<'_>; 2] {
     }
 }
 
-#[cube(launch_unchecked, address_type = "dynamic")]
-#[allow(
-    clippy::too_many_arguments,
-    reason = "a kernel's arguments are its bindings"
-)]
-fn stages_pass<A: Stages<Number, Lanes>>(
-    _types: &Types<Number, Lanes>,
-    input: &Array<0>,
-    output: &mut Array<1>,
-    algebra: &A,
-    batch: &Batch,
-    #[comptime] pass: Arc<Pass>,
-    #[comptime] is_first: bool,
-    #[comptime] ascending: bool,
-) {
-    let pass = comptime![&*pass];
-    let ends = comptime![ends(pass, ascending)];
-    let mut staging = Staging::<A>::new(&pass.tile);
-    let loaded = tile::load::<Value, Array<0>>(input, batch, comptime![ends[0]]);
-    let values = if is_first {
-        entered::<A>(algebra, &loaded)
-    } else {
-        loaded
-    };
-    let results = if ascending {
-        tile::backward::<A>(algebra, &mut staging, values, batch, pass, pass.tile.last())
-    } else {
-        tile::forward::<A>(algebra, &mut staging, values, batch, pass, pass.tile.last())
-    };
-    tile::store::<Value, Array<1>>(output, &results, batch, comptime![ends[1]]);
+#[derive(CubeType, CubeLaunch)]
+struct StagesPass<A: Stages<Number, Lanes>> {
+    _types: Types<Number, Lanes>,
+    input: Array<0>,
+    algebra: A,
+    #[cube(comptime)]
+    is_first: bool,
+    #[cube(comptime)]
+    ascending: bool,
+}
+
+#[cube]
+impl<A: Stages<Number, Lanes>> Step<A, Array<1>> for StagesPass<A> {
+    fn compute(
+        &self,
+        staging: &mut Staging<A>,
+        batch: &Batch,
+        #[comptime] pass: Arc<Pass>,
+    ) -> Blocks<Value> {
+        let pass = comptime![&*pass];
+        let end = comptime![ends(pass, self.ascending)[0]];
+        let loaded = tile::load::<Value, Array<0>>(&self.input, batch, end);
+        let values = if comptime![self.is_first] {
+            entered::<A>(&self.algebra, &loaded)
+        } else {
+            loaded
+        };
+        if comptime![self.ascending] {
+            tile::backward::<A>(
+                &self.algebra,
+                staging,
+                values,
+                batch,
+                pass,
+                pass.tile.last(),
+            )
+        } else {
+            tile::forward::<A>(
+                &self.algebra,
+                staging,
+                values,
+                batch,
+                pass,
+                pass.tile.last(),
+            )
+        }
+    }
+
+    fn store(
+        &self,
+        output: &mut Array<1>,
+        results: &Blocks<Value>,
+        _staging: &Staging<A>,
+        batch: &Batch,
+        #[comptime] pass: Arc<Pass>,
+    ) {
+        let end = comptime![ends(&pass, self.ascending)[1]];
+        tile::store::<Value, Array<1>>(output, results, batch, end);
+    }
 }
 
 #[cube]

@@ -127,6 +127,8 @@ impl<'a> Job<'a> {
 
     fn transform(&self, kind: FourierKind, direction: Direction, rows: &Rows) -> Transform {
         let stage = Stage {
+            may_twin: false,
+            chain_units: None,
             kind,
             direction,
             axes: &[FourierAxis {

@@ -17,7 +17,7 @@ use crate::{
         pass::{self, Lanes, Number, Value, ends},
     },
     plan::Pass,
-    tile::{self, Batch, Blocks, End, Staging, entries, has_block},
+    tile::{self, Batch, Blocks, End, Load, Staging, entries, has_block},
 };
 
 /// The compile-time part of the kernel, beside its pass.
@@ -101,16 +101,28 @@ pub fn gradient_kernel(
         totals[index] = Number::from_int(0);
     }
     let mut staging = Staging::<Matrices<Number, Lanes>>::repeated(&pass.tile);
+    // A multiprocessor has registers for one cube, so only its own next rows can hide their loads.
+    let mut next_x = Array::<Value>::new(comptime![ends[0].values()]);
+    let mut next_g = Array::<Value>::new(comptime![ends[1].values()]);
+    fetch::<pass::Array<0>>(
+        &mut next_x,
+        input,
+        &batch.starting_at(0u32),
+        comptime![ends[0]],
+    );
+    fetch::<pass::Array<1>>(
+        &mut next_g,
+        gradient,
+        &batch.starting_at(0u32),
+        comptime![ends[1]],
+    );
     for first in range_stepped(0u32, batch.lines, resident.lines) {
-        let lines = Batch {
-            first: ComptimeOption::new_Some(first),
-            lines: batch.lines,
-            extents: batch.extents.clone(),
-        };
-        let x = tile::load::<Value, pass::Array<0>>(input, &lines, comptime![ends[0]]);
-        let g = tile::load::<Value, pass::Array<1>>(gradient, &lines, comptime![ends[1]]);
-        let x = present(&x, &lines, comptime![ends[0]]);
-        let g = present(&g, &lines, comptime![ends[1]]);
+        let lines = batch.starting_at(first);
+        let x = present(&next_x, &lines, comptime![ends[0]]);
+        let g = present(&next_g, &lines, comptime![ends[1]]);
+        let next = batch.starting_at(first + resident.lines);
+        fetch::<pass::Array<0>>(&mut next_x, input, &next, comptime![ends[0]]);
+        fetch::<pass::Array<1>>(&mut next_g, gradient, &next, comptime![ends[1]]);
         let results = there_and_back(
             algebra,
             &mut staging,
@@ -136,9 +148,23 @@ pub fn gradient_kernel(
     }
 }
 
-/// `blocks`, with zeros for the lines past the batch's end.
 #[cube]
-fn present(blocks: &Blocks<Value>, lines: &Batch, #[comptime] end: End<'_>) -> Blocks<Value> {
+fn fetch<L: Load<Value>>(
+    values: &mut Array<Value>,
+    source: &L,
+    lines: &Batch,
+    #[comptime] end: End<'_>,
+) {
+    let blocks = tile::load::<Value, L>(source, lines, end);
+    #[unroll]
+    for index in 0..comptime![end.values()] {
+        values[index] = blocks[comptime![index / end.block_len]][comptime![index % end.block_len]];
+    }
+}
+
+/// What [`fetch`] loaded, with zeros for the lines past the batch's end.
+#[cube]
+fn present(values: &Array<Value>, lines: &Batch, #[comptime] end: End<'_>) -> Blocks<Value> {
     let mut kept = Sequence::new();
     #[unroll]
     for turn in 0..end.layout.turns() {
@@ -146,7 +172,11 @@ fn present(blocks: &Blocks<Value>, lines: &Batch, #[comptime] end: End<'_>) -> B
         let mut block = Sequence::new();
         #[unroll]
         for slot in 0..end.block_len {
-            block.push(select(is_present, blocks[turn][slot], Vector::from_int(0)));
+            block.push(select(
+                is_present,
+                values[comptime![turn * end.block_len + slot]],
+                Vector::from_int(0),
+            ));
         }
         kept.push(block);
     }
@@ -277,7 +307,11 @@ fn store_pairs(
                 let line = resident.line(pass, &stage.layout, turn);
                 let part =
                     line.row[0usize] as usize * comptime![stage_bits(pass).len() * (round.len / 2)];
-                let start = position(&entries(resident, pass, &stage.layout, round, turn), round);
+                let start = position(
+                    &entries(resident, pass, &stage.layout, round, turn),
+                    round,
+                    0usize,
+                );
                 if has_block(&stage.layout, turn) {
                     #[unroll]
                     for number in 0..pairs.len() {

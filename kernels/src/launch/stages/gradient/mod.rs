@@ -34,6 +34,7 @@ const RESIDENT_VALUES: usize = 1 << 18;
 pub fn request(request: Request) -> Request {
     Request {
         limit: Some((RADIX, TILE_BYTES / request.value_bytes)),
+        may_chain: false,
         ..request
     }
 }
@@ -92,13 +93,18 @@ impl GradientPass<'_> {
                 self.grid.cube_dim(pass),
                 self.grid.address_type,
                 (number, 1),
-                Endpoint::plain(input).arg::<0>(pass, number, None),
-                Endpoint::plain(gradient).arg::<1>(pass, number, None),
-                Endpoint::plain(result).arg::<2>(pass, number, Some(input)),
+                Endpoint::plain(input).arg::<0>(pass, number, &[]),
+                Endpoint::plain(gradient).arg::<1>(pass, number, &[]),
+                Endpoint::plain(result).arg::<2>(pass, number, slice::from_ref(input)),
                 table_arg(&partial[0].handle, number, 4),
                 algebra,
                 self.grid.batch(pass),
-                BatchLaunch::new(None.into(), lines as u32, std::iter::empty().collect()),
+                BatchLaunch::new(
+                    None.into(),
+                    None.into(),
+                    lines as u32,
+                    std::iter::empty().collect(),
+                ),
                 pass.clone(),
                 Job { stages, ascending },
             );

@@ -1,0 +1,189 @@
+//! How the cubes of a chain find their work, and wait for each other.
+//!
+//! A cube's position in the grid says nothing of when it runs, so each draws a **ticket** as it
+//! starts, and tickets are dealt in the order of the [`Schedule`](crate::plan::Schedule). A cube
+//! waits only for earlier tickets. The earliest unfinished one is then running and waits for nobody,
+//! however few cubes the device holds and whatever other streams do, so every wait ends.
+
+#![allow(dead_code, reason = "a hand-built kernel calls only the expansions")]
+
+use std::sync::Arc;
+
+use cubecl::prelude::*;
+
+use super::{Step, StepExpand};
+use crate::{
+    plan::Pass,
+    tile::{Algebra, Batch, Place, Staging},
+};
+
+/// Each group counts the finished cubes of its steps in a sector of its own, after the sector that
+/// counts the tickets.
+pub const GROUP_COUNTERS: usize = 8;
+
+/// One CUDA warp fences for its cube, since a fence in each costs a sixth of a chain's time. CubeCL
+/// has no fence without a barrier, and CUDA's barrier counts warps wherever they reach it.
+const FENCING_UNITS: u32 = 32;
+
+/// The device's side of a [`Schedule`](crate::plan::Schedule).
+#[derive(CubeType, CubeLaunch)]
+pub struct Tickets {
+    /// All zero at the start.
+    pub counters: Box<[Atomic<u32>]>,
+    /// The tickets of one round.
+    pub period: u32,
+    pub groups: u32,
+    pub lag: u32,
+    pub ring: u32,
+    pub shares: Sequence<Share>,
+    /// Whether groups take turns in scratch memory.
+    #[cube(comptime)]
+    pub has_ring: bool,
+}
+
+/// One step's part of a round.
+#[derive(CubeType, CubeLaunch)]
+pub struct Share {
+    pub first_ticket: u32,
+    pub cubes: u32,
+    /// The lines of a whole group.
+    pub lines: u32,
+}
+
+#[derive(CubeType)]
+pub struct Ticket {
+    round: u32,
+    /// Its place in the round.
+    index: u32,
+}
+
+#[cube]
+impl Tickets {
+    pub fn draw(&self) -> Ticket {
+        let mut drawn = Shared::<[u32]>::new_slice(2usize);
+        if UNIT_POS_X == 0 {
+            let number = self.counters[0].fetch_add(1u32);
+            drawn[0] = number / self.period;
+            drawn[1] = number % self.period;
+        }
+        sync_cube();
+        // The broadcast tells the compiler that all units agree, which saves each of them registers.
+        Ticket {
+            round: plane_broadcast(drawn[0], 0u32),
+            index: plane_broadcast(drawn[1], 0u32),
+        }
+    }
+
+    /// Waits until all cubes of a step have reported for `group`. No later load moves above this, or
+    /// is served by an older line of L1.
+    fn acquire(&self, group: u32, #[comptime] step: usize) {
+        if UNIT_POS_X == 0 {
+            let cubes = self.shares.index(step).cubes;
+            while self.counters[counter(group, step)].load() < cubes {}
+        }
+        // Both arms meet in one barrier, which passes the first plane's fence on to the others.
+        if UNIT_POS_X < FENCING_UNITS {
+            sync_storage();
+        } else {
+            sync_cube();
+        }
+    }
+
+    /// Reports a step once the whole device can see every unit's stores. Nothing may follow it:
+    /// the first plane passes its second barrier because the others have left the kernel.
+    fn release(&self, group: u32, #[comptime] step: usize) {
+        sync_cube();
+        if UNIT_POS_X < FENCING_UNITS {
+            sync_storage();
+        }
+        self.report(group, step);
+    }
+
+    fn report(&self, group: u32, #[comptime] step: usize) {
+        if UNIT_POS_X == 0 {
+            self.counters[counter(group, step)].fetch_add(1u32);
+        }
+    }
+}
+
+#[cube]
+fn counter(group: u32, #[comptime] step: usize) -> usize {
+    (group as usize + 1) * GROUP_COUNTERS + step
+}
+
+/// Runs step number `index` of the chain, if `ticket` is for it.
+#[cube]
+#[allow(clippy::too_many_arguments, reason = "they are the kernel's bindings")]
+pub fn take_turn<A: Algebra, O: CubeType, S: Step<A, O>>(
+    step: &S,
+    sink: &mut O,
+    staging: &Staging<A>,
+    whole: &Batch,
+    tickets: &Tickets,
+    ticket: &Ticket,
+    #[comptime] index: usize,
+    #[comptime] pass: Arc<Pass>,
+) {
+    let share = tickets.shares.index(index);
+    let steps = tickets.shares.len().comptime();
+    let last = comptime![steps - 1];
+    // Below zero these wrap, and fail the test.
+    let cube = ticket.index - share.first_ticket;
+    let group = ticket.round - tickets.lag * index as u32;
+    if cube < share.cubes && group < tickets.groups {
+        let first_line = group * share.lines;
+        let batch = Batch {
+            first: ComptimeOption::new_None(),
+            place: ComptimeOption::new_Some(Place {
+                first_line: first_line + cube * comptime![pass.tile.columns as u32],
+                lap: group / tickets.ring,
+            }),
+            lines: min(whole.lines, first_line + share.lines),
+            extents: whole.extents.clone(),
+        };
+        if comptime![index > 0] {
+            tickets.acquire(group, comptime![index - 1]);
+        }
+        // The last reader of this place in the ring has nearly always ended. Asking now hides the
+        // wait for the answer.
+        let earlier = counter(
+            select(group >= tickets.ring, group - tickets.ring, group),
+            last,
+        );
+        let mut finished = 0u32;
+        if comptime![tickets.has_ring && index == 0] {
+            finished = tickets.counters[earlier].load();
+        }
+        let mut staging = staging.branch();
+        let results = step.compute(&mut staging, &batch, pass.clone());
+        if comptime![tickets.has_ring && index == last] {
+            // An exchange has already waited for every unit's loads.
+            if comptime![pass.tile.exchanges.is_empty()] {
+                sync_storage();
+            }
+            tickets.report(group, last);
+        }
+        if comptime![tickets.has_ring && index == 0] {
+            let needed = select(
+                group >= tickets.ring,
+                tickets.shares.index(last).cubes,
+                0u32,
+            );
+            while finished < needed {
+                finished = tickets.counters[earlier].load();
+            }
+        }
+        step.store(sink, &results, &staging, &batch, pass.clone());
+        if comptime![index < last] {
+            tickets.release(group, index);
+        }
+    }
+}
+
+#[cube(launch_unchecked)]
+pub fn clear_counters(counters: &mut [u32], len: u32) {
+    let index = (CUBE_POS_Y * CUBE_COUNT_X + CUBE_POS_X) * CUBE_DIM_X + UNIT_POS_X;
+    if index < len {
+        counters[index as usize] = 0;
+    }
+}
