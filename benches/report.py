@@ -1,0 +1,160 @@
+"""Writes the tables of both performance pages and the README's chart from benches/results.
+
+Needs matplotlib.
+"""
+
+import csv
+import json
+import re
+import statistics
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+
+RESULTS = Path(__file__).parent / "results"
+DOCS = Path(__file__).parent.parent / "docs"
+SLOW = 1.3
+CHARTED = {
+    "c2c/4096": "fft, 4096",
+    "c2c/1009": "fft, 1009",
+    "c2c/65536": "fft, 65536",
+    "c2c/16777216": "fft, 2^24",
+    "r2c/4096": "rfft, 4096",
+    "r2c/400": "rfft, 400",
+    "fft2/128x128": "fft2, 128 × 128",
+    "filter/4096": "filter, 4096",
+    "longconv/4096": "convolve, 4096",
+    "stft/400": "stft, 400",
+    "fno2d/128x128": "SpectralConv2d",
+    "fwht/128": "fwht, 128",
+    "ntt32/4096": "32-bit NTT, 4096",
+    "ntt64/65536": "64-bit NTT, 65536",
+}
+
+Line = dict[str, float]
+
+
+def read(name: str) -> dict[str, Line]:
+    lines = map(json.loads, (RESULTS / name).read_text().splitlines())
+    return {line["case"]: line for line in lines}
+
+
+OURS, SWEEP, PYTORCH = read("gpu.jsonl"), read("sweep.jsonl"), read("pytorch.jsonl")
+with (RESULTS / "stated.tsv").open() as file:
+    STATED = {row["case"]: row for row in csv.DictReader(file, delimiter="\t")}
+
+
+def fastest_peer(case: str) -> tuple[float, str] | None:
+    """A dagger marks a stated time."""
+    stated = STATED.get(case)
+    peers = [
+        (OURS[case]["peer_ms"], "cuFFT"),
+        (PYTORCH.get(case, {}).get("ms"), "PyTorch"),
+        (float(stated["ms"]), f"{stated['peer']} †") if stated else (None, ""),
+    ]
+    return min(((ms, name) for ms, name in peers if ms), default=None)
+
+
+def table(heads: list[str], rule: str, rows: list[list[str]]) -> str:
+    lines = [f"| {' | '.join(row)} |" for row in [heads, *rows]]
+    return "\n".join([lines[0], rule, *lines[1:]])
+
+
+def cell(number: float | None, form: str = ".3f") -> str:
+    return "" if number is None else format(number, form).replace("e-0", "e-").replace("0.0e+00", "0")
+
+
+def times() -> str:
+    def row(case: str, line: Line) -> list[str]:
+        ms, name = fastest_peer(case) or (None, "")
+        numbers = [cell(line[field]) for field in ("ms", "copy_ms", "peer_ms", "burn_signal_ms")]
+        errors = [cell(line[field], ".1e") for field in ("error", "peer_error")]
+        peer = f"{name} {cell(ms)}".strip()
+        return [f"`{case}`", *numbers, peer, cell(ms and ms / line["ms"], ".2f"), *errors]
+
+    heads = ["Case", "Ours", "Floor", "cuFFT", "burn-signal", "Fastest peer", "Speed-up"]
+    rows = [row(case, line) for case, line in OURS.items()]
+    return table([*heads, "Our error", "cuFFT's"], "|---|--:|--:|--:|--:|--:|--:|--:|--:|", rows)
+
+
+def sweep_class(case: str) -> str:
+    kind, size = case.split("/")
+    if "@" in size:
+        return f"`{kind}`, few rows"
+    rest = int(size)
+    for factor in range(2, 32):
+        while rest % factor == 0:
+            rest //= factor
+    if rest > 1:
+        return f"`{kind}`, a prime factor above 31"
+    if "-" in kind:
+        return f"`{kind}`"
+    one_tile = 1 << (14 if kind == "c2c" else 15)
+    return f"`{kind}`, " + ("up to 100" if int(size) <= 100 else "one tile" if int(size) <= one_tile else "longer")
+
+
+def sweep() -> str:
+    classes: dict[str, dict[str, float]] = {}
+    for case, line in SWEEP.items():
+        classes.setdefault(sweep_class(case), {})[case.split("/")[1]] = line["ms"] / line["peer_ms"]
+
+    def row(name: str, ratios: dict[str, float]) -> list[str]:
+        slow = ", ".join(f"{size} ({ratio:.2f})" for size, ratio in ratios.items() if ratio > SLOW)
+        figures = [pick(ratios.values()) for pick in (statistics.geometric_mean, min, max)]
+        return [name, str(len(ratios)), *(f"{figure:.2f}" for figure in figures), slow]
+
+    heads = ["Class", "Cases", "Mean", "Best", "Worst", f"Over {SLOW}"]
+    return table(heads, "|---|--:|--:|--:|--:|---|", [row(*item) for item in sorted(classes.items())])
+
+
+def memory() -> str:
+    peaks = {case: line["peak_bytes"] for case, line in OURS.items() if line["peak_bytes"] and case in PYTORCH}
+    rows = [[f"`{case}`", f"{peak / 1e9:.2f}", f"{PYTORCH[case]['peak_bytes'] / 1e9:.2f}"] for case, peak in peaks.items()]
+    return table(["Case", "Ours", "PyTorch"], "|---|--:|--:|", rows)
+
+
+def cpu() -> str:
+    def row(case: str, line: Line) -> list[str]:
+        ratios = [cell(line[field], ".2f") for field in ("ratio", "max_ratio", "speedup")]
+        return [f"`{case}`", cell(line["ms"], ".3g"), f"{line['peer']} {line['peer_ms']:.3g}", *ratios]
+
+    heads = ["Case", "Ours", "Peer", "Ratio", "Target", "Speed-up on two threads"]
+    return table(heads, "|---|--:|--:|--:|--:|--:|", [row(*item) for item in read("cpu.jsonl").items()])
+
+
+def chart() -> None:
+    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "speed", "font.size": 9})
+    figure, axes = plt.subplots(figsize=(7.5, 5.6), layout="constrained")
+    peers = [fastest_peer(case) for case in CHARTED]
+    ours = [OURS[case]["ms"] for case in CHARTED]
+    series = [
+        ("burn-butterfly", "#d9571f", -0.2, ours, [f"{ms:.3f}" for ms in ours]),
+        ("fastest peer", "#8b949e", 0.2, [ms for ms, _ in peers], [f"{ms:.3f} {name}" for ms, name in peers]),
+    ]
+    for label, colour, shift, widths, texts in series:
+        bars = axes.barh([row + shift for row in range(len(ours))], widths, 0.38, color=colour, label=label)
+        axes.bar_label(bars, texts, padding=3, fontsize=8)
+    axes.set_yticks(range(len(ours)), CHARTED.values())
+    axes.set_xlabel("Milliseconds on an NVIDIA H100; shorter is faster")
+    axes.margins(x=0.2, y=0.01)
+    axes.invert_yaxis()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False)
+    figure.savefig(DOCS / "speed.svg", metadata={"Date": None, "Creator": None})
+
+
+def fill(page: Path, **bodies: str) -> None:
+    text = page.read_text()
+    for name, body in bodies.items():
+        text = re.sub(f"(?s)(<!-- {name} -->\n).*?(<!-- end -->)", rf"\1{body}\n\2", text)
+    page.write_text(text)
+
+
+def main() -> None:
+    fill(DOCS / "performance.md", times=times(), sweep=sweep(), memory=memory())
+    fill(DOCS / "cpu-performance.md", cpu=cpu())
+    chart()
+
+
+if __name__ == "__main__":
+    main()
