@@ -58,6 +58,13 @@ impl Plan {
             .filter(|levelled| levelled.len() == shapes.len());
         let is_chained = levelled.is_some();
         shapes = levelled.unwrap_or(shapes);
+        // The tiles of a chain leave room for their ticket.
+        let request = &Request {
+            chain_units: is_chained
+                .then_some(shapes[0].units)
+                .or(request.chain_units),
+            ..request.clone()
+        };
         let passes = (0..shapes.len())
             .map(|index| Arc::new(Pass::new(request, limits, &shapes, index)))
             .collect();

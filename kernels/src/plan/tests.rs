@@ -9,6 +9,7 @@ use super::{
     Bluestein, DeviceLimits, Form, Layout, Pass, Plan, Request, Side, Spectrum,
     exchange::{Padder, SAMPLED_WAVES},
     radices::is_smooth,
+    tile::TICKET_BYTES,
 };
 
 const H100: DeviceLimits = DeviceLimits {
@@ -113,8 +114,9 @@ fn assert_fits(plan: &Plan, request: &Request, limits: &DeviceLimits) {
         assert!(pass.tile.units <= limits.max_units, "{context}");
         let is_level = pass.tile.units == plan.passes[0].tile.units;
         assert!(is_level || !plan.is_chained, "{context}");
+        let ticket = usize::from(plan.is_chained) * TICKET_BYTES;
         assert!(
-            pass.tile.shared_len() * request.value_bytes <= limits.shared_bytes,
+            pass.tile.shared_len() * request.value_bytes + ticket <= limits.shared_bytes,
             "{context}"
         );
     }
@@ -270,6 +272,24 @@ fn passes_share_a_launch_where_a_row_stays_in_the_cache(
     let plan = Plan::new(&request, &limits).unwrap();
     assert_fits(&plan, &request, &limits);
     assert_eq!(plan.is_chained, is_chained, "{plan}");
+}
+
+#[rstest]
+fn chains_fit_a_smaller_cuda_device(#[values(48, 64, 99)] kilobytes: usize) {
+    let limits = DeviceLimits {
+        shared_bytes: kilobytes << 10,
+        ..H100
+    };
+    let mut chained = 0;
+    for len in (1..=64).map(|multiple| multiple * 7680) {
+        for request in [complex(len), real(len)] {
+            if let Some(plan) = Plan::new(&request, &limits) {
+                assert_fits(&plan, &request, &limits);
+                chained += usize::from(plan.is_chained);
+            }
+        }
+    }
+    assert!(chained > 0);
 }
 
 /// In place, a low digit of 8 leads the units on one side of an exchange and a digit of 16 on the

@@ -11,7 +11,7 @@ use super::{
 /// The digit that tells a cube's lines apart. The transformed digits follow it.
 pub const COLUMN: usize = 0;
 /// The shared memory in which a cube of a chain keeps its ticket.
-const TICKET_BYTES: usize = 16;
+pub(super) const TICKET_BYTES: usize = 16;
 
 /// What a cube does between reading a signal and writing its spectrum.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

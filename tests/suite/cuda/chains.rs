@@ -47,7 +47,7 @@ fn every_image_is_its_own_transform(#[case] shape: [usize; 3]) {
     assert_close(&found, &expected, TOLERANCE, "images");
 }
 
-/// Two of these axes fit one tile alone, but not with the radices of a chain.
+/// Two of these axes nearly fill a tile, and may not fit one whose units hold a chain's values.
 #[rstest]
 #[case([2, 8, 16, 960])]
 #[case([2, 8, 42, 392])]

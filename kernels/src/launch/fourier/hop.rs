@@ -109,7 +109,7 @@ impl<'a> Hop<'a> {
         (suits && items > 1).then_some((items, item_bytes))
     }
 
-    /// A chain's tiles take narrower radices, so axes that fit one tile alone may not fit one here.
+    /// A chain's units hold more values, so axes that fit one tile alone may not fit one here.
     fn chained(&self, client: &Client, units: usize) -> Option<Transform> {
         let stage = Stage {
             chain_units: Some(units),
