@@ -92,12 +92,7 @@ pub fn fourier_products<F: Float, A: Read, B: Read, O: Write>(
     let pass = comptime![&*shared_pass];
     let mut staging = Staging::<Fourier<F>>::repeated(&pass.tile);
     for first in range_stepped(0u32, terms.lines, batch.lines) {
-        let lines = Batch {
-            first: ComptimeOption::new_Some(first),
-            place: ComptimeOption::new_None(),
-            lines: terms.lines,
-            extents: terms.extents.clone(),
-        };
+        let lines = terms.starting_at(first);
         let places = Batch {
             first: ComptimeOption::new_None(),
             place: ComptimeOption::new_None(),
