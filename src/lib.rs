@@ -56,6 +56,7 @@ mod check;
 mod complex;
 pub mod cpu;
 mod error;
+mod features;
 pub mod fft;
 pub mod filter;
 pub mod hadamard;

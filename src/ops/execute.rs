@@ -1,13 +1,12 @@
-//! The operations that cross from the public functions into Burn's backends.
+//! The backend extension: the operations that cross into Burn, and what an adapter implements.
 
 // The code that the macro writes names Burn's deprecated NdArray backend.
 #![cfg_attr(feature = "ndarray", allow(deprecated))]
 
 use burn::backend::tensor::{FloatTensor, IntTensor};
-use burn::backend::{Backend, Dispatch, TensorMetadata, backend_extension};
-use burn::tensor::{Int, Tensor};
+use burn::backend::{Backend, TensorMetadata, backend_extension};
 
-use crate::map::{BilinearMap, ExactMap, Form, LinearMap, Operand, StageMap};
+use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap};
 
 /// What an adapter implements. The inputs of one call share a device, and those of one kind a
 /// dtype. Each map says how their shapes agree.
@@ -58,7 +57,7 @@ pub trait Execute: Backend {
     Remote: cfg(feature = "remote"),
     Autodiff,
 )]
-trait ButterflyOps: Backend {
+pub trait ButterflyOps: Backend {
     fn real_to_real(map: &LinearMap, x: FloatTensor<Self>) -> FloatTensor<Self>;
 
     fn real_to_complex(
@@ -264,105 +263,4 @@ pub fn parts<T, const N: usize>(tensors: Vec<T>) -> [T; N] {
     tensors
         .try_into()
         .unwrap_or_else(|found: Vec<T>| unreachable!("{} parts where {N} belong", found.len()))
-}
-
-/// The real and the imaginary part of a complex tensor.
-type Pair<const D: usize> = (Tensor<D>, Tensor<D>);
-
-pub fn real_to_real<const D: usize>(map: &LinearMap, x: Tensor<D>) -> Tensor<D> {
-    Tensor::from_dispatch(Dispatch::real_to_real(map, x.into_dispatch()))
-}
-
-pub fn real_to_complex<const D: usize>(map: &LinearMap, x: Tensor<D>) -> Pair<D> {
-    let (re, im) = Dispatch::real_to_complex(map, x.into_dispatch());
-    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
-}
-
-pub fn complex_to_real<const D: usize>(map: &LinearMap, (re, im): Pair<D>) -> Tensor<D> {
-    let output = Dispatch::complex_to_real(map, re.into_dispatch(), im.into_dispatch());
-    Tensor::from_dispatch(output)
-}
-
-pub fn complex_to_complex<const D: usize>(map: &LinearMap, (re, im): Pair<D>) -> Pair<D> {
-    let (re, im) = Dispatch::complex_to_complex(map, re.into_dispatch(), im.into_dispatch());
-    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
-}
-
-pub fn int_to_complex<const D: usize>(map: &LinearMap, x: Tensor<D, Int>) -> Pair<D> {
-    let (re, im) = Dispatch::int_to_complex(map, x.into_dispatch());
-    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
-}
-
-pub fn convolve<const D: usize>(map: &BilinearMap, x: Tensor<D>, kernel: Tensor<D>) -> Tensor<D> {
-    gated_convolve(map, x, kernel, [None, None])
-}
-
-/// `gates` are those that the map names.
-pub fn gated_convolve<const D: usize>(
-    map: &BilinearMap,
-    x: Tensor<D>,
-    kernel: Tensor<D>,
-    gates: [Option<Tensor<D>>; 2],
-) -> Tensor<D> {
-    let (x, kernel) = (x.into_dispatch(), kernel.into_dispatch());
-    Tensor::from_dispatch(match gates.map(|gate| gate.map(Tensor::into_dispatch)) {
-        [None, None] => Dispatch::two_to_real(map, x, kernel),
-        [Some(gate), None] | [None, Some(gate)] => Dispatch::three_to_real(map, x, kernel, gate),
-        [Some(first), Some(last)] => Dispatch::four_to_real(map, x, kernel, first, last),
-    })
-}
-
-pub fn mix<const D: usize>(signal: Pair<D>, weights: Pair<D>) -> Pair<D> {
-    let mut shapes = [&signal.0, &weights.0, &signal.0].map(|part| part.dims().to_vec());
-    shapes[2][1] = shapes[1][1];
-    let map = BilinearMap {
-        form: Form::Mix,
-        shapes,
-        output: Operand::Result,
-    };
-    let [a, b, c, d] = [signal.0, signal.1, weights.0, weights.1].map(Tensor::into_dispatch);
-    let (re, im) = Dispatch::four_to_complex(&map, a, b, c, d);
-    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
-}
-
-pub fn filter<const D: usize>(map: &BilinearMap, x: Tensor<D>, (re, im): Pair<D>) -> Tensor<D> {
-    let (re, im) = (re.into_dispatch(), im.into_dispatch());
-    Tensor::from_dispatch(Dispatch::three_to_real(map, x.into_dispatch(), re, im))
-}
-
-pub fn frames(map: &BilinearMap, x: Tensor<2>, window: Tensor<1>) -> Pair<3> {
-    let (re, im) = Dispatch::two_to_complex(map, x.into_dispatch(), window.into_dispatch());
-    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
-}
-
-pub fn frames_int(map: &BilinearMap, x: Tensor<2, Int>, window: Tensor<1>) -> Pair<3> {
-    let (re, im) = Dispatch::samples_to_complex(map, x.into_dispatch(), window.into_dispatch());
-    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
-}
-
-pub fn overlap_add(map: &BilinearMap, window: Tensor<1>, (re, im): Pair<3>) -> Tensor<2> {
-    let (re, im) = (re.into_dispatch(), im.into_dispatch());
-    Tensor::from_dispatch(Dispatch::three_to_real(map, window.into_dispatch(), re, im))
-}
-
-pub fn exact_unary<const D: usize>(map: &ExactMap, x: Tensor<D, Int>) -> Tensor<D, Int> {
-    Tensor::from_dispatch(Dispatch::exact_unary(map, x.into_dispatch()))
-}
-
-pub fn exact_binary<const D: usize>(
-    map: &ExactMap,
-    a: Tensor<D, Int>,
-    b: Tensor<D, Int>,
-) -> Tensor<D, Int> {
-    let output = Dispatch::exact_binary(map, a.into_dispatch(), b.into_dispatch());
-    Tensor::from_dispatch(output)
-}
-
-pub fn stages<const D: usize, const W: usize>(
-    map: &StageMap,
-    x: Tensor<D>,
-    weights: Tensor<W>,
-) -> Tensor<D> {
-    let output = Dispatch::through_stages(map, x.into_dispatch(), weights.into_dispatch());
-    Tensor::from_dispatch(output)
 }

@@ -1,0 +1,87 @@
+//! Which backends this build serves, and what a program on another one must add.
+//!
+//! Cargo lets a program turn on a backend in Burn alone. Burn's dispatch would then say only that
+//! the backend is unsupported.
+
+use burn::backend::{DispatchDevice, DispatchTensor, DispatchTensorKind, TensorMetadata};
+
+/// Burn's name for each kind of device, and the feature for it. Without that feature the device's
+/// type cannot be named here, so its `Debug` text is all there is to go by.
+const FEATURES: [(&str, &str); 8] = [
+    ("Remote(", "remote"),
+    ("Cube(Cuda", "cuda"),
+    ("Cube(Hip", "rocm"),
+    ("backend: Vulkan", "vulkan"),
+    ("Metal", "metal"),
+    ("Cube(Wgpu", "wgpu"),
+    ("NdArray(", "ndarray"),
+    ("Flex(", "flex"),
+];
+
+/// Passes `tensor` on if this build serves its backend.
+#[track_caller]
+pub fn served(tensor: DispatchTensor) -> DispatchTensor {
+    if !is_served(&tensor.kind) {
+        refuse(&tensor.device());
+    }
+    tensor
+}
+
+fn is_served(kind: &DispatchTensorKind) -> bool {
+    match kind {
+        DispatchTensorKind::Autodiff(inner) => is_served(inner),
+        #[cfg(feature = "flex")]
+        DispatchTensorKind::Flex(_) => true,
+        #[cfg(feature = "ndarray")]
+        DispatchTensorKind::NdArray(_) => true,
+        #[cfg(feature = "_gpu")]
+        DispatchTensorKind::Cube(_) => true,
+        #[cfg(feature = "remote")]
+        DispatchTensorKind::Remote(_) => true,
+        #[allow(
+            unreachable_patterns,
+            reason = "Burn may have more backends than this build"
+        )]
+        _ => false,
+    }
+}
+
+#[track_caller]
+pub fn refuse(device: &DispatchDevice) -> ! {
+    panic!("{}", advice(&format!("{device:?}")))
+}
+
+fn advice(device: &str) -> String {
+    match FEATURES.iter().find(|(name, _)| device.contains(name)) {
+        Some((_, feature)) => format!(
+            "burn-butterfly was built without the backend of {device}; add \"{feature}\" to the \
+             features of burn-butterfly in Cargo.toml"
+        ),
+        None => format!(
+            "burn-butterfly does not run on {device}; move the tensor to a Flex, NdArray, CUDA, \
+             ROCm, wgpu or remote device"
+        ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::advice;
+
+    #[rstest]
+    #[case("Cube(Cuda(Cuda(0)))", "add \"cuda\"")]
+    #[case("Cube(Hip(AmdDevice(0)))", "add \"rocm\"")]
+    #[case(
+        "Cube(Wgpu(WgpuDevice { kind: DefaultDevice, backend: Vulkan }))",
+        "add \"vulkan\""
+    )]
+    #[case("Cube(Wgpu(WgpuDevice { kind: Cpu, backend: Auto }))", "add \"wgpu\"")]
+    #[case("NdArray(Cpu)", "add \"ndarray\"")]
+    #[case("LibTorch(Cuda(0))", "does not run on LibTorch")]
+    #[case("Cube(Cpu(CpuDevice))", "does not run on Cube(Cpu")]
+    fn the_advice_names_the_feature(#[case] device: &str, #[case] expected: &str) {
+        assert!(advice(device).contains(expected), "{}", advice(device));
+    }
+}
