@@ -11,6 +11,7 @@ mod algorithms;
 mod audio;
 mod butterfly;
 mod cache;
+mod catalogue;
 mod complex;
 #[cfg(feature = "cuda")]
 mod cuda;
@@ -34,6 +35,7 @@ mod lengths;
 mod long_conv;
 mod ntt;
 mod operators;
+mod properties;
 mod records;
 mod samples;
 mod stft;

@@ -3,6 +3,7 @@
 use std::thread;
 
 use burn::tensor::{DType, Device, Tensor};
+use burn_butterfly::filter::{self, Mode};
 use burn_butterfly::{Norm, fft, hadamard};
 use rstest::rstest;
 
@@ -85,4 +86,25 @@ fn sixteen_streams_end_and_give_the_same_bits() {
     };
     device.sync().unwrap();
     thread::scope(|scope| (0..16).for_each(|_| _ = scope.spawn(check)));
+}
+
+/// Which cube takes which ticket changes from run to run, and a gradient sums over all the rows.
+#[rstest]
+#[case::fft(|x| fft::fft(x, 1, None, Norm::Ortho).re())]
+#[case::bluestein(|x| fft::rfft(x, 1, Some(10_007), Norm::Ortho).re())]
+#[case::fwht(|x| hadamard::fwht(x, 1, Norm::Ortho))]
+#[case::gradient(kernel_gradient)]
+fn a_hundred_runs_give_the_same_bits(#[case] operation: fn(Tensor<2>) -> Tensor<2>) {
+    let x = upload::<2>(&random(&[ELEMENTS >> 16, 1 << 16], 6), &Device::cuda(0));
+    let first = operation(x.clone());
+    for run in 1..=100 {
+        let is_same = operation(x.clone()).equal(first.clone()).all();
+        assert!(is_same.into_scalar::<bool>(), "run {run}");
+    }
+}
+
+fn kernel_gradient(x: Tensor<2>) -> Tensor<2> {
+    let kernel = Tensor::from_inner(x.clone().narrow(0, 0, 1)).require_grad();
+    let output = filter::convolve(Tensor::from_inner(x), kernel.clone(), 1, Mode::Causal);
+    kernel.grad(&output.square().backward()).unwrap()
 }

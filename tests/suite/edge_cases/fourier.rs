@@ -1,4 +1,4 @@
-//! Inputs that broke other transform libraries.
+//! Faults of Fourier and Hadamard transforms, at lengths that take each path through the kernels.
 
 use std::thread;
 

@@ -53,7 +53,7 @@ impl Op {
         if self.reads_half() { n / 2 + 1 } else { n }
     }
 
-    fn reads_half(self) -> bool {
+    pub fn reads_half(self) -> bool {
         matches!(self, Op::Irfft | Op::Hfft)
     }
 

@@ -70,6 +70,10 @@ pub fn flex_or_gpu() -> Device {
     }
 }
 
+pub fn is_ndarray() -> bool {
+    name() == "ndarray"
+}
+
 /// The remote server runs Flex.
 pub fn is_cpu() -> bool {
     matches!(name().as_str(), "flex" | "ndarray" | "remote")

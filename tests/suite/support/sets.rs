@@ -194,13 +194,17 @@ impl Ring {
     }
 
     pub fn upload<const D: usize>(self, x: &ArrayD<i128>) -> Tensor<D, Int> {
+        self.upload_to(x, &device())
+    }
+
+    pub fn upload_to<const D: usize>(self, x: &ArrayD<i128>, device: &Device) -> Tensor<D, Int> {
         let data = match self.0 {
             DType::I32 => TensorData::new(x.iter().map(|&x| x as i32).collect(), x.shape()),
             DType::U32 => TensorData::new(x.iter().map(|&x| x as u32).collect(), x.shape()),
             DType::I64 => TensorData::new(x.iter().map(|&x| x as i64).collect(), x.shape()),
             _ => TensorData::new(x.iter().map(|&x| x as u64).collect(), x.shape()),
         };
-        Tensor::from_data(data, (&device(), self.0))
+        Tensor::from_data(data, (device, self.0))
     }
 
     pub fn download<const D: usize>(self, x: Tensor<D, Int>) -> ArrayD<i128> {

@@ -1,0 +1,5 @@
+//! What needs a CUDA device of 80 GB to itself. Run these with `--test-threads 1`.
+
+mod addresses;
+mod memory;
+mod ntt;
