@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each example uses a part")]
 
+mod device;
+
 use std::{env, error::Error, iter::zip, process::ExitCode, time::Instant};
 
 use burn::{backend::DispatchDevice, tensor::Device};
@@ -34,21 +36,9 @@ pub fn on_gpu(example: impl FnOnce(&Device, &Client) -> Outcome) -> ExitCode {
 }
 
 fn device() -> Outcome<Device> {
-    let Some(name) = env::var_os("BUTTERFLY_DEVICE") else {
-        return Ok(Device::new(DispatchDevice::Cube(Default::default())));
-    };
-    match name.to_string_lossy().as_ref() {
-        #[cfg(feature = "cuda")]
-        "cuda" => Ok(Device::cuda(0)),
-        #[cfg(feature = "vulkan")]
-        "vulkan" => Ok(Device::vulkan(Default::default())),
-        #[cfg(feature = "wgpu")]
-        "wgpu" => Ok(Device::wgpu(Default::default())),
-        other => Err(format!(
-            "BUTTERFLY_DEVICE is `{other}`; it must be cuda, vulkan or wgpu, \
-             and the example must be built with the feature of that name"
-        )
-        .into()),
+    match env::var_os("BUTTERFLY_DEVICE") {
+        Some(_) => Ok(device::from_environment()?),
+        None => Ok(Device::new(DispatchDevice::Cube(Default::default()))),
     }
 }
 
