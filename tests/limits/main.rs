@@ -1,0 +1,50 @@
+//! What calls cost in memory, on Flex: nothing past a limit, and no more than their size within it.
+//!
+//! This is a binary of its own because `allocation_counter` replaces the global allocator. It counts
+//! for each thread, so the tests may run side by side.
+
+#![cfg(feature = "flex")]
+
+mod floats;
+
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+/// Room for shapes, a message and a few small tensors.
+const MAX_BYTES_TO_REFUSE: u64 = 64 << 10;
+
+/// `call` must panic with this text, having allocated next to nothing.
+#[track_caller]
+pub fn assert_refused_at_once(expected_in_message: &str, call: impl FnOnce()) {
+    leave_panic_reports_uncounted();
+    let mut outcome = Ok(());
+    let used =
+        allocation_counter::measure(|| outcome = panic::catch_unwind(AssertUnwindSafe(call)));
+    let Err(payload) = outcome else {
+        panic!("the call was accepted, not refused with \"{expected_in_message}\"");
+    };
+    let message = match payload.downcast_ref::<String>() {
+        Some(formatted) => formatted.as_str(),
+        None => payload.downcast_ref::<&str>().expect("a message"),
+    };
+    assert!(
+        message.contains(expected_in_message),
+        "no \"{expected_in_message}\" in: {message}"
+    );
+    assert!(
+        used.bytes_total < MAX_BYTES_TO_REFUSE,
+        "{} bytes were allocated before: {message}",
+        used.bytes_total,
+    );
+}
+
+/// Printing a backtrace takes megabytes.
+fn leave_panic_reports_uncounted() {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            allocation_counter::opt_out(|| report(info));
+        }));
+    });
+}
