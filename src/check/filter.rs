@@ -1,6 +1,6 @@
 //! Checks the arguments of a filter or a convolution, and describes it.
 
-use super::{MAX_LEN, axis, row_count};
+use super::{MAX_LEN, axis, elements, extent, length};
 use crate::filter::Mode;
 use crate::map::{BilinearMap, Convolution, Filter, Form, Operand};
 
@@ -17,10 +17,9 @@ pub(crate) fn filter_map(
     let dim = axis(function, x, dim);
     let rows = broadcast_rows(function, x, ("response", response), dim);
     let len = n.unwrap_or(x[dim]);
-    assert!(
-        n.is_none() || (1..=MAX_LEN).contains(&len),
-        "{function}: `n` = {len} must be from 1 to 2^27 ({MAX_LEN})"
-    );
+    if n.is_some() {
+        length(function, "n", len);
+    }
     let signal = with_len(x, dim, x[dim].min(len));
     operand_len(function, "x", &signal, dim);
     assert!(
@@ -30,7 +29,9 @@ pub(crate) fn filter_map(
         response[dim],
         len / 2 + 1,
     );
-    row_count(function, &with_len(&rows, dim, len), dim);
+    elements(function, "`x`", x);
+    let padded = with_len(&rows, dim, len);
+    extent(function, "`x` and `response`", &padded, [dim]);
     let (filter, result) = (Filter { dim, len }, with_len(&rows, dim, signal[dim]));
     let map = BilinearMap {
         form: Form::Filter(filter),
@@ -66,8 +67,8 @@ pub(crate) fn convolution_map(
         Mode::Circular if reversed => (taps - 1, len),
         Mode::Causal | Mode::Circular => (0, len),
     };
-    let longest = result_len.max(len).max(taps);
-    row_count(function, &with_len(&rows, dim, longest), dim);
+    let longest = with_len(&rows, dim, result_len.max(len).max(taps));
+    extent(function, "`x` and `kernel`", &longest, [dim]);
     let convolution = Convolution {
         dim,
         offset,

@@ -1,6 +1,6 @@
 //! Checks the arguments of a Fourier transform, and describes it.
 
-use super::{MAX_LEN, axes, axis, row_count};
+use super::{MAX_LEN, axes, axis, extent};
 use crate::Norm;
 use crate::map::{Direction, LinearMap, MapAxis, Transform};
 
@@ -85,6 +85,15 @@ impl Axes<'_> {
         }
     }
 
+    /// The arguments that set the size of the transform.
+    fn origin(self) -> &'static str {
+        match self {
+            Self::One(_, Some(_)) => "`x` and `n`",
+            Self::LastTwo(Some(_)) | Self::Listed(_, Some(_)) => "`x` and `sizes`",
+            _ => "`x`",
+        }
+    }
+
     fn size_name(self, position: usize) -> String {
         match self {
             Self::One(..) => "n".to_owned(),
@@ -104,7 +113,8 @@ pub(crate) fn fourier_map(
 ) -> LinearMap {
     let (dims, transform) = (given.dims(function, shape), kind.transform());
     let mut axes = Vec::with_capacity(dims.len());
-    let mut transformed_shape = shape.to_vec();
+    // One axis may be padded before another is cut, so each counts at its longest.
+    let mut largest = shape.to_vec();
     for (position, &dim) in dims.iter().enumerate() {
         let is_last = position + 1 == dims.len();
         let reads_half = is_last && matches!(transform, Transform::ComplexToReal { .. });
@@ -123,7 +133,7 @@ pub(crate) fn fourier_map(
             };
             panic!("{function}: `{name}` = {len}{source} must be from 1 to 2^27 ({MAX_LEN})");
         }
-        transformed_shape[dim] = len;
+        largest[dim] = input_len.max(len);
         axes.push(MapAxis {
             dim,
             len,
@@ -131,9 +141,7 @@ pub(crate) fn fourier_map(
             output_len: if writes_half { len / 2 + 1 } else { len },
         });
     }
-    for dim in dims {
-        row_count(function, &transformed_shape, dim);
-    }
+    extent(function, given.origin(), &largest, dims);
 
     let points = axes.iter().map(|axis| axis.len as f64).product();
     LinearMap {

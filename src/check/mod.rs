@@ -21,7 +21,7 @@ pub(crate) use self::filter::{convolution_map, filter_map};
 pub(crate) use self::fourier::{Axes, Fourier, fourier_map};
 pub(crate) use self::ntt::{elementwise_map, extension_maps, ntt_map, ntt_product_map};
 pub(crate) use self::stages::{butterfly_map, staged_map};
-pub(crate) use self::stft::{MIN_ENVELOPE, envelope_map, istft_map, stft_map};
+pub(crate) use self::stft::{MIN_ENVELOPE, checked_pad, envelope_map, istft_map, stft_map};
 pub(crate) use self::sums::{hadamard_map, matrix_map, rotation_map, set_product, stages_axis};
 pub(crate) use self::word::WordType;
 
@@ -91,19 +91,72 @@ pub(crate) fn broadcast(
     lens().map(|(a, b)| if a == 1 { b } else { a }).collect()
 }
 
+/// A named length, or a size in a layer's configuration.
+#[track_caller]
+pub(crate) fn length(function: &str, argument: &str, len: usize) {
+    assert!(
+        (1..=MAX_LEN).contains(&len),
+        "{function}: `{argument}` = {len} must be from 1 to 2^27 ({MAX_LEN})"
+    );
+}
+
+/// A tensor that a call reads or makes. `origin` names the arguments that its shape comes from.
+#[track_caller]
+pub(crate) fn elements(function: &str, origin: &str, shape: &[usize]) {
+    assert!(
+        filled_product(shape) <= MAX_ELEMENTS,
+        "{function}: {} has too many elements; a call takes at most 2^36 ({MAX_ELEMENTS}){}",
+        described(shape, origin),
+        note_on_empty(shape),
+    );
+}
+
+/// [`elements`] of a tensor that is transformed along each of `dims`, and its rows.
+#[track_caller]
+pub(crate) fn extent(
+    function: &str,
+    origin: &str,
+    shape: &[usize],
+    dims: impl IntoIterator<Item = usize>,
+) {
+    for dim in dims {
+        let others = shape[..dim].iter().chain(&shape[dim + 1..]);
+        assert!(
+            filled_product(others) <= MAX_ROWS as u64,
+            "{function}: {} has too many rows along axis {dim}; a call takes at most 2^31 \
+             ({MAX_ROWS}){}",
+            described(shape, origin),
+            note_on_empty(shape),
+        );
+    }
+    elements(function, origin, shape);
+}
+
+/// [`extent`] along one axis, with no argument named.
 #[track_caller]
 fn row_count(function: &str, shape: &[usize], dim: usize) {
-    let others = shape[..dim].iter().chain(&shape[dim + 1..]);
-    assert!(
-        product(others) <= MAX_ROWS,
-        "{function}: shape {shape:?} has too many rows along axis {dim}; a call takes at most \
-         2^31 ({MAX_ROWS})"
-    );
-    assert!(
-        product(shape) as u64 <= MAX_ELEMENTS,
-        "{function}: shape {shape:?} has too many elements; a transform takes at most 2^36 \
-         ({MAX_ELEMENTS})"
-    );
+    extent(function, "", shape, [dim]);
+}
+
+fn described(shape: &[usize], origin: &str) -> String {
+    match origin {
+        "" => format!("shape {shape:?}"),
+        _ => format!("shape {shape:?}, from {origin},"),
+    }
+}
+
+fn note_on_empty(shape: &[usize]) -> &'static str {
+    match shape.contains(&0) {
+        true => ", counting an empty axis as 1",
+        false => "",
+    }
+}
+
+/// An empty axis counts as 1. The strides of the others must still fit, and a gradient or a
+/// broadcast operand may lack that axis.
+fn filled_product<'a>(lens: impl IntoIterator<Item = &'a usize>) -> u64 {
+    let filled = lens.into_iter().map(|&len| len.max(1) as u64);
+    filled.fold(1, u64::saturating_mul)
 }
 
 fn product<'a>(lens: impl IntoIterator<Item = &'a usize>) -> usize {

@@ -1,7 +1,6 @@
 //! Checks the arguments of a short-time Fourier transform, and describes it.
 
-use super::MAX_SAMPLES;
-use super::{MAX_LEN, row_count};
+use super::{MAX_SAMPLES, extent, length};
 use crate::map::{BilinearMap, Form, Frames, Operand};
 use crate::stft::{Padding, StftConfig};
 
@@ -29,8 +28,8 @@ pub(crate) fn stft_map(
         config.padding,
     );
     let count = (samples + 2 * pad - len) / config.hop_length + 1;
-    row_count(function, &x, 1);
-    row_count(function, &[batch, count, len], 2);
+    extent(function, "`x`", &x, [1]);
+    extent(function, "the frames of `x`", &[batch, count, len], [2]);
     let frames = Frames {
         len,
         hop: hop(config, count),
@@ -82,8 +81,8 @@ pub(crate) fn istft_map(
         };
         panic!("{function}: `length` = {samples}{source} must be from 1 to 2^30 ({MAX_SAMPLES})");
     }
-    row_count(function, &[batch, samples], 1);
-    row_count(function, &[batch, count, len], 2);
+    extent(function, "`x` and `length`", &[batch, samples], [1]);
+    extent(function, "the frames of `x`", &[batch, count, len], [2]);
     let frames = Frames {
         len,
         hop,
@@ -118,12 +117,9 @@ pub(crate) fn envelope_map(istft: &BilinearMap) -> BilinearMap {
 
 /// Checks `config` and the window's length, and returns the padding on each side.
 #[track_caller]
-fn checked_pad(function: &str, taps: usize, config: &StftConfig) -> usize {
+pub(crate) fn checked_pad(function: &str, taps: usize, config: &StftConfig) -> usize {
     let (len, hop) = (config.n_fft, config.hop_length);
-    assert!(
-        (1..=MAX_LEN).contains(&len),
-        "{function}: `n_fft` = {len} must be from 1 to 2^27 ({MAX_LEN})"
-    );
+    length(function, "n_fft", len);
     assert!(
         hop > 0,
         "{function}: `hop_length` = {hop} must be at least 1"

@@ -12,7 +12,9 @@ use crate::{check, operand};
 impl<const D: usize> ComplexTensor<D> {
     /// The conjugate, `re - i·im`.
     #[must_use]
+    #[track_caller]
     pub fn conj(self) -> Self {
+        self.check_size("ComplexTensor::conj");
         Self::from_like_parts((self.re, -self.im))
     }
 
@@ -38,6 +40,11 @@ impl<const D: usize> ComplexTensor<D> {
             "{FUNCTION}: `self` has shape {left:?} and `rhs` has shape {right:?}; they must be \
              [..., m, k] and [..., k, n], with leading axes that broadcast"
         );
+        self.check_size(FUNCTION);
+        check::elements(FUNCTION, "`rhs`", &right);
+        let mut result: [usize; D] = std::array::from_fn(|dim| left[dim].max(right[dim]));
+        (result[D - 2], result[D - 1]) = (left[D - 2], right[D - 1]);
+        check::elements(FUNCTION, "`self` and `rhs`", &result);
         self.product(rhs, Tensor::matmul)
     }
 
@@ -60,7 +67,9 @@ impl<const D: usize> ComplexTensor<D> {
 impl<const D: usize> Neg for ComplexTensor<D> {
     type Output = Self;
 
+    #[track_caller]
     fn neg(self) -> Self {
+        self.check_size("ComplexTensor::neg");
         self.map_parts(Tensor::neg)
     }
 }
@@ -128,7 +137,9 @@ impl<const D: usize> Mul<Tensor<D>> for ComplexTensor<D> {
 impl<const D: usize> Mul<f64> for ComplexTensor<D> {
     type Output = Self;
 
+    #[track_caller]
     fn mul(self, rhs: f64) -> Self {
+        self.check_size("ComplexTensor::mul");
         // Burn rounds a scalar to the dtype of its tensor, which f16 cannot bear.
         let dtype = self.dtype();
         self.map_parts(|part| (widen(part) * rhs).cast(dtype))
@@ -167,13 +178,15 @@ impl<const D: usize> Div<Tensor<D>> for ComplexTensor<D> {
 impl<const D: usize> Div<f64> for ComplexTensor<D> {
     type Output = Self;
 
+    #[track_caller]
     fn div(self, rhs: f64) -> Self {
+        self.check_size("ComplexTensor::div");
         let dtype = self.dtype();
         self.map_parts(|part| (widen(part) / rhs).cast(dtype))
     }
 }
 
-/// Two named float arguments must share a dtype and a device, and broadcast.
+/// Two named float arguments must share a dtype and a device, and broadcast to a usable size.
 #[track_caller]
 pub(super) fn check_operands<const D: usize>(
     function: &str,
@@ -182,5 +195,6 @@ pub(super) fn check_operands<const D: usize>(
 ) {
     operand::float(function, a.0, a.1);
     operand::alike(function, a, b);
-    check::broadcast(function, (a.0, &a.1.dims()), (b.0, &b.1.dims()));
+    let shape = check::broadcast(function, (a.0, &a.1.dims()), (b.0, &b.1.dims()));
+    check::elements(function, &format!("`{}` and `{}`", a.0, b.0), &shape);
 }

@@ -8,7 +8,7 @@ use num_complex::Complex;
 
 use super::ComplexTensor;
 use crate::cpu::Real;
-use crate::operand;
+use crate::{check, operand};
 
 impl<const D: usize> ComplexTensor<D> {
     /// The tensor `x[..., 0] + i·x[..., 1]`, like `torch.view_as_complex`.
@@ -42,6 +42,7 @@ impl<const D: usize> ComplexTensor<D> {
             "{FUNCTION}: `x` has shape {shape:?}; it must have {} axes, the last of length 2",
             D + 1,
         );
+        check::elements(FUNCTION, "`x`", &shape);
         let part = |index| x.clone().narrow(D, index, 1).squeeze_dim(D);
         Self::from_like_parts((part(0), part(1)))
     }
@@ -54,11 +55,13 @@ impl<const D: usize> ComplexTensor<D> {
     /// If `D2` is not `D + 1`.
     #[track_caller]
     pub fn into_interleaved<const D2: usize>(self) -> Tensor<D2> {
+        const FUNCTION: &str = "ComplexTensor::into_interleaved";
         assert!(
             D2 == D + 1,
-            "ComplexTensor::into_interleaved: `D2` = {D2} must be {}, one more than the rank",
+            "{FUNCTION}: `D2` = {D2} must be {}, one more than the rank",
             D + 1,
         );
+        check::elements(FUNCTION, "`self`", &[&self.dims()[..], &[2]].concat());
         Tensor::stack(vec![self.re, self.im], D)
     }
 
@@ -93,6 +96,7 @@ impl<const D: usize> ComplexTensor<D> {
             shape.len() == D,
             "{FUNCTION}: `array` has shape {shape:?}; it must have {D} axes"
         );
+        check::elements(FUNCTION, "`array`", shape);
         if let Some(dtype) = options.dtype {
             operand::float_dtype(FUNCTION, "options", dtype);
         }
@@ -109,6 +113,7 @@ impl<const D: usize> ComplexTensor<D> {
     /// If the device cannot be read, as [`Tensor::into_data`] does.
     #[track_caller]
     pub fn into_array<F: Real + Element>(self) -> ArrayD<Complex<F>> {
+        self.check_size("ComplexTensor::into_array");
         let shape = self.dims();
         let parts = self
             .re

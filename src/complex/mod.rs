@@ -9,7 +9,7 @@ use std::fmt::{self, Display, Formatter};
 
 use burn::tensor::{DType, Device, Tensor};
 
-use crate::operand;
+use crate::{check, operand};
 
 /// A tensor of complex numbers.
 ///
@@ -19,6 +19,9 @@ use crate::operand;
 /// `+`, `-`, `*` and `/` take a complex or a real tensor on the right, and broadcast as Burn's own
 /// do. They panic if the shapes do not broadcast, or the dtypes or devices differ. `*` and `/` also
 /// take an `f64`.
+///
+/// Whatever computes or copies values also panics if an operand or the result has more than 2^36
+/// elements, as a broadcast view may. An empty axis counts as 1 there.
 ///
 /// # Example
 ///
@@ -72,6 +75,12 @@ impl<const D: usize> ComplexTensor<D> {
         map: impl Fn(Tensor<D>) -> Tensor<D2>,
     ) -> ComplexTensor<D2> {
         ComplexTensor::from_like_parts((map(self.re), map(self.im)))
+    }
+
+    /// A broadcast view may stand for more values than any memory holds.
+    #[track_caller]
+    fn check_size(&self, function: &str) {
+        check::elements(function, "`self`", &self.dims());
     }
 
     /// The real and the imaginary part. Nothing is copied.

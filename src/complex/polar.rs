@@ -54,7 +54,9 @@ impl<const D: usize> ComplexTensor<D> {
     /// let magnitude: f32 = ComplexTensor::from_parts(re, im).abs().into_scalar();
     /// assert!((magnitude / 5e30 - 1.0).abs() < 1e-6);
     /// ```
+    #[track_caller]
     pub fn abs(self) -> Tensor<D> {
+        self.check_size("ComplexTensor::abs");
         let dtype = self.dtype();
         let (re, im) = (widen(self.re), widen(self.im));
         // |z| is z's projection on its own direction, and that direction is also its gradient. So
@@ -65,7 +67,9 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// The squared magnitude, `re² + im²`: the power of a spectrum. It is cheaper than
     /// [`abs`](Self::abs).
+    #[track_caller]
     pub fn norm_sqr(self) -> Tensor<D> {
+        self.check_size("ComplexTensor::norm_sqr");
         let dtype = self.dtype();
         (widen(self.re).square() + widen(self.im).square()).cast(dtype)
     }
@@ -73,7 +77,9 @@ impl<const D: usize> ComplexTensor<D> {
     /// The phase, `atan2(im, re)`, from -π to π.
     ///
     /// At zero, whatever the signs of its parts, the phase and its gradient are both zero.
+    #[track_caller]
     pub fn angle(self) -> Tensor<D> {
+        self.check_size("ComplexTensor::angle");
         let dtype = self.dtype();
         // The gradient of atan2 divides by x² + y². Scaling brings that near 1, at the same phase.
         let (x, y) = rescaled(widen(self.re), widen(self.im));

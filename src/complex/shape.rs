@@ -3,7 +3,7 @@
 use burn::tensor::{AsIndex, ReshapeArgs, SliceArg, Tensor};
 
 use super::ComplexTensor;
-use crate::operand;
+use crate::{check, operand};
 
 /// Each of these has the shapes and the panics of the [`Tensor`] method of its name.
 impl<const D: usize> ComplexTensor<D> {
@@ -22,7 +22,9 @@ impl<const D: usize> ComplexTensor<D> {
     /// assert_eq!(both.reshape([2, 3, -1]).permute([2, 0, 1]).dims(), [9, 2, 3]);
     /// ```
     #[must_use]
+    #[track_caller]
     pub fn slice(self, slices: impl SliceArg) -> Self {
+        self.check_size("ComplexTensor::slice");
         let slices = slices.into_slices(&self.re.shape());
         self.map_parts(|part| part.slice(&slices))
     }
@@ -35,11 +37,9 @@ impl<const D: usize> ComplexTensor<D> {
     #[must_use]
     #[track_caller]
     pub fn slice_assign(self, slices: impl SliceArg, values: Self) -> Self {
-        operand::alike(
-            "ComplexTensor::slice_assign",
-            ("self", &self.re),
-            ("values", &values.re),
-        );
+        const FUNCTION: &str = "ComplexTensor::slice_assign";
+        operand::alike(FUNCTION, ("self", &self.re), ("values", &values.re));
+        self.check_size(FUNCTION);
         let slices = slices.into_slices(&self.re.shape());
         let re = self.re.slice_assign(&slices, values.re);
         Self::from_like_parts((re, self.im.slice_assign(&slices, values.im)))
@@ -47,7 +47,9 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// The same values in row-major order, in another shape, as [`Tensor::reshape`] gives them.
     #[must_use]
+    #[track_caller]
     pub fn reshape<const D2: usize>(self, shape: impl ReshapeArgs<D2>) -> ComplexTensor<D2> {
+        self.check_size("ComplexTensor::reshape");
         let re: Tensor<D2> = self.re.reshape(shape);
         let im = self.im.reshape(re.shape());
         ComplexTensor { re, im }
@@ -66,10 +68,18 @@ impl<const D: usize> ComplexTensor<D> {
     /// Also if the dtypes or devices differ.
     #[track_caller]
     pub fn cat(tensors: Vec<Self>, dim: impl AsIndex) -> Self {
+        const FUNCTION: &str = "ComplexTensor::cat";
+        let Some(first) = tensors.first() else {
+            panic!("{FUNCTION}: `tensors` is empty; it must hold at least one");
+        };
+        let mut joined = first.dims();
+        let dim = check::axis(FUNCTION, &joined, dim.as_index());
         for (index, other) in tensors.iter().enumerate().skip(1) {
-            let (first, name) = (("tensors[0]", &tensors[0].re), format!("tensors[{index}]"));
-            operand::alike("ComplexTensor::cat", first, (&name, &other.re));
+            let name = format!("tensors[{index}]");
+            operand::alike(FUNCTION, ("tensors[0]", &first.re), (&name, &other.re));
+            joined[dim] = joined[dim].saturating_add(other.dims()[dim]);
         }
+        check::elements(FUNCTION, "`tensors`", &joined);
         let (re, im) = tensors.into_iter().map(Self::into_parts).unzip();
         Self::from_like_parts((Tensor::cat(re, dim), Tensor::cat(im, dim)))
     }

@@ -81,6 +81,10 @@ pub fn istft<'a, 'b, F: Real>(
 
 /// The overlap-add that `map` describes, divided by the envelope of its window.
 pub(super) fn over_envelope<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) -> ArrayD<F> {
+    if inputs[1].is_empty() {
+        // The envelope of an empty batch would still be as long as a signal.
+        return bilinear(map, inputs).remove(0);
+    }
     let envelope_map = envelope_map(map);
     let shape = envelope_map.shape(Operand::Result);
     let im = ArrayD::zeros(&shape[2..]);

@@ -2,8 +2,7 @@
 
 use burn::tensor::{Tensor, TensorCreationOptions, TensorData};
 
-use crate::check::MAX_LEN;
-use crate::operand;
+use crate::{check, operand};
 
 /// The frequencies of the `n` bins of [`fft`](super::fft), for samples `spacing` apart:
 /// `[0, 1, …, ⌈n/2⌉ - 1, -⌊n/2⌋, …, -1] / (n·spacing)`, in cycles per unit of `spacing`.
@@ -55,10 +54,7 @@ fn frequencies(
     options: TensorCreationOptions,
     cycles: impl Iterator<Item = f64>,
 ) -> Tensor<1> {
-    assert!(
-        (1..=MAX_LEN).contains(&n),
-        "{function}: `n` = {n} must be from 1 to 2^27 ({MAX_LEN})"
-    );
+    check::length(function, "n", n);
     assert!(
         spacing.is_finite() && spacing != 0.0,
         "{function}: `spacing` = {spacing} must be finite and not zero"

@@ -53,6 +53,7 @@ pub fn ifftshift<T: Shiftable>(x: T, dims: &[impl AsIndex]) -> T {
 fn shift<T: Rotate>(function: &str, x: T, dims: &[isize], new_first: fn(usize) -> usize) -> T {
     let shape = x.lens();
     let axes = check::axes(function, &shape, dims);
+    check::elements(function, "`x`", &shape);
     if shape.contains(&0) {
         return x;
     }

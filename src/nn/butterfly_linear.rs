@@ -7,7 +7,7 @@ use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay,
 use burn::tensor::{Device, Distribution, Tensor};
 
 use crate::butterfly::{StrideOrder, butterfly};
-use crate::check::MAX_LEN;
+use crate::check::{self, MAX_LEN};
 use crate::operand;
 use crate::precision::widen;
 
@@ -47,22 +47,26 @@ impl ButterflyLinearConfig {
     ///
     /// # Panics
     ///
-    /// If `d_input`, `d_output` or `blocks` is 0, or `d_input` is above 2^27.
+    /// If `d_input`, `d_output` or `blocks` is not from 1 to 2^27, or the matrices would have more
+    /// than 2^36 entries.
     #[track_caller]
     pub fn init(&self, device: &Device) -> ButterflyLinear {
+        const FUNCTION: &str = "ButterflyLinearConfig::init";
         let (d_input, d_output, blocks) = (self.d_input, self.d_output, self.blocks);
-        assert!(
-            (1..=MAX_LEN).contains(&d_input),
-            "ButterflyLinearConfig::init: `d_input` is {d_input}; it must be from 1 to 2^27 \
-             ({MAX_LEN})"
-        );
-        assert!(
-            d_output > 0 && blocks > 0,
-            "ButterflyLinearConfig::init: `d_output` is {d_output} and `blocks` is {blocks}; \
-             both must be at least 1"
-        );
+        for (name, size) in [
+            ("d_input", d_input),
+            ("d_output", d_output),
+            ("blocks", blocks),
+        ] {
+            assert!(
+                (1..=MAX_LEN).contains(&size),
+                "{FUNCTION}: `{name}` is {size}; it must be from 1 to 2^27 ({MAX_LEN})"
+            );
+        }
         let n = d_input.next_power_of_two().max(2);
         let (stacks, steps) = (d_output.div_ceil(n), n.ilog2() as usize);
+        let shape = [stacks, blocks, steps, n / 2, 2, 2];
+        check::elements(FUNCTION, "`d_input`, `d_output` and `blocks`", &shape);
         let count = stacks * blocks * steps * n / 2;
         let entries: Tensor<2> = match self.initializer {
             ButterflyInitializer::Random => {
@@ -84,7 +88,7 @@ impl ButterflyLinearConfig {
             }
         };
         ButterflyLinear {
-            twiddles: Param::from_tensor(entries.reshape([stacks, blocks, steps, n / 2, 2, 2])),
+            twiddles: Param::from_tensor(entries.reshape(shape)),
             bias: self
                 .bias
                 .then(|| Initializer::Zeros.init([d_output], device)),
@@ -156,11 +160,15 @@ impl ButterflyLinear {
             ("input", device.clone()),
             ("twiddles", twiddles.device()),
         );
+        let layer @ [stacks, blocks, steps, pairs, ..] = twiddles.dims();
+        check::elements(function, "`twiddles`", &layer);
+        let mut widest = shape;
+        widest[last] = d_input.max(stacks * 2 * pairs);
+        check::extent(function, "`input` and the stacks", &widest, [last]);
 
         let mut input = widen(input);
         let wide = input.dtype();
         let twiddles = twiddles.cast(wide);
-        let [stacks, blocks, steps, pairs, ..] = twiddles.dims();
         if d_input < 2 * pairs {
             shape[last] = 2 * pairs - d_input;
             input = Tensor::cat(vec![input, Tensor::zeros(shape, (&device, wide))], last);

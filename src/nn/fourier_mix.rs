@@ -4,7 +4,7 @@ use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Module, ModuleDisplay};
 use burn::tensor::Tensor;
 
-use crate::check::MAX_LEN;
+use crate::check::{self, MAX_LEN};
 use crate::{Norm, fft, operand};
 
 /// Configuration to create a [`FourierMix`] with [`init`](Self::init).
@@ -66,6 +66,7 @@ impl FourierMix {
             "{FUNCTION}: `input` has shape {shape:?}; it must be [batch, tokens, hidden], with \
              `tokens` and `hidden` from 1 to 2^27 ({MAX_LEN})"
         );
+        check::extent(FUNCTION, "`input`", &shape, [1, 2]);
         operand::float(FUNCTION, "input", &input);
         let norm = match self.normalized {
             true => Norm::Ortho,

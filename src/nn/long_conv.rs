@@ -4,7 +4,7 @@ use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
 use burn::tensor::{DType, Device, Tensor, s};
 
-use crate::check::{MAX_LEN, convolution_map};
+use crate::check::{self, MAX_LEN, convolution_map};
 use crate::filter::Mode;
 use crate::map::{Convolution, Form};
 use crate::precision::widen;
@@ -34,18 +34,14 @@ impl LongConvConfig {
     ///
     /// # Panics
     ///
-    /// If `channels` is 0, or `kernel_size` is not from 1 to 2^27.
+    /// If `channels` or `kernel_size` is not from 1 to 2^27, or their product is above 2^36.
     #[track_caller]
     pub fn init(&self, device: &Device) -> LongConv {
+        const FUNCTION: &str = "LongConvConfig::init";
         let (channels, taps) = (self.channels, self.kernel_size);
-        assert!(
-            channels > 0,
-            "LongConvConfig::init: `channels` = {channels} must be at least 1"
-        );
-        assert!(
-            (1..=MAX_LEN).contains(&taps),
-            "LongConvConfig::init: `kernel_size` = {taps} must be from 1 to 2^27 ({MAX_LEN})"
-        );
+        check::length(FUNCTION, "channels", channels);
+        check::length(FUNCTION, "kernel_size", taps);
+        check::elements(FUNCTION, "`channels` and `kernel_size`", &[channels, taps]);
         let (fan, one) = (Some(taps), Some(1));
         LongConv {
             weight: self
@@ -219,7 +215,7 @@ fn convolve(
     skip: Option<Tensor<1>>,
     gates: Gates,
 ) -> Tensor<3> {
-    check(function, &input, &weight, skip.as_ref(), &gates);
+    check_arguments(function, &input, &weight, skip.as_ref(), &gates);
     let (shape, dtype) = (input.dims(), input.dtype());
     let is_wide = weight.dtype() != DType::F16;
     let kernel = kernel(weight, skip, shape[2], dtype);
@@ -258,7 +254,7 @@ fn kernel(weight: Tensor<2>, skip: Option<Tensor<1>>, length: usize, input: DTyp
 }
 
 #[track_caller]
-fn check(
+fn check_arguments(
     function: &str,
     input: &Tensor<3>,
     weight: &Tensor<2>,
@@ -279,6 +275,8 @@ fn check(
         "{function}: `input` has shape {shape:?}; it must be [batch, {channels}, length], with a \
          length from 1 to 2^27 ({MAX_LEN})"
     );
+    check::extent(function, "`input`", &shape, [2]);
+    check::elements(function, "`weight`", &[channels, taps]);
     if let Some(skip) = skip {
         operand::float(function, "skip", skip);
         operand::same_device(function, device(), ("skip", skip.device()));

@@ -2,6 +2,10 @@
 //!
 //! A layer's record holds its learned parameters and random signs, and no table that can be
 //! rebuilt. The names and shapes of those fields are stable, so saved models keep loading.
+//!
+//! A layer's lengths and numbers of channels, modes and bands are from 1 to 2^27, and a parameter has
+//! at most 2^36 elements. `forward` panics if its input or output has more than 2^31 rows along a
+//! transformed axis, or more than 2^36 elements.
 
 mod butterfly_linear;
 mod fourier_mix;

@@ -4,7 +4,7 @@ use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
 use burn::tensor::{Device, FloatDType, IntDType, Tensor};
 
-use crate::check::MAX_LEN;
+use crate::check::{self, MAX_LEN};
 use crate::filter::{self, Mode};
 use crate::ntt::{BABY_BEAR, NttConfig, convolve_bounded};
 use crate::operand;
@@ -16,7 +16,7 @@ const FUNCTION: &str = "NttConv1d::forward";
 #[derive(Config, Debug)]
 #[non_exhaustive]
 pub struct NttConv1dConfig {
-    /// The number of channels, each of which has a kernel of its own.
+    /// The number of channels, each of which has a kernel of its own: 1 to 2^27.
     pub channels: usize,
     /// The number of taps of a kernel: 1 to 2^27.
     pub kernel_size: usize,
@@ -42,13 +42,12 @@ impl NttConv1dConfig {
     ///
     /// # Panics
     ///
-    /// If a field is outside its stated range, or if a sum could wrap the modulus, that is if
+    /// If a field is outside its stated range, if there would be more than 2^36 weights, or if a sum
+    /// could wrap the modulus, that is if
     /// `kernel_size · (2^(input_bits-1) - 1) · (2^(weight_bits-1) - 1) > (modulus - 1) / 2`.
     #[track_caller]
     pub fn init(&self, device: &Device) -> NttConv1d {
-        if let Err(cause) = self.check() {
-            panic!("NttConv1dConfig::init: {cause}");
-        }
+        self.check("NttConv1dConfig::init");
         let shape = [self.channels, self.kernel_size];
         let fan = Some(self.kernel_size);
         NttConv1d {
@@ -59,7 +58,8 @@ impl NttConv1dConfig {
         }
     }
 
-    fn check(&self) -> Result<(), String> {
+    #[track_caller]
+    fn check(&self, function: &str) {
         let Self {
             channels,
             kernel_size,
@@ -68,33 +68,26 @@ impl NttConv1dConfig {
             modulus,
             ..
         } = *self;
-        for (name, size) in [("channels", channels), ("kernel_size", kernel_size)] {
-            if size == 0 {
-                return Err(format!("`{name}` is 0; it must be at least 1"));
-            }
-        }
+        check::length(function, "channels", channels);
+        check::length(function, "kernel_size", kernel_size);
+        let shape = [channels, kernel_size];
+        check::elements(function, "`channels` and `kernel_size`", &shape);
         for (name, bits) in [("input_bits", input_bits), ("weight_bits", weight_bits)] {
-            if !(2..=16).contains(&bits) {
-                return Err(format!("`{name}` is {bits}; it must be from 2 to 16"));
-            }
-        }
-        if kernel_size > MAX_LEN {
-            return Err(format!(
-                "`kernel_size` is {kernel_size}; it must be at most 2^27"
-            ));
+            assert!(
+                (2..=16).contains(&bits),
+                "{function}: `{name}` = {bits} must be from 2 to 16"
+            );
         }
         let largest_sum = largest_sum(kernel_size, input_bits, weight_bits);
         let limit = modulus.saturating_sub(1) / 2;
-        if largest_sum > limit {
-            return Err(format!(
-                "a sum of `kernel_size` = {kernel_size} products of {input_bits}-bit inputs and \
-                 {weight_bits}-bit weights can reach {largest_sum} and wrap `modulus` = {modulus}, \
-                 which holds sums up to {limit}; use fewer taps or bits, or a larger modulus"
-            ));
-        }
-        match NttConfig::new(kernel_size.next_power_of_two(), modulus).init() {
-            Ok(_) => Ok(()),
-            Err(error) => Err(error.to_string()),
+        assert!(
+            largest_sum <= limit,
+            "{function}: a sum of `kernel_size` = {kernel_size} products of {input_bits}-bit \
+             inputs and {weight_bits}-bit weights can reach {largest_sum} and wrap `modulus` = \
+             {modulus}, which holds sums up to {limit}; use fewer taps or bits, or a larger modulus"
+        );
+        if let Err(error) = NttConfig::new(kernel_size.next_power_of_two(), modulus).init() {
+            panic!("{function}: {error}");
         }
     }
 }
@@ -149,7 +142,7 @@ impl NttConv1d {
     #[track_caller]
     pub fn forward(&self, input: Tensor<3>) -> Tensor<3> {
         let weight = self.weight.val();
-        let ([channels, _], shape) = (weight.dims(), input.dims());
+        let ([channels, taps], shape) = (weight.dims(), input.dims());
         assert!(
             shape[1] == channels,
             "{FUNCTION}: `input` has shape {shape:?}; it must be [batch, {channels}, length]"
@@ -160,14 +153,11 @@ impl NttConv1d {
             ("input", input.device()),
             ("weight", weight.device()),
         );
+        check::extent(FUNCTION, "`input`", &shape, [2]);
         if shape.contains(&0) {
             return input;
         }
-        assert!(
-            shape[2] <= MAX_LEN,
-            "{FUNCTION}: `input` of length {} is too long: it must be at most 2^27",
-            shape[2],
-        );
+        self.check_lengths(shape, taps);
         let dtype = input.dtype();
         let input = Quantised::new(widen(input), self.input_bits);
         let weight = weight.cast(input.original.dtype()).unsqueeze();
@@ -182,18 +172,36 @@ impl NttConv1d {
         output.cast(dtype)
     }
 
+    /// What the convolution would refuse, but only after both operands had been quantised.
+    #[track_caller]
+    fn check_lengths(&self, [batch, channels, length]: [usize; 3], taps: usize) {
+        assert!(
+            (1..=MAX_LEN).contains(&taps),
+            "{FUNCTION}: `weight` has {taps} taps; it must have from 1 to 2^27 ({MAX_LEN})"
+        );
+        let modulus = self.modulus;
+        let longest_transform = 1u64 << (modulus - 1).trailing_zeros();
+        let most = (longest_transform + 1).saturating_sub(taps as u64);
+        let most = most.min(MAX_LEN as u64);
+        assert!(
+            length as u64 <= most,
+            "{FUNCTION}: `input` of length {length} is too long; with {taps} taps and modulus \
+             {modulus} it must be at most {most}"
+        );
+        let padded = [batch, channels, (length + taps - 1).next_power_of_two()];
+        check::elements(FUNCTION, "`input` and its padding", &padded);
+    }
+
     #[track_caller]
     fn convolve_exactly(&self, input: &Quantised, weight: &Quantised) -> Tensor<3> {
-        let ([_, _, length], [_, _, taps]) = (input.levels.dims(), weight.levels.dims());
+        let [_, _, taps] = weight.levels.dims();
         let word = match i32::try_from(largest_sum(taps, self.input_bits, self.weight_bits)) {
             Ok(_) => IntDType::I32,
             Err(_) => IntDType::I64,
         };
         let levels = [input, weight].map(|rows| rows.levels.clone().cast(word));
-        let sums = match convolve_bounded(FUNCTION, levels, 2, Mode::Causal, self.modulus) {
-            Ok(sums) => sums,
-            Err(error) => panic!("{FUNCTION}: `input` of length {length} is too long: {error}"),
-        };
+        let sums = convolve_bounded(FUNCTION, levels, 2, Mode::Causal, self.modulus)
+            .expect("the modulus has a transform of this length");
         let spacing = input.spacing.clone() * weight.spacing.clone();
         sums.cast(FloatDType::from(spacing.dtype())) * spacing
     }

@@ -5,6 +5,7 @@ use burn::module::{Content, DisplaySettings, Module, ModuleDisplay};
 use burn::tensor::{Device, Tensor};
 
 use super::mel::spectrogram::{Spectrogram, finite_power};
+use crate::map::BilinearMap;
 use crate::operand;
 use crate::stft::StftConfig;
 
@@ -60,9 +61,9 @@ impl MultiResolutionStftLossConfig {
     #[track_caller]
     pub fn init(&self, device: &Device) -> MultiResolutionStftLoss {
         const FUNCTION: &str = "MultiResolutionStftLossConfig::init";
-        let (count, min_power) = (self.resolutions.len(), self.min_power);
+        let min_power = self.min_power;
         assert!(
-            count > 0,
+            !self.resolutions.is_empty(),
             "{FUNCTION}: `resolutions` is empty; it must hold at least one"
         );
         // The gradient divides by the floor, in f32.
@@ -70,15 +71,14 @@ impl MultiResolutionStftLossConfig {
             (1e-20..=1e20).contains(&min_power),
             "{FUNCTION}: `min_power` = {min_power:e} must be from 1e-20 to 1e20"
         );
-        let mut spectrograms = Vec::with_capacity(count);
-        for (index, resolution) in self.resolutions.iter().enumerate() {
+        let frames = |each: &StftResolution| StftConfig::new(each.n_fft, each.hop_length);
+        for (index, each) in self.resolutions.iter().enumerate() {
             let place = format!("{FUNCTION}: `resolutions[{index}]`");
-            let frames = StftConfig::new(resolution.n_fft, resolution.hop_length);
-            let taps = resolution.window_length;
-            spectrograms.push(Spectrogram::new(&place, frames, taps, device));
+            Spectrogram::check_sizes(&place, frames(each), each.window_length);
         }
+        let spectrogram = |each| Spectrogram::new(frames(each), each.window_length, device);
         MultiResolutionStftLoss {
-            spectrograms,
+            spectrograms: self.resolutions.iter().map(spectrogram).collect(),
             min_power,
         }
     }
@@ -175,11 +175,11 @@ impl MultiResolutionStftLoss {
 
     #[track_caller]
     fn terms(&self, function: &str, prediction: Tensor<2>, target: Tensor<2>) -> [Tensor<1>; 2] {
-        self.check(function, &prediction, &target);
+        let maps = self.check(function, &prediction, &target);
         let (mut convergences, mut distances) = (Vec::new(), Vec::new());
-        for spectrogram in &self.spectrograms {
-            let predicted = spectrogram.power(function, ("prediction", prediction.clone()));
-            let wanted = spectrogram.power(function, ("target", target.clone()));
+        for (spectrogram, map) in self.spectrograms.iter().zip(&maps) {
+            let predicted = spectrogram.power(map, prediction.clone());
+            let wanted = spectrogram.power(map, target.clone());
             let [convergence, distance] = self.compare(predicted, wanted);
             convergences.push(convergence);
             distances.push(distance);
@@ -210,8 +210,14 @@ impl MultiResolutionStftLoss {
         [convergence, distance]
     }
 
+    /// The map of each resolution. All are checked before the first runs.
     #[track_caller]
-    fn check(&self, function: &str, prediction: &Tensor<2>, target: &Tensor<2>) {
+    fn check(
+        &self,
+        function: &str,
+        prediction: &Tensor<2>,
+        target: &Tensor<2>,
+    ) -> Vec<BilinearMap> {
         operand::alike(function, ("prediction", prediction), ("target", target));
         let shape = prediction.dims();
         assert!(
@@ -228,6 +234,12 @@ impl MultiResolutionStftLoss {
              they must have more than {} samples",
             n_fft / 2,
         );
+        // A closure would hide the caller's location.
+        let mut maps = Vec::with_capacity(self.spectrograms.len());
+        for spectrogram in &self.spectrograms {
+            maps.push(spectrogram.check(function, ("prediction", prediction)));
+        }
+        maps
     }
 }
 

@@ -7,19 +7,26 @@
 
 mod floats;
 
+use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 /// Room for shapes, a message and a few small tensors.
 const MAX_BYTES_TO_REFUSE: u64 = 64 << 10;
 
+thread_local! {
+    static EXPECTS_PANIC: Cell<bool> = const { Cell::new(false) };
+}
+
 /// `call` must panic with this text, having allocated next to nothing.
 #[track_caller]
 pub fn assert_refused_at_once(expected_in_message: &str, call: impl FnOnce()) {
-    leave_panic_reports_uncounted();
+    shorten_expected_reports();
+    EXPECTS_PANIC.set(true);
     let mut outcome = Ok(());
     let used =
         allocation_counter::measure(|| outcome = panic::catch_unwind(AssertUnwindSafe(call)));
+    EXPECTS_PANIC.set(false);
     let Err(payload) = outcome else {
         panic!("the call was accepted, not refused with \"{expected_in_message}\"");
     };
@@ -38,13 +45,14 @@ pub fn assert_refused_at_once(expected_in_message: &str, call: impl FnOnce()) {
     );
 }
 
-/// Printing a backtrace takes megabytes.
-fn leave_panic_reports_uncounted() {
+/// A backtrace takes megabytes and many milliseconds, so an expected panic prints only its message.
+fn shorten_expected_reports() {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let report = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            allocation_counter::opt_out(|| report(info));
+        panic::set_hook(Box::new(move |info| match EXPECTS_PANIC.get() {
+            true => allocation_counter::opt_out(|| eprintln!("{info}")),
+            false => report(info),
         }));
     });
 }

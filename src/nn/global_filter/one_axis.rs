@@ -6,7 +6,7 @@ use burn::tensor::{Device, Tensor};
 
 use crate::nn::spectral_conv::complex_weights;
 use crate::precision::widen;
-use crate::{ComplexTensor, filter};
+use crate::{ComplexTensor, check, filter};
 
 /// Configuration to create a [`GlobalFilter1d`] with [`init`](Self::init).
 #[derive(Config, Debug)]
@@ -27,16 +27,15 @@ impl GlobalFilter1dConfig {
     ///
     /// # Panics
     ///
-    /// If `channels` or `length` is 0.
+    /// If `channels` or `length` is not from 1 to 2^27, or there would be more than 2^36 weights.
     #[track_caller]
     pub fn init(&self, device: &Device) -> GlobalFilter1d {
+        const FUNCTION: &str = "GlobalFilter1dConfig::init";
         let (channels, length) = (self.channels, self.length);
-        assert!(
-            channels > 0 && length > 0,
-            "GlobalFilter1dConfig::init: `channels` is {channels} and `length` is {length}; \
-             both must be at least 1"
-        );
+        check::length(FUNCTION, "channels", channels);
+        check::length(FUNCTION, "length", length);
         let shape = [length / 2 + 1, channels];
+        check::elements(FUNCTION, "`length` and `channels`", &shape);
         let part = || self.initializer.init_with(shape, Some(1), Some(1), device);
         GlobalFilter1d {
             weight_re: part(),
@@ -83,23 +82,25 @@ impl GlobalFilter1d {
     ///
     /// # Panics
     ///
-    /// If the input has another length or number of channels than the layer, or is not F16, BF16,
-    /// F32 or F64.
+    /// If the input has another length or number of channels than the layer, is on another device,
+    /// or is not F16, BF16, F32 or F64.
     #[track_caller]
     pub fn forward(&self, input: Tensor<3>) -> Tensor<3> {
-        let (re, im) = complex_weights(
-            "GlobalFilter1d::forward",
-            &input,
-            &self.weight_re,
-            &self.weight_im,
+        const FUNCTION: &str = "GlobalFilter1d::forward";
+        let (re, im) = complex_weights(FUNCTION, &input, &self.weight_re, &self.weight_im);
+        let (length, weights @ [bins, channels]) = (self.length, re.dims());
+        assert!(
+            bins == length / 2 + 1,
+            "{FUNCTION}: `weight_re` has shape {weights:?}; for a length of {length} it must be \
+             [{}, channels]",
+            length / 2 + 1,
         );
-        let (length, [_, channels]) = (self.length, re.dims());
         let shape = input.dims();
         assert!(
             shape[1..] == [length, channels],
-            "GlobalFilter1d::forward: `input` has shape {shape:?}; \
-             it must be [batch, {length}, {channels}]"
+            "{FUNCTION}: `input` has shape {shape:?}; it must be [batch, {length}, {channels}]"
         );
+        check::extent(FUNCTION, "`input`", &shape, [1]);
 
         let dtype = input.dtype();
         let input = widen(input);

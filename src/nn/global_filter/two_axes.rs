@@ -4,7 +4,7 @@ use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
 use burn::tensor::{Device, Tensor};
 
-use crate::check::{Axes, Fourier, fourier_map};
+use crate::check::{self, Axes, Fourier, fourier_map};
 use crate::nn::spectral_conv::complex_weights;
 use crate::precision::widen;
 use crate::{Norm, ops};
@@ -28,16 +28,17 @@ impl GlobalFilter2dConfig {
     ///
     /// # Panics
     ///
-    /// If `channels` or an entry of `size` is 0.
+    /// If `channels` or an entry of `size` is not from 1 to 2^27, or there would be more than 2^36
+    /// weights.
     #[track_caller]
     pub fn init(&self, device: &Device) -> GlobalFilter2d {
-        let (channels, size @ [height, width]) = (self.channels, self.size);
-        assert!(
-            channels > 0 && height > 0 && width > 0,
-            "GlobalFilter2dConfig::init: `channels` is {channels} and `size` is {size:?}; \
-             each must be at least 1"
-        );
+        const FUNCTION: &str = "GlobalFilter2dConfig::init";
+        let (channels, [height, width]) = (self.channels, self.size);
+        check::length(FUNCTION, "channels", channels);
+        check::length(FUNCTION, "size[0]", height);
+        check::length(FUNCTION, "size[1]", width);
         let shape = [height, width / 2 + 1, channels];
+        check::elements(FUNCTION, "`size` and `channels`", &shape);
         let part = || self.initializer.init_with(shape, Some(1), Some(1), device);
         GlobalFilter2d {
             weight_re: part(),
@@ -105,6 +106,7 @@ impl GlobalFilter2d {
             "{FUNCTION}: `input` has shape {shape:?}; it must be \
              [batch, {height}, {width}, {channels}]"
         );
+        check::extent(FUNCTION, "`input`", &shape, [1, 2]);
         let (half, sizes) = ([batch, height, bins, channels], [height, width]);
         let axes = Axes::Listed(&[1, 2], Some(&sizes));
         let there = fourier_map(FUNCTION, Fourier::Rfft, &shape, axes, Norm::Backward);

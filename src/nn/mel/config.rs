@@ -2,7 +2,7 @@
 
 use burn::config::Config;
 
-use crate::check::MAX_LEN;
+use crate::check;
 use crate::stft::Padding;
 
 /// The scale on which the bands of a [`MelSpectrogram`](super::MelSpectrogram) are evenly spaced.
@@ -72,7 +72,7 @@ impl MelSpectrogramConfig {
         self.sample_rate as f64 / 2.0
     }
 
-    /// Checks all but the frames.
+    /// Checks all but the hop and the window.
     #[track_caller]
     pub(super) fn check(&self, function: &str) {
         let (rate, n_mels, power) = (self.sample_rate, self.n_mels, self.power);
@@ -80,10 +80,10 @@ impl MelSpectrogramConfig {
             rate > 0,
             "{function}: `sample_rate` = {rate} must be at least 1"
         );
-        assert!(
-            (1..=MAX_LEN).contains(&n_mels),
-            "{function}: `n_mels` = {n_mels} must be from 1 to 2^27 ({MAX_LEN})"
-        );
+        check::length(function, "n_fft", self.n_fft);
+        check::length(function, "n_mels", n_mels);
+        let bank = [n_mels, self.n_fft / 2 + 1];
+        check::elements(function, "`n_mels` and `n_fft`", &bank);
         let ([f_min, f_max], nyquist) = (self.limits(), self.nyquist());
         assert!(
             0.0 <= f_min && f_min < f_max && f_max <= nyquist,

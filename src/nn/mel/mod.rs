@@ -10,14 +10,17 @@ use burn::tensor::{DType, Device, Tensor, TensorData};
 use self::bank::{Bank, bands};
 pub use self::config::{MelNorm, MelScale, MelSpectrogramConfig};
 use self::spectrogram::{Spectrogram, finite_power};
+use crate::map::Operand;
 use crate::stft::StftConfig;
+use crate::{check, ops};
 
 impl MelSpectrogramConfig {
     /// Creates the layer on `device`.
     ///
     /// # Panics
     ///
-    /// If `sample_rate` or `hop_length` is 0, `n_fft` or `n_mels` is not from 1 to 2^27,
+    /// If `sample_rate` or `hop_length` is 0, `n_fft` or `n_mels` is not from 1 to 2^27, the
+    /// [`filter_bank`](MelSpectrogram::filter_bank) would have more than 2^36 entries,
     /// `window_length` is not from 1 to `n_fft`, `power` is not positive and finite, `f_min` and
     /// `f_max` do not rise within 0 to half of `sample_rate`, or `hop_length` is above `n_fft` with
     /// [`Padding::Same`](crate::stft::Padding::Same).
@@ -27,8 +30,9 @@ impl MelSpectrogramConfig {
         self.check(FUNCTION);
         let frames = StftConfig::new(self.n_fft, self.hop_length).with_padding(self.padding);
         let window_length = self.window_length.unwrap_or(self.n_fft);
+        Spectrogram::check_sizes(FUNCTION, frames, window_length);
         MelSpectrogram {
-            spectrogram: Spectrogram::new(FUNCTION, frames, window_length, device),
+            spectrogram: Spectrogram::new(frames, window_length, device),
             bank: Bank::new(&bands(self), device),
             config: self.clone(),
         }
@@ -83,10 +87,14 @@ impl MelSpectrogram {
     /// padding, is on another device than the layer, or is not F16, BF16, F32 or F64.
     #[track_caller]
     pub fn forward(&self, x: Tensor<2>) -> Tensor<3> {
-        let dtype = x.dtype();
-        let power = self.spectrogram.power("MelSpectrogram::forward", ("x", x));
-        if let [0, frames, _] = power.dims() {
-            return power.reshape([0, self.config.n_mels, frames]).cast(dtype);
+        const FUNCTION: &str = "MelSpectrogram::forward";
+        let map = self.spectrogram.check(FUNCTION, ("x", &x));
+        let [batch, frames, _] = ops::parts(map.shape(Operand::Result).to_vec());
+        let (output, dtype) = ([batch, self.config.n_mels, frames], x.dtype());
+        check::elements(FUNCTION, "`x` and `n_mels`", &output);
+        let power = self.spectrogram.power(&map, x);
+        if batch == 0 {
+            return power.reshape(output).cast(dtype);
         }
         let spectra = match self.config.power {
             2.0 => power,

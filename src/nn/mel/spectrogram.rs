@@ -5,7 +5,8 @@ use std::f64::consts::TAU;
 use burn::module::Module;
 use burn::tensor::{DType, Device, Tensor, TensorData};
 
-use crate::check::stft_map;
+use crate::check::{checked_pad, stft_map};
+use crate::map::BilinearMap;
 use crate::precision::widen;
 use crate::stft::StftConfig;
 use crate::{ComplexTensor, operand, ops};
@@ -50,15 +51,19 @@ pub struct Spectrogram {
 }
 
 impl Spectrogram {
+    /// Checks the arguments of [`new`](Self::new).
     #[track_caller]
-    pub fn new(function: &str, config: StftConfig, window_length: usize, device: &Device) -> Self {
+    pub fn check_sizes(function: &str, config: StftConfig, window_length: usize) {
         let n_fft = config.n_fft;
-        // One frame is always a valid signal, so this checks `config` alone.
-        stft_map(function, [1, n_fft], 1, &config);
+        // A window of one tap always fits, so this checks `config` alone.
+        checked_pad(function, 1, &config);
         assert!(
             (1..=n_fft).contains(&window_length),
             "{function}: `window_length` = {window_length} must be from 1 to `n_fft` = {n_fft}"
         );
+    }
+
+    pub fn new(config: StftConfig, window_length: usize, device: &Device) -> Self {
         let hann = |j: usize| match window_length {
             1 => 1.0,
             _ => 0.5 - 0.5 * (TAU * j as f64 / window_length as f64).cos(),
@@ -77,16 +82,21 @@ impl Spectrogram {
         [self.config.n_fft, self.config.hop_length, window_length]
     }
 
-    /// The squared magnitudes of the named argument, as `[batch, frames, bins]` in F32 or F64.
+    /// The map that [`power`](Self::power) takes for the named argument.
     #[track_caller]
-    pub fn power(&self, function: &str, (name, x): (&str, Tensor<2>)) -> Tensor<3> {
-        operand::float(function, name, &x);
+    pub fn check(&self, function: &str, (name, x): (&str, &Tensor<2>)) -> BilinearMap {
+        operand::float(function, name, x);
         operand::same_device(function, (name, x.device()), ("self", self.device()));
+        let [_, _, window_length] = self.sizes();
+        stft_map(function, x.dims(), window_length, &self.config)
+    }
+
+    /// The squared magnitudes, as `[batch, frames, bins]` in F32 or F64.
+    pub fn power(&self, map: &BilinearMap, x: Tensor<2>) -> Tensor<3> {
         // A window rounded to half precision would leak loud bins into quiet ones.
         let x = widen(x);
         let window = self.window.values(x.dtype());
-        let map = stft_map(function, x.dims(), window.dims()[0], &self.config);
-        ComplexTensor::from_like_parts(ops::frames(&map, x, window)).norm_sqr()
+        ComplexTensor::from_like_parts(ops::frames(map, x, window)).norm_sqr()
     }
 }
 

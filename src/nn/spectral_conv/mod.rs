@@ -10,7 +10,7 @@ use burn::tensor::{DType, Device, Tensor};
 pub use self::one_axis::{SpectralConv1d, SpectralConv1dConfig};
 pub use self::three_axes::{SpectralConv3d, SpectralConv3dConfig};
 pub use self::two_axes::{SpectralConv2d, SpectralConv2dConfig};
-use crate::check::{Axes, Fourier, MAX_LEN, fourier_map};
+use crate::check::{self, Axes, Fourier, MAX_LEN, fourier_map};
 use crate::map::{Direction, LinearMap, Transform};
 use crate::precision::widen;
 use crate::{Norm, operand, ops};
@@ -34,12 +34,15 @@ fn init<const D: usize>(
     initializer: &Initializer,
     device: &Device,
 ) -> [Param<Tensor<D>>; 2] {
-    let (channels, modes) = shape.split_at(2);
-    assert!(
-        !shape.contains(&0),
-        "{function}: `channels` is {channels:?} and `modes` is {}; each must be at least 1",
-        shown(modes),
-    );
+    for (dim, &len) in shape.iter().enumerate() {
+        let name = match dim {
+            0 | 1 => format!("channels[{dim}]"),
+            _ if D == 3 => "modes".to_owned(),
+            _ => format!("modes[{}]", dim - 2),
+        };
+        check::length(function, &name, len);
+    }
+    check::elements(function, "`channels` and `modes`", &shape);
     [(); 2].map(|()| initializer.init_with(shape, Some(shape[0]), Some(shape[1]), device))
 }
 
@@ -65,6 +68,8 @@ fn forward<const D: usize>(
     for dim in 2..D {
         kept[dim] = kept[dim].min(layer[dim]);
     }
+    check::extent(function, "`input`", &shape, 2..D);
+    check::extent(function, "`input` and the output channels", &output, 2..D);
     let (real, complex) = analysis(function, shape, kept);
     let (real_back, complex_back) = synthesis(function, output, kept);
 
@@ -153,6 +158,7 @@ pub(super) fn complex_weights<const D: usize, const W: usize>(
         "{function}: `weight_re` has shape {re_shape:?} and `weight_im` has shape {im_shape:?}; \
          they must be the same, and not empty"
     );
+    check::elements(function, "`weight_re`", &re_shape);
     for (name, part) in [("weight_re", &re), ("weight_im", &im)] {
         operand::float(function, name, part);
         operand::same_device(function, ("input", input.device()), (name, part.device()));
@@ -166,17 +172,14 @@ pub(super) fn complex_weights<const D: usize, const W: usize>(
 
 fn describe<const D: usize>(weight: &Param<Tensor<D>>, content: Content) -> Option<Content> {
     let shape: [usize; D] = weight.lazy_shape().dims();
+    // As the configuration holds it.
+    let modes = match &shape[2..] {
+        [modes] => modes.to_string(),
+        modes => format!("{modes:?}"),
+    };
     content
         .add("ch_in", &shape[0])
         .add("ch_out", &shape[1])
-        .add("modes", &shown(&shape[2..]))
+        .add("modes", &modes)
         .optional()
-}
-
-/// `modes` as the configuration holds it.
-fn shown(modes: &[usize]) -> String {
-    match modes {
-        [modes] => modes.to_string(),
-        _ => format!("{modes:?}"),
-    }
 }

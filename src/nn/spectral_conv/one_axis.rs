@@ -23,7 +23,8 @@ impl SpectralConv1dConfig {
     ///
     /// # Panics
     ///
-    /// If a number of channels or of modes is 0.
+    /// If a number of channels or of modes is not from 1 to 2^27, or there would be more than 2^36
+    /// weights.
     #[track_caller]
     pub fn init(&self, device: &Device) -> SpectralConv1d {
         let ([d_input, d_output], modes) = (self.channels, self.modes);

@@ -21,13 +21,13 @@ fn filter() -> GlobalFilter2d {
 }
 
 #[rstest]
-#[should_panic(expected = "SpectralConv1dConfig::init: `channels` is [3, 2] and `modes` is 0;")]
+#[should_panic(expected = "SpectralConv1dConfig::init: `modes` = 0 must be from 1 to 2^27")]
 #[case::no_modes(|| drop(SpectralConv1dConfig::new([3, 2], 0).init(&device())))]
-#[should_panic(expected = "SpectralConv2dConfig::init: `channels` is [3, 0] and `modes` is [4, 3]")]
+#[should_panic(expected = "SpectralConv2dConfig::init: `channels[1]` = 0 must be from 1 to 2^27")]
 #[case::no_channels(|| drop(SpectralConv2dConfig::new([3, 0], [4, 3]).init(&device())))]
-#[should_panic(expected = "`modes` is [4, 0, 3]; each must be at least 1")]
+#[should_panic(expected = "`modes[1]` = 0 must be from 1 to 2^27")]
 #[case::no_rows(|| drop(SpectralConv3dConfig::new([3, 2], [4, 0, 3]).init(&device())))]
-#[should_panic(expected = "GlobalFilter2dConfig::init: `channels` is 3 and `size` is [8, 0];")]
+#[should_panic(expected = "GlobalFilter2dConfig::init: `size[1]` = 0 must be from 1 to 2^27")]
 #[case::no_width(|| drop(GlobalFilter2dConfig::new(3, [8, 0]).init(&device())))]
 fn a_size_of_zero(#[case] call: fn()) {
     call();

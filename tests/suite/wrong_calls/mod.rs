@@ -260,11 +260,11 @@ fn parts_on_two_devices() {
 }
 
 #[rstest]
-#[case::no_taps(NttConv1dConfig::new(2, 0), "`kernel_size` is 0")]
-#[case::one_bit(NttConv1dConfig::new(2, 3).with_input_bits(1), "`input_bits` is 1")]
-#[case::many_bits(NttConv1dConfig::new(2, 3).with_weight_bits(64), "`weight_bits` is 64")]
+#[case::no_taps(NttConv1dConfig::new(2, 0), "`kernel_size` = 0")]
+#[case::one_bit(NttConv1dConfig::new(2, 3).with_input_bits(1), "`input_bits` = 1")]
+#[case::many_bits(NttConv1dConfig::new(2, 3).with_weight_bits(64), "`weight_bits` = 64")]
 #[case::composite(NttConv1dConfig::new(2, 3).with_modulus(1 << 30 | 1), "not an odd prime")]
-#[case::many_taps(NttConv1dConfig::new(2, usize::MAX), "at most 2^27")]
+#[case::many_taps(NttConv1dConfig::new(2, usize::MAX), "from 1 to 2^27")]
 #[case::one_tap_too_many(NttConv1dConfig::new(2, 3).with_modulus(65_537), "wrap `modulus`")]
 #[case::two_wide_operands(
     NttConv1dConfig::new(2, 1).with_input_bits(16).with_weight_bits(16),
@@ -282,7 +282,7 @@ fn other_unusable_layers() {
     let rotation = || HadamardRotationConfig::new(6).init(&device());
     assert_refused(rotation, &["`d_model` is 6", "block_diagonal"]);
     let filter = || GlobalFilter1dConfig::new(3, 0).init(&device());
-    assert_refused(filter, &["`length` is 0", "at least 1"]);
+    assert_refused(filter, &["`length` = 0", "from 1 to 2^27"]);
 }
 
 #[test]
