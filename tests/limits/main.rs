@@ -6,6 +6,7 @@
 #![cfg(feature = "flex")]
 
 mod floats;
+mod scaling;
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
