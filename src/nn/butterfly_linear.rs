@@ -204,9 +204,7 @@ fn part<const D: usize>(x: Tensor<D>, dim: usize, start: usize, len: usize) -> T
 
 impl ModuleDisplay for ButterflyLinear {
     fn custom_settings(&self) -> Option<DisplaySettings> {
-        DisplaySettings::new()
-            .with_new_line_after_attribute(false)
-            .optional()
+        crate::nn::on_one_line()
     }
 
     fn custom_content(&self, content: Content) -> Option<Content> {

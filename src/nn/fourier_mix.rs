@@ -78,9 +78,7 @@ impl FourierMix {
 
 impl ModuleDisplay for FourierMix {
     fn custom_settings(&self) -> Option<DisplaySettings> {
-        DisplaySettings::new()
-            .with_new_line_after_attribute(false)
-            .optional()
+        crate::nn::on_one_line()
     }
 
     fn custom_content(&self, content: Content) -> Option<Content> {

@@ -195,9 +195,7 @@ impl HadamardRotation {
 
 impl ModuleDisplay for HadamardRotation {
     fn custom_settings(&self) -> Option<DisplaySettings> {
-        DisplaySettings::new()
-            .with_new_line_after_attribute(false)
-            .optional()
+        crate::nn::on_one_line()
     }
 
     fn custom_content(&self, content: Content) -> Option<Content> {

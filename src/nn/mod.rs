@@ -8,6 +8,7 @@
 //! transformed axis, or more than 2^36 elements.
 
 mod butterfly_linear;
+mod complex_weights;
 mod fourier_mix;
 mod global_filter;
 mod hadamard_rotation;
@@ -15,7 +16,11 @@ mod long_conv;
 mod mel;
 mod ntt_conv;
 mod spectral_conv;
+mod spectrogram;
 mod stft_loss;
+mod table;
+
+use burn::module::DisplaySettings;
 
 pub use butterfly_linear::{ButterflyInitializer, ButterflyLinear, ButterflyLinearConfig};
 pub use fourier_mix::{FourierMix, FourierMixConfig};
@@ -31,3 +36,8 @@ pub use spectral_conv::{
     SpectralConv3dConfig,
 };
 pub use stft_loss::{MultiResolutionStftLoss, MultiResolutionStftLossConfig, StftResolution};
+
+/// How every layer is displayed, as Burn's own are.
+fn on_one_line() -> Option<DisplaySettings> {
+    Some(DisplaySettings::new().with_new_line_after_attribute(false))
+}

@@ -250,9 +250,7 @@ fn with_gradient_of(value: Tensor<3>, source: Tensor<3>) -> Tensor<3> {
 
 impl ModuleDisplay for NttConv1d {
     fn custom_settings(&self) -> Option<DisplaySettings> {
-        DisplaySettings::new()
-            .with_new_line_after_attribute(false)
-            .optional()
+        crate::nn::on_one_line()
     }
 
     fn custom_content(&self, content: Content) -> Option<Content> {

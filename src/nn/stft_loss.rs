@@ -4,7 +4,7 @@ use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Module, ModuleDisplay};
 use burn::tensor::{Device, Tensor};
 
-use super::mel::spectrogram::{Spectrogram, finite_power};
+use super::spectrogram::{Spectrogram, finite_power};
 use crate::map::BilinearMap;
 use crate::operand;
 use crate::stft::StftConfig;
@@ -250,9 +250,7 @@ fn total(x: Tensor<3>) -> Tensor<1> {
 
 impl ModuleDisplay for MultiResolutionStftLoss {
     fn custom_settings(&self) -> Option<DisplaySettings> {
-        DisplaySettings::new()
-            .with_new_line_after_attribute(false)
-            .optional()
+        crate::nn::on_one_line()
     }
 
     fn custom_content(&self, content: Content) -> Option<Content> {

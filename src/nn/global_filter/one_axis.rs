@@ -4,7 +4,7 @@ use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
 use burn::tensor::{Device, Tensor};
 
-use crate::nn::spectral_conv::complex_weights;
+use crate::nn::complex_weights::complex_weights;
 use crate::precision::widen;
 use crate::{ComplexTensor, check, filter};
 
@@ -111,9 +111,7 @@ impl GlobalFilter1d {
 
 impl ModuleDisplay for GlobalFilter1d {
     fn custom_settings(&self) -> Option<DisplaySettings> {
-        DisplaySettings::new()
-            .with_new_line_after_attribute(false)
-            .optional()
+        crate::nn::on_one_line()
     }
 
     fn custom_content(&self, content: Content) -> Option<Content> {

@@ -5,7 +5,7 @@ use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay,
 use burn::tensor::{Device, Tensor};
 
 use crate::check::{self, Axes, Fourier, fourier_map};
-use crate::nn::spectral_conv::complex_weights;
+use crate::nn::complex_weights::complex_weights;
 use crate::precision::widen;
 use crate::{Norm, ops};
 
@@ -124,9 +124,7 @@ impl GlobalFilter2d {
 
 impl ModuleDisplay for GlobalFilter2d {
     fn custom_settings(&self) -> Option<DisplaySettings> {
-        DisplaySettings::new()
-            .with_new_line_after_attribute(false)
-            .optional()
+        crate::nn::on_one_line()
     }
 
     fn custom_content(&self, content: Content) -> Option<Content> {

@@ -6,8 +6,8 @@
 use burn::module::Module;
 use burn::tensor::{DType, Device, Int, Tensor, TensorData};
 
-use super::spectrogram::Table;
 use super::{MelNorm, MelScale, MelSpectrogramConfig};
+use crate::nn::table::Table;
 
 /// Where Slaney's scale turns from linear to logarithmic.
 const KNEE_HERTZ: f64 = 1000.0;

@@ -2,14 +2,13 @@
 
 mod bank;
 mod config;
-pub(super) mod spectrogram;
 
 use burn::module::{Content, DisplaySettings, Module, ModuleDisplay};
 use burn::tensor::{DType, Device, Tensor, TensorData};
 
 use self::bank::{Bank, bands};
 pub use self::config::{MelNorm, MelScale, MelSpectrogramConfig};
-use self::spectrogram::{Spectrogram, finite_power};
+use super::spectrogram::{Spectrogram, finite_power};
 use crate::map::Operand;
 use crate::stft::StftConfig;
 use crate::{check, ops};
@@ -129,9 +128,7 @@ impl MelSpectrogram {
 
 impl ModuleDisplay for MelSpectrogram {
     fn custom_settings(&self) -> Option<DisplaySettings> {
-        DisplaySettings::new()
-            .with_new_line_after_attribute(false)
-            .optional()
+        crate::nn::on_one_line()
     }
 
     fn custom_content(&self, content: Content) -> Option<Content> {

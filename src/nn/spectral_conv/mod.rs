@@ -5,18 +5,16 @@ mod three_axes;
 mod two_axes;
 
 use burn::module::{Content, Initializer, Param};
-use burn::tensor::{DType, Device, Tensor};
+use burn::tensor::{Device, Tensor};
 
 pub use self::one_axis::{SpectralConv1d, SpectralConv1dConfig};
 pub use self::three_axes::{SpectralConv3d, SpectralConv3dConfig};
 pub use self::two_axes::{SpectralConv2d, SpectralConv2dConfig};
+use super::complex_weights::complex_weights;
 use crate::check::{self, Axes, Fourier, MAX_LEN, fourier_map};
 use crate::map::{Direction, LinearMap, Transform};
 use crate::precision::widen;
-use crate::{Norm, operand, ops};
-
-/// A real and an imaginary part.
-type Pair<const D: usize> = (Tensor<D>, Tensor<D>);
+use crate::{Norm, ops};
 
 /// That of Burn's convolutions.
 fn default_initializer() -> Initializer {
@@ -138,36 +136,6 @@ fn lowest<const D: usize>(mut weights: Tensor<D>, kept: [usize; D]) -> Tensor<D>
         weights = weights.narrow(dim, start, kept[dim]);
     }
     weights
-}
-
-/// A layer's weights, in the dtype of the arithmetic on `input`.
-///
-/// The fields are public and backends trust a map, so the parts are checked at every call.
-#[track_caller]
-pub(super) fn complex_weights<const D: usize, const W: usize>(
-    function: &str,
-    input: &Tensor<D>,
-    weight_re: &Param<Tensor<W>>,
-    weight_im: &Param<Tensor<W>>,
-) -> Pair<W> {
-    operand::float(function, "input", input);
-    let (re, im) = (weight_re.val(), weight_im.val());
-    let (re_shape, im_shape) = (re.dims(), im.dims());
-    assert!(
-        re_shape == im_shape && !re_shape.contains(&0),
-        "{function}: `weight_re` has shape {re_shape:?} and `weight_im` has shape {im_shape:?}; \
-         they must be the same, and not empty"
-    );
-    check::elements(function, "`weight_re`", &re_shape);
-    for (name, part) in [("weight_re", &re), ("weight_im", &im)] {
-        operand::float(function, name, part);
-        operand::same_device(function, ("input", input.device()), (name, part.device()));
-    }
-    let dtype = match input.dtype() {
-        DType::F64 => DType::F64,
-        _ => DType::F32,
-    };
-    (re.cast(dtype), im.cast(dtype))
 }
 
 fn describe<const D: usize>(weight: &Param<Tensor<D>>, content: Content) -> Option<Content> {

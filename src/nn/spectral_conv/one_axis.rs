@@ -94,9 +94,7 @@ impl SpectralConv1d {
 
 impl ModuleDisplay for SpectralConv1d {
     fn custom_settings(&self) -> Option<DisplaySettings> {
-        DisplaySettings::new()
-            .with_new_line_after_attribute(false)
-            .optional()
+        crate::nn::on_one_line()
     }
 
     fn custom_content(&self, content: Content) -> Option<Content> {

@@ -1,46 +1,16 @@
-//! The power spectrogram that the audio layers share, and the constants that they keep on a device.
+//! The power spectrogram that the audio layers share.
 
 use std::f64::consts::TAU;
 
 use burn::module::Module;
-use burn::tensor::{DType, Device, Tensor, TensorData};
+use burn::tensor::{DType, Device, Tensor};
 
+use super::table::Table;
 use crate::check::{checked_pad, stft_map};
 use crate::map::BilinearMap;
 use crate::precision::widen;
 use crate::stft::StftConfig;
 use crate::{ComplexTensor, operand, ops};
-
-/// Values computed in f64, which move with their module and stay out of its record.
-///
-/// Not every device has f64, so each value is an f32 and the f32 that its rounding left over.
-#[derive(Module, Debug)]
-pub struct Table {
-    rounded: Tensor<1>,
-    remainder: Tensor<1>,
-}
-
-impl Table {
-    pub fn new(values: &[f64], device: &Device) -> Self {
-        let upload = |part: fn(f64) -> f32| {
-            let data = TensorData::new(values.iter().copied().map(part).collect(), [values.len()]);
-            Tensor::from_data(data, (device, DType::F32))
-        };
-        Self {
-            rounded: upload(|x| x as f32),
-            remainder: upload(|x| (x - f64::from(x as f32)) as f32),
-        }
-    }
-
-    /// The values in `dtype`, which is F32 or F64. They join the graph of whatever they meet.
-    pub fn values(&self, dtype: DType) -> Tensor<1> {
-        let part = |part: &Tensor<1>| part.clone().without_autodiff().cast(dtype);
-        match dtype {
-            DType::F64 => part(&self.rounded) + part(&self.remainder),
-            _ => part(&self.rounded),
-        }
-    }
-}
 
 /// An STFT under a periodic Hann window.
 #[derive(Module, Debug)]
@@ -73,13 +43,12 @@ impl Spectrogram {
     }
 
     pub fn device(&self) -> Device {
-        self.window.rounded.device()
+        self.window.device()
     }
 
     /// `[n_fft, hop_length, window_length]`.
     pub fn sizes(&self) -> [usize; 3] {
-        let [window_length] = self.window.rounded.dims();
-        [self.config.n_fft, self.config.hop_length, window_length]
+        [self.config.n_fft, self.config.hop_length, self.window.len()]
     }
 
     /// The map that [`power`](Self::power) takes for the named argument.
@@ -87,8 +56,7 @@ impl Spectrogram {
     pub fn check(&self, function: &str, (name, x): (&str, &Tensor<2>)) -> BilinearMap {
         operand::float(function, name, x);
         operand::same_device(function, (name, x.device()), ("self", self.device()));
-        let [_, _, window_length] = self.sizes();
-        stft_map(function, x.dims(), window_length, &self.config)
+        stft_map(function, x.dims(), self.window.len(), &self.config)
     }
 
     /// The squared magnitudes, as `[batch, frames, bins]` in F32 or F64.
