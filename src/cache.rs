@@ -15,6 +15,7 @@
 //! fft::rfft(Tensor::<1>::ones([400], &device), 0, None, Norm::Backward);
 //! assert!(cache::bytes(&device) > 0);
 //! cache::clear(&device);
+//! assert_eq!(cache::bytes(&device), 0);
 //! ```
 
 use burn::tensor::Device;

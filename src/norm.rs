@@ -5,6 +5,17 @@ use crate::map::Direction;
 /// Which direction of a transform is scaled by 1/n, as in NumPy and PyTorch.
 ///
 /// A transform followed by its inverse is the identity when both take the same `Norm`.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Tensor};
+/// use burn_butterfly::{Norm, fft};
+///
+/// let ones = Tensor::<1>::ones([4], &Device::flex());
+/// let first_bin = |norm| fft::rfft(ones.clone(), 0, None, norm).re().max().into_scalar::<f32>();
+/// assert_eq!([Norm::Backward, Norm::Ortho, Norm::Forward].map(first_bin), [4.0, 2.0, 1.0]);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Norm {

@@ -11,6 +11,17 @@ use crate::{check, operand};
 
 impl<const D: usize> ComplexTensor<D> {
     /// The conjugate, `re - i·im`.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let part = |value: f32| Tensor::<1>::from_floats([value], &Device::flex());
+    /// let z = ComplexTensor::from_parts(part(3.0), part(4.0));
+    /// assert_eq!(z.conj().im().into_scalar::<f32>(), -4.0);
+    /// ```
     #[must_use]
     #[track_caller]
     pub fn conj(self) -> Self {
@@ -27,6 +38,18 @@ impl<const D: usize> ComplexTensor<D> {
     /// # Panics
     ///
     /// If the shapes are not of that form, or the dtypes or devices differ.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let pairs = Tensor::<3>::from_floats([[[1.0, 2.0], [0.0, 3.0]]], &Device::flex());
+    /// let row = ComplexTensor::<2>::from_interleaved(pairs);
+    /// let length_sqr = row.clone().matmul(row.conj().permute([1, 0]));
+    /// assert_eq!(length_sqr.re().into_scalar::<f32>(), 14.0);
+    /// ```
     #[must_use]
     #[track_caller]
     pub fn matmul(self, rhs: Self) -> Self {

@@ -53,6 +53,18 @@ impl<const D: usize> ComplexTensor<D> {
     /// # Panics
     ///
     /// If `D2` is not `D + 1`.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let part = |value: f32| Tensor::<1>::from_floats([value], &Device::flex());
+    /// let z = ComplexTensor::from_parts(part(3.0), part(4.0));
+    /// let pairs: Tensor<2> = z.into_interleaved();
+    /// assert_eq!(pairs.try_into_vec_as::<f32>().unwrap(), [3.0, 4.0]);
+    /// ```
     #[track_caller]
     pub fn into_interleaved<const D2: usize>(self) -> Tensor<D2> {
         const FUNCTION: &str = "ComplexTensor::into_interleaved";
@@ -111,6 +123,17 @@ impl<const D: usize> ComplexTensor<D> {
     /// # Panics
     ///
     /// If the device cannot be read, as [`Tensor::into_data`] does.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let part = |value: f32| Tensor::<1>::from_floats([value], &Device::flex());
+    /// let z = ComplexTensor::from_parts(part(3.0), part(4.0));
+    /// assert_eq!(z.into_array::<f64>()[[0]], num_complex::c64(3.0, 4.0));
+    /// ```
     #[track_caller]
     pub fn into_array<F: Real + Element>(self) -> ArrayD<Complex<F>> {
         self.check_size("ComplexTensor::into_array");

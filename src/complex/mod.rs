@@ -50,6 +50,17 @@ impl<const D: usize> ComplexTensor<D> {
     /// # Panics
     ///
     /// If the parts differ in shape, dtype or device, or are not F16, BF16, F32 or F64.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let part = |value: f32| Tensor::<1>::from_floats([value], &Device::flex());
+    /// let (re, im) = ComplexTensor::from_parts(part(3.0), part(4.0)).into_parts();
+    /// assert_eq!([re, im].map(Tensor::into_scalar::<f32>), [3.0, 4.0]);
+    /// ```
     #[track_caller]
     pub fn from_parts(re: Tensor<D>, im: Tensor<D>) -> Self {
         const FUNCTION: &str = "ComplexTensor::from_parts";

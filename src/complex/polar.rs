@@ -67,6 +67,17 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// The squared magnitude, `re² + im²`: the power of a spectrum. It is cheaper than
     /// [`abs`](Self::abs).
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let part = |value: f32| Tensor::<1>::from_floats([value], &Device::flex());
+    /// let z = ComplexTensor::from_parts(part(3.0), part(4.0));
+    /// assert_eq!(z.norm_sqr().into_scalar::<f32>(), 25.0);
+    /// ```
     #[track_caller]
     pub fn norm_sqr(self) -> Tensor<D> {
         self.check_size("ComplexTensor::norm_sqr");
@@ -77,6 +88,17 @@ impl<const D: usize> ComplexTensor<D> {
     /// The phase, `atan2(im, re)`, from -π to π.
     ///
     /// At zero, whatever the signs of its parts, the phase and its gradient are both zero.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let part = |value: f32| Tensor::<1>::from_floats([value], &Device::flex());
+    /// let z = ComplexTensor::from_parts(part(0.0), part(-2.0));
+    /// assert!((z.angle().into_scalar::<f32>().to_degrees() + 90.0).abs() < 1e-4);
+    /// ```
     #[track_caller]
     pub fn angle(self) -> Tensor<D> {
         self.check_size("ComplexTensor::angle");

@@ -13,13 +13,11 @@ impl<const D: usize> ComplexTensor<D> {
     ///
     /// ```
     /// use burn::tensor::{Device, Tensor, s};
-    /// use burn_butterfly::{ComplexTensor, Norm, fft};
+    /// use burn_butterfly::ComplexTensor;
     ///
-    /// let spectra = fft::rfft(Tensor::<2>::ones([3, 16], &Device::flex()), 1, None, Norm::Ortho);
-    /// let low_modes = spectra.clone().slice(s![.., ..4]);
-    /// let boosted = spectra.slice_assign(s![.., ..4], low_modes * 2.0);
-    /// let both = ComplexTensor::cat(vec![boosted.clone(), boosted], 0);
-    /// assert_eq!(both.reshape([2, 3, -1]).permute([2, 0, 1]).dims(), [9, 2, 3]);
+    /// let pairs = Tensor::<2>::from_floats([[1.0, 2.0], [3.0, 4.0]], &Device::flex());
+    /// let z = ComplexTensor::<1>::from_interleaved(pairs);
+    /// assert_eq!(z.slice(s![1..]).im().into_scalar::<f32>(), 4.0);
     /// ```
     #[must_use]
     #[track_caller]
@@ -34,6 +32,18 @@ impl<const D: usize> ComplexTensor<D> {
     /// # Panics
     ///
     /// Also if the dtypes or devices differ.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor, s};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let pairs = Tensor::<2>::from_floats([[1.0, 2.0], [3.0, 4.0]], &Device::flex());
+    /// let z = ComplexTensor::<1>::from_interleaved(pairs);
+    /// let z = z.clone().slice_assign(s![..1], z.slice(s![1..]).conj());
+    /// assert_eq!(z.im().try_into_vec_as::<f32>().unwrap(), [-4.0, 4.0]);
+    /// ```
     #[must_use]
     #[track_caller]
     pub fn slice_assign(self, slices: impl SliceArg, values: Self) -> Self {
@@ -46,6 +56,16 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// The same values in row-major order, in another shape, as [`Tensor::reshape`] gives them.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let z = ComplexTensor::from(Tensor::<1>::ones([6], &Device::flex()));
+    /// assert_eq!(z.reshape([2, -1]).dims(), [2, 3]);
+    /// ```
     #[must_use]
     #[track_caller]
     pub fn reshape<const D2: usize>(self, shape: impl ReshapeArgs<D2>) -> ComplexTensor<D2> {
@@ -56,6 +76,16 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// The tensor whose axis `i` is axis `axes[i]` of this one, as in [`Tensor::permute`].
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let z = ComplexTensor::from(Tensor::<3>::ones([2, 3, 4], &Device::flex()));
+    /// assert_eq!(z.permute([2, 0, 1]).dims(), [4, 2, 3]);
+    /// ```
     #[must_use]
     pub fn permute(self, axes: [impl AsIndex; D]) -> Self {
         self.map_parts(|part| part.permute(axes))
@@ -66,6 +96,18 @@ impl<const D: usize> ComplexTensor<D> {
     /// # Panics
     ///
     /// Also if the dtypes or devices differ.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Tensor};
+    /// use burn_butterfly::ComplexTensor;
+    ///
+    /// let part = |value: f32| Tensor::<1>::from_floats([value], &Device::flex());
+    /// let z = ComplexTensor::from_parts(part(3.0), part(4.0));
+    /// let both = ComplexTensor::cat(vec![z.clone(), z.conj()], 0);
+    /// assert_eq!(both.im().try_into_vec_as::<f32>().unwrap(), [4.0, -4.0]);
+    /// ```
     #[track_caller]
     pub fn cat(tensors: Vec<Self>, dim: impl AsIndex) -> Self {
         const FUNCTION: &str = "ComplexTensor::cat";

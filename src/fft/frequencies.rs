@@ -23,8 +23,6 @@ use crate::{check, operand};
 /// let (device, seconds) = (Device::flex(), 1.0 / 8000.0);
 /// let hertz = fft::fftfreq(4, seconds, &device);
 /// assert_eq!(hertz.try_into_vec_as::<f32>().unwrap(), [0.0, 2000.0, -4000.0, -2000.0]);
-/// let hertz = fft::rfftfreq(4, seconds, &device);
-/// assert_eq!(hertz.try_into_vec_as::<f32>().unwrap(), [0.0, 2000.0, 4000.0]);
 /// ```
 #[track_caller]
 pub fn fftfreq(n: usize, spacing: f64, options: impl Into<TensorCreationOptions>) -> Tensor<1> {
@@ -38,7 +36,17 @@ pub fn fftfreq(n: usize, spacing: f64, options: impl Into<TensorCreationOptions>
 /// The frequencies of the `n/2 + 1` bins of [`rfft`](super::rfft), for `n` samples `spacing` apart:
 /// `[0, 1, …, ⌊n/2⌋] / (n·spacing)`.
 ///
-/// Its options and panics are those of [`fftfreq`], which has an example of both.
+/// Its options and panics are those of [`fftfreq`].
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::Device;
+/// use burn_butterfly::fft;
+///
+/// let hertz = fft::rfftfreq(4, 1.0 / 8000.0, &Device::flex());
+/// assert_eq!(hertz.try_into_vec_as::<f32>().unwrap(), [0.0, 2000.0, 4000.0]);
+/// ```
 #[track_caller]
 pub fn rfftfreq(n: usize, spacing: f64, options: impl Into<TensorCreationOptions>) -> Tensor<1> {
     let cycles = (0..=n / 2).map(|k| k as f64);

@@ -46,7 +46,18 @@ pub fn fftn<const D: usize>(
 
 /// The inverse of [`fftn`]: `x[j] = Σ X[k]·exp(2πi·Σₐ jₐkₐ/nₐ)`, scaled by `norm`.
 ///
-/// Its shapes and panics are those of [`fftn`], which has an example of both.
+/// Its shapes and panics are those of [`fftn`].
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Tensor};
+/// use burn_butterfly::{Norm, fft};
+///
+/// let flat = Tensor::<3>::ones([2, 1, 2], &Device::flex());
+/// let impulse = fft::ifftn(flat, &[0, 2], None, Norm::Backward).re();
+/// assert_eq!(impulse.try_into_vec_as::<f32>().unwrap(), [1.0, 0.0, 0.0, 0.0]);
+/// ```
 #[track_caller]
 pub fn ifftn<const D: usize>(
     x: impl Into<ComplexTensor<D>>,
@@ -93,7 +104,7 @@ pub fn rfftn<const D: usize>(
     real_to_complex("rfftn", Fourier::Rfft, x, axes, norm)
 }
 
-/// The inverse of [`rfftn`], which has an example of both: [`ifftn`] along all but the last of
+/// The inverse of [`rfftn`]: [`ifftn`] along all but the last of
 /// `dims`, then [`irfft`](super::irfft) along the last.
 ///
 /// # Shapes
@@ -105,6 +116,18 @@ pub fn rfftn<const D: usize>(
 /// # Panics
 ///
 /// As [`fftn`] does.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Tensor};
+/// use burn_butterfly::{Norm, fft};
+///
+/// let odd = Tensor::<2>::ones([3, 2], &Device::flex());
+/// let spectrum = fft::rfftn(odd.clone(), &[1, 0], None, Norm::Backward);
+/// let restored = fft::irfftn(spectrum, &[1, 0], Some(&[2, 3]), Norm::Backward);
+/// assert!((restored - odd).abs().max().into_scalar::<f32>() < 1e-6);
+/// ```
 #[track_caller]
 pub fn irfftn<const D: usize>(
     x: ComplexTensor<D>,
@@ -132,10 +155,6 @@ pub fn irfftn<const D: usize>(
 /// let image = Tensor::<2>::from_floats([[1.0, 2.0], [3.0, 4.0]], &Device::flex());
 /// let spectrum = fft::fft2(image.clone(), None, Norm::Backward);
 /// assert_eq!(spectrum.re().try_into_vec_as::<f32>().unwrap(), [10.0, -2.0, -4.0, 0.0]);
-///
-/// let half = fft::rfft2(image, Some([6, 8]), Norm::Backward);
-/// assert_eq!(half.dims(), [6, 5]);
-/// assert_eq!(fft::irfft2(half, None, Norm::Backward).dims(), [6, 8]);
 /// ```
 #[track_caller]
 pub fn fft2<const D: usize>(
@@ -146,7 +165,22 @@ pub fn fft2<const D: usize>(
     complex_to_complex("fft2", Fourier::Fft, x.into(), Axes::LastTwo(sizes), norm)
 }
 
-/// [`ifftn`] along the last two axes. It panics as [`fft2`] does.
+/// [`ifftn`] along the last two axes.
+///
+/// # Panics
+///
+/// As [`fft2`] does.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Tensor};
+/// use burn_butterfly::{Norm, fft};
+///
+/// let spectrum = Tensor::<2>::from_floats([[10.0, -2.0], [-4.0, 0.0]], &Device::flex());
+/// let image = fft::ifft2(spectrum, None, Norm::Backward).re();
+/// assert_eq!(image.try_into_vec_as::<f32>().unwrap(), [1.0, 2.0, 3.0, 4.0]);
+/// ```
 #[track_caller]
 pub fn ifft2<const D: usize>(
     x: impl Into<ComplexTensor<D>>,
@@ -156,7 +190,23 @@ pub fn ifft2<const D: usize>(
     complex_to_complex("ifft2", Fourier::Ifft, x.into(), Axes::LastTwo(sizes), norm)
 }
 
-/// [`rfftn`] along the last two axes, of which it halves the last. It panics as [`fft2`] does.
+/// [`rfftn`] along the last two axes, of which it halves the last.
+///
+/// # Panics
+///
+/// As [`fft2`] does.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Tensor};
+/// use burn_butterfly::{Norm, fft};
+///
+/// let image = Tensor::<2>::from_floats([[1.0, 2.0], [3.0, 4.0]], &Device::flex());
+/// let half = fft::rfft2(image, Some([4, 8]), Norm::Backward);
+/// assert_eq!(half.dims(), [4, 5]);
+/// assert_eq!(half.re().max().into_scalar::<f32>(), 10.0);
+/// ```
 #[track_caller]
 pub fn rfft2<const D: usize>(
     x: Tensor<D>,
@@ -166,7 +216,22 @@ pub fn rfft2<const D: usize>(
     real_to_complex("rfft2", Fourier::Rfft, x, Axes::LastTwo(sizes), norm)
 }
 
-/// [`irfftn`] along the last two axes. It panics as [`fft2`] does.
+/// [`irfftn`] along the last two axes.
+///
+/// # Panics
+///
+/// As [`fft2`] does.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Tensor};
+/// use burn_butterfly::{Norm, fft};
+///
+/// let image = Tensor::<2>::from_floats([[1.0, 2.0], [3.0, 4.0]], &Device::flex());
+/// let restored = fft::irfft2(fft::rfft2(image, None, Norm::Ortho), None, Norm::Ortho);
+/// assert_eq!(restored.try_into_vec_as::<f32>().unwrap(), [1.0, 2.0, 3.0, 4.0]);
+/// ```
 #[track_caller]
 pub fn irfft2<const D: usize>(
     x: ComplexTensor<D>,

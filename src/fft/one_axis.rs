@@ -97,6 +97,7 @@ pub fn ifft<const D: usize>(
 /// let frames = Tensor::<2>::ones([10, 400], &Device::flex());
 /// let spectra = fft::rfft(frames, -1, Some(512), Norm::Backward);
 /// assert_eq!(spectra.dims(), [10, 257]);
+/// assert_eq!(spectra.re().max().into_scalar::<f32>(), 400.0);
 /// ```
 #[track_caller]
 pub fn rfft<const D: usize>(
@@ -216,8 +217,7 @@ pub fn hfft<const D: usize>(
     complex_to_real("hfft", Fourier::Hfft, x, axes, norm)
 }
 
-/// The inverse of [`hfft`] along `dim`: the values `j ≤ n/2` of the [`ifft`] of a real tensor. See
-/// [`hfft`] for an example.
+/// The inverse of [`hfft`] along `dim`: the values `j ≤ n/2` of the [`ifft`] of a real tensor.
 ///
 /// # Shapes
 ///
@@ -227,6 +227,18 @@ pub fn hfft<const D: usize>(
 /// # Panics
 ///
 /// As [`fft`] does.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Tensor};
+/// use burn_butterfly::{Norm, fft};
+///
+/// let spectrum = Tensor::<1>::from_floats([0.0, 4.0, 0.0, 0.0], &Device::flex());
+/// let (re, im) = fft::ihfft(spectrum, 0, None, Norm::Backward).into_parts();
+/// assert_eq!(re.try_into_vec_as::<f32>().unwrap(), [1.0, 0.0, -1.0]);
+/// assert_eq!(im.try_into_vec_as::<f32>().unwrap(), [0.0, 1.0, 0.0]);
+/// ```
 #[track_caller]
 pub fn ihfft<const D: usize>(
     x: Tensor<D>,

@@ -42,7 +42,18 @@ pub fn fftshift<T: Shiftable>(x: T, dims: &[impl AsIndex]) -> T {
 
 /// The inverse of [`fftshift`]: `y[k] = x[(k + n/2) mod n]`. The two differ only for odd `n`.
 ///
-/// Its shapes and panics are those of [`fftshift`], which has an example of both.
+/// Its shapes and panics are those of [`fftshift`].
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Tensor};
+/// use burn_butterfly::fft;
+///
+/// let centred = Tensor::<1>::from_floats([-1.0, 0.0, 1.0], &Device::flex());
+/// let zero_first = fft::ifftshift(centred, &[0]);
+/// assert_eq!(zero_first.try_into_vec_as::<f32>().unwrap(), [0.0, 1.0, -1.0]);
+/// ```
 #[track_caller]
 pub fn ifftshift<T: Shiftable>(x: T, dims: &[impl AsIndex]) -> T {
     shift("ifftshift", x, &indices(dims), |n| n / 2)

@@ -8,6 +8,8 @@
 //! The other axes of the two arguments broadcast, and the gradient of a shared row is summed in a
 //! fixed order. Rounding errors are relative to the whole row, as is the reach of a NaN: it may
 //! spoil all of its own row, and spoils no other.
+//!
+//! The [limits of a transform](crate::fft#limits) apply to the shape that the arguments broadcast to.
 
 mod mode;
 

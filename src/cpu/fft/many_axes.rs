@@ -16,6 +16,18 @@ use crate::cpu::Real;
 ///
 /// If `dims` is empty, or names an axis twice or one that `x` lacks; or if `sizes` has not one entry
 /// for each of `dims`, or a length is not from 1 to 2^27.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu};
+/// use ndarray::array;
+/// use num_complex::Complex64;
+///
+/// let image = array![[1.0, 2.0], [3.0, 4.0]].mapv(Complex64::from);
+/// let spectrum = cpu::fftn(&image, &[0, 1], None, Norm::Backward);
+/// assert_eq!(spectrum, array![[10.0, -2.0], [-4.0, 0.0]].mapv(Complex64::from));
+/// ```
 #[track_caller]
 pub fn fftn<'a, F: Real, D: Dimension>(
     x: impl AsArray<'a, Complex<F>, D>,
@@ -31,6 +43,18 @@ pub fn fftn<'a, F: Real, D: Dimension>(
 /// lengths under [`Norm::Backward`].
 ///
 /// Its shapes and panics are those of [`fftn`].
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu};
+/// use ndarray::array;
+/// use num_complex::Complex64;
+///
+/// let spectrum = array![[10.0, -2.0], [-4.0, 0.0]].mapv(Complex64::from);
+/// let image = cpu::ifftn(&spectrum, &[0, 1], None, Norm::Backward);
+/// assert_eq!(image, array![[1.0, 2.0], [3.0, 4.0]].mapv(Complex64::from));
+/// ```
 #[track_caller]
 pub fn ifftn<'a, F: Real, D: Dimension>(
     x: impl AsArray<'a, Complex<F>, D>,
@@ -78,6 +102,18 @@ pub fn rfftn<'a, F: Real, D: Dimension>(
 /// # Panics
 ///
 /// As [`fftn`] does.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu};
+/// use ndarray::array;
+/// use num_complex::Complex64;
+///
+/// let spectrum = array![[10.0, -2.0], [-4.0, 0.0]].mapv(Complex64::from);
+/// let image = cpu::irfftn(&spectrum, &[0, 1], None, Norm::Backward);
+/// assert_eq!(image, array![[1.0, 2.0], [3.0, 4.0]]);
+/// ```
 #[track_caller]
 pub fn irfftn<'a, F: Real, D: Dimension>(
     x: impl AsArray<'a, Complex<F>, D>,
@@ -94,6 +130,18 @@ pub fn irfftn<'a, F: Real, D: Dimension>(
 /// # Panics
 ///
 /// If `x` has fewer than two axes, or a length is not from 1 to 2^27.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu};
+/// use ndarray::array;
+/// use num_complex::Complex64;
+///
+/// let image = array![[1.0, 2.0], [3.0, 4.0]].mapv(Complex64::from);
+/// let spectrum = cpu::fft2(&image, None, Norm::Backward);
+/// assert_eq!(spectrum, array![[10.0, -2.0], [-4.0, 0.0]].mapv(Complex64::from));
+/// ```
 #[track_caller]
 pub fn fft2<'a, F: Real, D: Dimension>(
     x: impl AsArray<'a, Complex<F>, D>,
@@ -104,7 +152,23 @@ pub fn fft2<'a, F: Real, D: Dimension>(
     complex_to_complex("cpu::fft2", Fourier::Fft, x.into(), axes, norm)
 }
 
-/// [`ifftn`] along the last two axes. It panics as [`fft2`] does.
+/// [`ifftn`] along the last two axes.
+///
+/// # Panics
+///
+/// As [`fft2`] does.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu};
+/// use ndarray::array;
+/// use num_complex::Complex64;
+///
+/// let spectrum = array![[10.0, -2.0], [-4.0, 0.0]].mapv(Complex64::from);
+/// let image = cpu::ifft2(&spectrum, None, Norm::Backward);
+/// assert_eq!(image, array![[1.0, 2.0], [3.0, 4.0]].mapv(Complex64::from));
+/// ```
 #[track_caller]
 pub fn ifft2<'a, F: Real, D: Dimension>(
     x: impl AsArray<'a, Complex<F>, D>,
@@ -115,7 +179,21 @@ pub fn ifft2<'a, F: Real, D: Dimension>(
     complex_to_complex("cpu::ifft2", Fourier::Ifft, x.into(), axes, norm)
 }
 
-/// [`rfftn`] along the last two axes, of which it halves the last. It panics as [`fft2`] does.
+/// [`rfftn`] along the last two axes, of which it halves the last.
+///
+/// # Panics
+///
+/// As [`fft2`] does.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu};
+/// use ndarray::array;
+///
+/// let half = cpu::rfft2(&array![[1.0, 2.0], [3.0, 4.0]], Some([4, 8]), Norm::Backward);
+/// assert_eq!((half.dim(), half[[0, 0]].re), ((4, 5), 10.0));
+/// ```
 #[track_caller]
 pub fn rfft2<'a, F: Real, D: Dimension>(
     x: impl AsArray<'a, F, D>,
@@ -126,7 +204,23 @@ pub fn rfft2<'a, F: Real, D: Dimension>(
     real_to_complex("cpu::rfft2", Fourier::Rfft, x.into(), axes, norm)
 }
 
-/// [`irfftn`] along the last two axes. It panics as [`fft2`] does.
+/// [`irfftn`] along the last two axes.
+///
+/// # Panics
+///
+/// As [`fft2`] does.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu};
+/// use ndarray::array;
+/// use num_complex::Complex64;
+///
+/// let spectrum = array![[10.0, -2.0], [-4.0, 0.0]].mapv(Complex64::from);
+/// let image = cpu::irfft2(&spectrum, None, Norm::Backward);
+/// assert_eq!(image, array![[1.0, 2.0], [3.0, 4.0]]);
+/// ```
 #[track_caller]
 pub fn irfft2<'a, F: Real, D: Dimension>(
     x: impl AsArray<'a, Complex<F>, D>,

@@ -132,6 +132,17 @@ pub fn irfft<'a, F: Real, D: Dimension>(
 /// The real [`fft`], of length `n`, of a signal with x\[n - j\] = conj(x\[j\]) whose first half is `x`.
 ///
 /// Its shapes and panics are those of [`irfft`].
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu};
+/// use ndarray::array;
+/// use num_complex::Complex64;
+///
+/// let half = array![2.0, 1.0, 0.0].mapv(Complex64::from);
+/// assert_eq!(cpu::hfft(&half, 0, None, Norm::Backward), array![4.0, 2.0, 0.0, 2.0]);
+/// ```
 #[track_caller]
 pub fn hfft<'a, F: Real, D: Dimension>(
     x: impl AsArray<'a, Complex<F>, D>,
@@ -146,6 +157,17 @@ pub fn hfft<'a, F: Real, D: Dimension>(
 /// The inverse of [`hfft`]: the first n/2 + 1 values of the [`ifft`] of a real spectrum.
 ///
 /// Its shapes and panics are those of [`rfft`].
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{Norm, cpu};
+/// use ndarray::array;
+/// use num_complex::Complex64;
+///
+/// let half = cpu::ihfft(&array![4.0, 2.0, 0.0, 2.0], 0, None, Norm::Backward);
+/// assert_eq!(half, array![2.0, 1.0, 0.0].mapv(Complex64::from));
+/// ```
 #[track_caller]
 pub fn ihfft<'a, F: Real, D: Dimension>(
     x: impl AsArray<'a, F, D>,
