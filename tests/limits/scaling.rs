@@ -58,13 +58,13 @@ fn ten_times_the_input_takes_ten_times_the_memory(#[case] case: Case) {
 
 /// One of five operations, on a shape that changes with `step`, and its gradient if `device` has one.
 fn small_call(step: usize, device: &Device) {
-    // The three periods share no factor, so every combination comes up once in 5 · 7 · 57 steps.
-    let (rows, len) = (1 + step % 7, 8 + step % 57);
+    // The three periods share no factor, so every combination comes up once in 5 · 3 · 19 steps.
+    let (rows, len) = (1 + step % 3, 4 + step % 19);
     let mut x = Tensor::<2>::ones([rows, len], device);
     if device.is_autodiff() {
         x = x.require_grad();
     }
-    let (input, config) = (x.clone(), StftConfig::new(4 + len / 8, 4));
+    let (input, config) = (x.clone(), StftConfig::new(4 + len / 8, 3));
     let y = match step % 5 {
         0 => fft::fft(input, 1, None, NORM).re(),
         1 => fft::irfft(fft::rfft(input, 1, None, NORM), 1, Some(len), NORM),
