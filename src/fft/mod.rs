@@ -15,10 +15,10 @@
 //!
 //! # Limits
 //!
-//! Besides the panics that it lists, a transform refuses more than 2^31 rows along a transformed axis,
-//! and more than 2^36 elements. Each axis counts at the greater of its own length and the
-//! transform's, and an empty axis counts as 1. The shifts have the same limit on elements. Rank has no
-//! limit.
+//! Besides the panics that it lists, a transform refuses more than 2^31 rows along a transformed
+//! axis, and more than 2^36 elements. Each axis counts at the greater of its own length and the
+//! transform's, and an empty axis counts as 1. The shifts have the same limit on elements. Rank has
+//! no limit.
 
 mod frequencies;
 mod lengths;

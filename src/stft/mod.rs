@@ -3,8 +3,8 @@
 //! Any `n_fft` and any hop will do. Padding, framing and the window are part of the transform, so
 //! time and memory are linear in the frames. Both directions are differentiable in the window too.
 //!
-//! The [limits of a transform](crate::fft#limits) apply to the signals, and to their frames as a tensor
-//! of shape `[batch, frames, n_fft]`.
+//! The [limits of a transform](crate::fft#limits) apply to the signals, and to their frames as a
+//! tensor of shape `[batch, frames, n_fft]`.
 
 mod config;
 
