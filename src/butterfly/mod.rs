@@ -19,19 +19,9 @@ mod inverse;
 use burn::tensor::{AsIndex, Tensor};
 
 use crate::map::StageMap;
+pub use crate::map::StrideOrder;
 use crate::precision::widen;
 use crate::{check, operand, ops};
-
-/// The order in which [`butterfly`] runs the stages of an axis of length 2^m.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum StrideOrder {
-    /// Step t runs stage t: neighbours are paired first.
-    #[default]
-    Increasing,
-    /// Step t runs stage m - 1 - t: neighbours are paired last.
-    Decreasing,
-}
 
 /// Multiplies every pair of stage s along `dim` by `matrices[s]`. That is the Kronecker product
 /// `y = (M[m-1] ⊗ … ⊗ M[1] ⊗ M[0])·x`, so the order of the stages does not matter.

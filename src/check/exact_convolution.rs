@@ -6,8 +6,7 @@ use super::filter::with_len;
 use super::{WordType, convolution_map, row_count};
 use crate::Error;
 use crate::filter::Mode;
-use crate::map::{ExactConvolution, ExactMap, Limb, Operand};
-use crate::ntt::{MAX_LEN, NttConfig, field};
+use crate::map::{ExactConvolution, ExactMap, Limb, MAX_NTT_LEN, Operand, field};
 
 /// The three largest primes below 2^62 that are 1 modulo 2^28. Each is above 2^61.
 ///
@@ -21,9 +20,9 @@ const PRIMES: [u64; 3] = [
     0x3fff_fff7_b000_0001,
 ];
 
-/// For each of [`PRIMES`], a root of order [`MAX_LEN`].
+/// For each of [`PRIMES`], a root of order [`MAX_NTT_LEN`].
 static ROOTS: LazyLock<[u64; 3]> =
-    LazyLock::new(|| PRIMES.map(|prime| field::root_from_generator(MAX_LEN as u64, prime)));
+    LazyLock::new(|| PRIMES.map(|prime| field::root_from_generator(MAX_NTT_LEN as u64, prime)));
 
 /// A checked convolution of the arguments `x` and `kernel`.
 pub(crate) struct IntegerConvolution {
@@ -50,26 +49,26 @@ pub(crate) fn integer_convolution(
         .take(if word.bits == 32 { 2 } else { 3 })
         .map(|(modulus, root)| Limb {
             modulus,
-            root: field::pow(root, (MAX_LEN / window.len) as u64, modulus),
+            root: field::pow(root, (MAX_NTT_LEN / window.len) as u64, modulus),
             shift: 1,
         })
         .collect();
     window.modulo(limbs)
 }
 
-/// The convolution whose sums the caller knows to be at most (`modulus` - 1)/2 in magnitude. It
-/// fails if the prime has no transform long enough.
+/// The convolution whose sums the caller knows to be less than half a prime in magnitude. `limb`
+/// gives that prime's cyclic transform of a length, if it has one.
 #[track_caller]
 pub(crate) fn bounded_convolution(
     function: &str,
     operands: [&[usize]; 2],
-    modulus: u64,
     dim: isize,
     mode: Mode,
+    limb: impl FnOnce(usize) -> Result<Limb, Error>,
 ) -> Result<IntegerConvolution, Error> {
     let window = Window::new(function, operands, dim, mode);
-    let ntt = NttConfig::new(window.len, modulus).init()?;
-    Ok(window.modulo(ntt.parameters().limbs.clone()))
+    let limb = limb(window.len)?;
+    Ok(window.modulo([limb].into()))
 }
 
 /// The shortest cyclic convolution that holds the result, and where it lies there.
@@ -137,13 +136,13 @@ mod tests {
     fn the_primes_serve_the_longest_convolution() {
         for (prime, root) in std::iter::zip(PRIMES, *ROOTS) {
             assert!(field::is_odd_prime(prime) && prime.ilog2() == 61);
-            assert!(field::has_order(root, MAX_LEN as u64, prime));
+            assert!(field::has_order(root, MAX_NTT_LEN as u64, prime));
         }
         let longest = [super::super::MAX_LEN - 1];
         for mode in [Mode::Full, Mode::Circular] {
             assert_eq!(
                 Window::new("", [&longest; 2].map(|s| &s[..]), 0, mode).len,
-                MAX_LEN
+                MAX_NTT_LEN
             );
         }
     }

@@ -3,8 +3,7 @@
 //! An axis of length 1 has no stage, and so no map: the call returns its input.
 
 use super::{MAX_LEN, axis, row_count};
-use crate::butterfly::StrideOrder;
-use crate::map::StageMap;
+use crate::map::{StageMap, StrideOrder};
 
 /// The map of `staged`, and the shape that `matrices` must be broadcast to first.
 #[track_caller]

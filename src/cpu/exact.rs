@@ -6,8 +6,7 @@ use ndarray::{ArrayD, ArrayViewD};
 
 use super::rows::{Pass, map_rows};
 use super::{Word, ntt, sums};
-use crate::map::{ExactMap, ExactStage};
-use crate::ntt::field;
+use crate::map::{ExactMap, ExactStage, field};
 
 /// Applies `map` to its operands, which share a shape off its axis. The output is in standard
 /// layout.

@@ -4,7 +4,7 @@ use burn::tensor::{AsIndex, Int, Tensor};
 
 use crate::check;
 use crate::map::ExactStage::Hadamard;
-use crate::ntt::field;
+use crate::map::field;
 use crate::zeta::{Integers, Modular, transform};
 
 /// The unscaled Walsh-Hadamard transform of integers along `dim`, wrapping in the width of their

@@ -4,6 +4,12 @@ use std::sync::Arc;
 
 use super::Zeta;
 
+/// The length of the longest NTT: that of the full convolution of two rows of 2^27.
+pub const MAX_NTT_LEN: usize = 1 << 28;
+
+/// The most primes in a residue number system.
+pub const MAX_LIMBS: usize = 1024;
+
 /// Bin k evaluates a polynomial at `shift`·`root`^k modulo `modulus`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]

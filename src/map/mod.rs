@@ -5,14 +5,16 @@
 
 mod bilinear;
 mod exact;
+pub mod field;
 mod linear;
 mod stages;
 mod sums;
 
 pub use bilinear::{BilinearMap, Convolution, Filter, Form, Frames, Operand, Rotation};
 pub use exact::{
-    ElementOp, ExactConvolution, ExactMap, ExactOp, ExactStage, Limb, NttMap, NttParameters,
+    ElementOp, ExactConvolution, ExactMap, ExactOp, ExactStage, Limb, MAX_LIMBS, MAX_NTT_LEN,
+    NttMap, NttParameters,
 };
 pub use linear::{Direction, LinearMap, MapAxis, Transform};
-pub use stages::StageMap;
+pub use stages::{StageMap, StrideOrder};
 pub use sums::{Base, HadamardShape, Zeta};

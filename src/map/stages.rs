@@ -1,5 +1,17 @@
 //! Stages of real 2×2 matrices.
 
+/// The order in which [`butterfly`](crate::butterfly::butterfly) runs the stages of an axis of
+/// length 2^m.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum StrideOrder {
+    /// Step t runs stage t: neighbours are paired first.
+    #[default]
+    Increasing,
+    /// Step t runs stage m - 1 - t: neighbours are paired last.
+    Decreasing,
+}
+
 /// A 2×2 matrix on every pair of each of the m stages of an axis of length n = 2^m, m ≥ 1.
 ///
 /// The weights have the signal's dtype and any strides. Their first axis is the step.

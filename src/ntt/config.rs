@@ -1,8 +1,8 @@
 //! Choosing a number-theoretic transform, and checking that it exists.
 
-use super::{MAX_LEN, Ntt, field};
+use super::Ntt;
 use crate::Error;
-use crate::map::{Limb, NttParameters};
+use crate::map::{Limb, MAX_NTT_LEN, NttParameters, field};
 
 /// The ring in which [`Ntt`] multiplies polynomials.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -154,7 +154,7 @@ impl NttConfig {
         };
         let max_n = (1 << (modulus - 1).trailing_zeros()) / order_per_point;
         // The refusal names whichever limit is the lower.
-        if n > MAX_LEN && max_n >= MAX_LEN as u64 {
+        if n > MAX_NTT_LEN && max_n >= MAX_NTT_LEN as u64 {
             return Err(Error::LengthTooLarge { n });
         }
         if n as u64 > max_n {

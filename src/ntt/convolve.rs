@@ -2,6 +2,7 @@
 
 use burn::tensor::{AsIndex, DType, Int, Tensor};
 
+use super::NttConfig;
 use super::apply::expanded;
 use crate::check::{self, IntegerConvolution};
 use crate::filter::Mode;
@@ -69,7 +70,8 @@ pub(crate) fn convolve_bounded<const D: usize>(
 ) -> Result<Tensor<D, Int>, Error> {
     operand::alike(function, ("x", &x), ("kernel", &kernel));
     let shapes = [&x.dims()[..], &kernel.dims()[..]];
-    let checked = check::bounded_convolution(function, shapes, modulus, dim, mode)?;
+    let limb = |n| Ok(NttConfig::new(n, modulus).init()?.parameters.limbs[0]);
+    let checked = check::bounded_convolution(function, shapes, dim, mode, limb)?;
     Ok(run(checked, x, kernel))
 }
 

@@ -16,7 +16,6 @@
 mod apply;
 mod config;
 mod convolve;
-pub(crate) mod field;
 mod primes;
 mod rns;
 mod tensor;
@@ -37,8 +36,3 @@ pub const KOALA_BEAR: u64 = 0x7f00_0001;
 
 /// The prime 2^64 - 2^32 + 1, which serves every length. Its tensors must be U64.
 pub const GOLDILOCKS: u64 = 0xffff_ffff_0000_0001;
-
-/// The length of the longest transform: that of the full convolution of two rows of 2^27.
-pub(crate) const MAX_LEN: usize = 1 << 28;
-
-pub(crate) const MAX_LIMBS: usize = 1024;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{MAX_LEN, field};
 use crate::Error;
+use crate::map::{MAX_NTT_LEN, field};
 
 /// Distinct primes that are 1 modulo 2n, one for each entry of `bits` and of exactly that many
 /// bits. Each serves every kind of transform of length `n`.
@@ -29,7 +29,7 @@ pub fn find_primes(n: usize, bits: &[u32]) -> Result<Vec<u64>, Error> {
     if !n.is_power_of_two() {
         return Err(Error::LengthNotPowerOfTwo { n });
     }
-    if n > MAX_LEN {
+    if n > MAX_NTT_LEN {
         return Err(Error::LengthTooLarge { n });
     }
     let mut positions = BTreeMap::<u32, Vec<usize>>::new();

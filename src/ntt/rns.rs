@@ -1,12 +1,11 @@
 //! Residue number systems: one prime for each index along an axis.
 
-use super::MAX_LIMBS;
 use burn::tensor::{AsIndex, Int, Tensor};
 
 use super::Ntt;
 use super::apply::Call;
 use crate::Error;
-use crate::map::{ElementOp, ExactOp, NttParameters};
+use crate::map::{ElementOp, ExactOp, MAX_LIMBS, NttParameters};
 
 /// Transforms modulo several primes in one call, as homomorphic encryption uses them. Index i along
 /// the axis `limb_dim` of a tensor is a residue modulo prime i, and goes through transform i.

@@ -1,8 +1,6 @@
 //! A checked transform, and the ones that standards define.
 
-use crate::map::{Limb, NttParameters};
-
-use super::field;
+use crate::map::{Limb, NttParameters, field};
 
 /// A checked number-theoretic transform, made by [`NttConfig::init`](super::NttConfig::init).
 ///

@@ -4,8 +4,7 @@ use burn::tensor::kind::Basic;
 use burn::tensor::{Float, Int, Shape, Tensor};
 
 use super::wrapping;
-use crate::map::{ExactMap, ExactStage, HadamardShape, LinearMap, Transform};
-use crate::ntt::field;
+use crate::map::{ExactMap, ExactStage, HadamardShape, LinearMap, Transform, field};
 use crate::precision::widen;
 use crate::{operand, ops};
 

@@ -5,8 +5,7 @@ use burn::tensor::{AsIndex, Int, Tensor};
 use super::algebra::Integers;
 use super::compose::{Join, convolve, transform};
 use crate::Error;
-use crate::map::{ExactStage, Zeta};
-use crate::ntt::field;
+use crate::map::{ExactStage, Zeta, field};
 
 /// Arithmetic modulo an odd prime p below 2^64. It serves any device.
 ///

@@ -5,8 +5,7 @@
 use burn::tensor::{DType, Int, Tensor};
 
 use super::algebra::{Algebra, Integers, SETS, with_spare_axis};
-use crate::map::{ExactStage, Zeta};
-use crate::ntt::field;
+use crate::map::{ExactStage, Zeta, field};
 
 const WRAPPING: Integers = Integers::WRAPPING;
 /// A prime that I64 holds.

@@ -9,8 +9,7 @@ use super::plan::{RowOp, Scratch, row_op};
 use crate::cpu::Word;
 use crate::cpu::memory::as_uninit;
 use crate::cpu::rows::{Pass, map_rows};
-use crate::map::{ExactConvolution, ExactOp, NttParameters};
-use crate::ntt::field;
+use crate::map::{ExactConvolution, ExactOp, NttParameters, field};
 
 /// Convolves two operands that share a shape off the axis. The output is in standard layout.
 pub(in crate::cpu) fn run_convolution<I: Word>(

@@ -19,8 +19,8 @@ use super::{reversal, transform};
 use crate::cpu::avx512::{Avx512, Ifma};
 use crate::cpu::tests::primes::{boundary_primes, limb};
 use crate::cpu::threads::lines;
-use crate::map::{Direction, Limb};
-use crate::ntt::{BABY_BEAR, GOLDILOCKS, field};
+use crate::map::{Direction, Limb, field};
+use crate::ntt::{BABY_BEAR, GOLDILOCKS};
 
 const LAZY_WIDE: u64 = 0x0fff_ffff_fffc_0001;
 

@@ -14,8 +14,7 @@ use super::lanes::Residue;
 use super::modulus::{Factor, Modulus};
 use super::residues::with_products;
 use crate::cpu::cache::{self, Key};
-use crate::map::{Direction, Limb};
-use crate::ntt::field;
+use crate::map::{Direction, Limb, field};
 
 /// Stages of more blocks than this are not stored, which keeps a table near 16 MiB at most.
 const MAX_STORED_BLOCKS: usize = 1 << 19;

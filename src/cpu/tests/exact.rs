@@ -7,8 +7,8 @@ use rstest::rstest;
 use super::primes::{boundary_primes, limb};
 use super::{random, strided_views};
 use crate::cpu::{Word, exact};
-use crate::map::{ElementOp, ExactMap, ExactOp, Limb, NttMap, NttParameters};
-use crate::ntt::{BABY_BEAR, GOLDILOCKS, Ntt, field};
+use crate::map::{ElementOp, ExactMap, ExactOp, Limb, NttMap, NttParameters, field};
+use crate::ntt::{BABY_BEAR, GOLDILOCKS, Ntt};
 
 fn parameters(len: usize, limbs: &[Limb], bit_reversed: bool) -> NttParameters {
     NttParameters {

@@ -1,7 +1,7 @@
 //! Primes on each side of every change of arithmetic.
 
-use crate::map::Limb;
-use crate::ntt::{GOLDILOCKS, field};
+use crate::map::{Limb, field};
+use crate::ntt::GOLDILOCKS;
 
 /// The nearest primes that are 1 modulo `order` on both sides of 2^30, 2^31, 2^32, 2^50, 2^51,
 /// 2^62 and 2^63 and below 2^64, the least such prime, and Goldilocks.

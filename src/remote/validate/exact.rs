@@ -5,9 +5,9 @@ use burn_ir::TensorIr;
 
 use super::shape::{self, power_of_two, with_len, within};
 use super::{Checked, have_count, have_shapes, share_dtype};
-use crate::map::{ExactConvolution, ExactMap, ExactOp, Limb, NttMap};
-use crate::ntt::MAX_LIMBS;
-use crate::ntt::{MAX_LEN, field};
+use crate::map::{
+    ExactConvolution, ExactMap, ExactOp, Limb, MAX_LIMBS, MAX_NTT_LEN, NttMap, field,
+};
 
 /// The subsets of a set have one size more than the longest axis has stages.
 const MAX_RANKS: usize = crate::check::MAX_LEN.ilog2() as usize + 1;
@@ -62,7 +62,7 @@ fn transform(map: &NttMap, inputs: &[TensorIr]) -> Checked {
         ExactOp::Forward | ExactOp::Inverse => have_count(inputs, 1)?,
         ExactOp::Pointwise | ExactOp::Multiply => have_shapes(inputs, &[x, x])?,
     }
-    power_of_two("`len`", ntt.len, MAX_LEN)?;
+    power_of_two("`len`", ntt.len, MAX_NTT_LEN)?;
     let least = if map.op == ExactOp::Forward {
         1
     } else {
@@ -97,7 +97,7 @@ fn transform(map: &NttMap, inputs: &[TensorIr]) -> Checked {
 
 fn convolution(map: &ExactConvolution, inputs: &[TensorIr]) -> Checked {
     have_count(inputs, 2)?;
-    power_of_two("`len`", map.len, MAX_LEN)?;
+    power_of_two("`len`", map.len, MAX_NTT_LEN)?;
     let (x, kernel, dim) = (&inputs[0].shape[..], &inputs[1].shape[..], map.dim);
     for operand in [x, kernel] {
         within("an input's length", shape::axis(operand, dim)?, 1..=map.len)?;

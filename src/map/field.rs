@@ -1,4 +1,4 @@
-//! Number theory modulo a prime, for setting a transform up. None of it runs for each element.
+//! Number theory modulo a prime, for making and checking the descriptions of exact maps.
 
 use num_integer::Integer;
 
