@@ -3,7 +3,7 @@
 use burn::tensor::{AsIndex, DType, Int, Tensor};
 
 use super::NttConfig;
-use super::apply::expanded;
+use super::call::expanded;
 use crate::check::{self, IntegerConvolution};
 use crate::filter::Mode;
 use crate::{Error, operand, ops};

@@ -13,7 +13,7 @@
 //! Nothing here is constant-time, and no memory is wiped after use. Timing and memory may reveal
 //! the values of a tensor, so do not pass secret keys where someone else can observe either.
 
-mod apply;
+mod call;
 mod config;
 mod convolve;
 mod primes;
@@ -21,6 +21,7 @@ mod rns;
 mod tensor;
 mod transform;
 
+pub(crate) use self::call::Words;
 pub use self::config::{Kind, NttConfig, Order, Root};
 pub use self::convolve::convolve;
 pub(crate) use self::convolve::convolve_bounded;

@@ -3,7 +3,7 @@
 use burn::tensor::{AsIndex, Int, Tensor};
 
 use super::Ntt;
-use super::apply::Call;
+use super::call::Call;
 use crate::Error;
 use crate::map::{ElementOp, ExactOp, MAX_LIMBS, NttParameters};
 
@@ -247,14 +247,10 @@ impl Rns {
             .elementwise(ElementOp::Multiply, [a, b])
     }
 
-    pub(crate) fn parameters(&self) -> &NttParameters {
-        &self.parameters
-    }
-
-    fn call(&self, function: &'static str, limb_dim: impl AsIndex) -> Call<'_> {
+    pub(crate) fn call(&self, function: &'static str, limb_dim: impl AsIndex) -> Call<'_> {
         Call {
             function,
-            ntt: self.parameters(),
+            ntt: &self.parameters,
             limb_dim: Some(limb_dim.as_index()),
         }
     }

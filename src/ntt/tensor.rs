@@ -3,7 +3,6 @@
 use burn::tensor::{AsIndex, Int, Tensor};
 
 use super::Ntt;
-use super::apply::Call;
 use crate::map::{ElementOp, ExactOp};
 use crate::{check, operand, ops};
 
@@ -255,13 +254,5 @@ impl Ntt {
     pub fn mul_mod<const D: usize>(&self, a: Tensor<D, Int>, b: Tensor<D, Int>) -> Tensor<D, Int> {
         self.call("Ntt::mul_mod")
             .elementwise(ElementOp::Multiply, [a, b])
-    }
-
-    fn call(&self, function: &'static str) -> Call<'_> {
-        Call {
-            function,
-            ntt: self.parameters(),
-            limb_dim: None,
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! A checked transform, and the ones that standards define.
 
+use super::call::Call;
 use crate::map::{Limb, NttParameters, field};
 
 /// A checked number-theoretic transform, made by [`NttConfig::init`](super::NttConfig::init).
@@ -81,5 +82,13 @@ impl Ntt {
 
     pub(crate) fn parameters(&self) -> &NttParameters {
         &self.parameters
+    }
+
+    pub(crate) fn call(&self, function: &'static str) -> Call<'_> {
+        Call {
+            function,
+            ntt: self.parameters(),
+            limb_dim: None,
+        }
     }
 }

@@ -26,7 +26,6 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod butterflies;
-mod call;
 mod convolution;
 mod dispatch;
 mod lanes;
@@ -42,12 +41,13 @@ mod short;
 mod tests;
 mod transform;
 mod twiddles;
+mod views;
 
 use ndarray::{Array, AsArray, Axis, Dimension, Slice};
 
-use self::call::{Call, expanded, word_type};
 pub(super) use self::convolution::run_convolution;
 pub(super) use self::maps::{run_elementwise, run_transform};
+use self::views::{expanded, word_type};
 use super::{Word, exact, with_rank};
 use crate::check::{self, IntegerConvolution};
 use crate::filter::Mode;
@@ -65,7 +65,8 @@ pub fn forward<'a, I: Word, D: Dimension>(
     x: impl AsArray<'a, I, D>,
     dim: isize,
 ) -> Array<I, D> {
-    call("cpu::ntt::forward", ntt).transform(ExactOp::Forward, x.into(), dim)
+    ntt.call("cpu::ntt::forward")
+        .transform(ExactOp::Forward, x.into(), dim)
 }
 
 /// The coefficients of the spectrum along `dim`: the inverse of [`forward`], 1/n included.
@@ -79,7 +80,8 @@ pub fn inverse<'a, I: Word, D: Dimension>(
     x: impl AsArray<'a, I, D>,
     dim: isize,
 ) -> Array<I, D> {
-    call("cpu::ntt::inverse", ntt).transform(ExactOp::Inverse, x.into(), dim)
+    ntt.call("cpu::ntt::inverse")
+        .transform(ExactOp::Inverse, x.into(), dim)
 }
 
 /// The product of two spectra along `dim`, in pairs for ML-KEM. The other axes broadcast.
@@ -95,7 +97,11 @@ pub fn pointwise<'a, 'b, I: Word, D: Dimension>(
     b: impl AsArray<'b, I, D>,
     dim: isize,
 ) -> Array<I, D> {
-    call("cpu::ntt::pointwise", ntt).product(ExactOp::Pointwise, a.into(), b.into(), dim)
+    ntt.call("cpu::ntt::pointwise").product(
+        ExactOp::Pointwise,
+        [a.into().view(), b.into().view()],
+        dim,
+    )
 }
 
 /// The product of the polynomials whose coefficients lie along `dim`, modulo xⁿ - 1, or xⁿ + 1 when
@@ -125,7 +131,11 @@ pub fn multiply<'a, 'b, I: Word, D: Dimension>(
     b: impl AsArray<'b, I, D>,
     dim: isize,
 ) -> Array<I, D> {
-    call("cpu::ntt::multiply", ntt).product(ExactOp::Multiply, a.into(), b.into(), dim)
+    ntt.call("cpu::ntt::multiply").product(
+        ExactOp::Multiply,
+        [a.into().view(), b.into().view()],
+        dim,
+    )
 }
 
 /// The low-degree extension along `dim`: from a polynomial's values at the points of `ntt` to its
@@ -174,7 +184,8 @@ pub fn add_mod<'a, 'b, I: Word, D: Dimension>(
     a: impl AsArray<'a, I, D>,
     b: impl AsArray<'b, I, D>,
 ) -> Array<I, D> {
-    call("cpu::ntt::add_mod", ntt).elementwise(ElementOp::Add, a.into(), b.into())
+    ntt.call("cpu::ntt::add_mod")
+        .elementwise(ElementOp::Add, [a.into().view(), b.into().view()])
 }
 
 /// `(a - b) mod p` for each element, with no overflow. The shapes broadcast.
@@ -188,7 +199,8 @@ pub fn sub_mod<'a, 'b, I: Word, D: Dimension>(
     a: impl AsArray<'a, I, D>,
     b: impl AsArray<'b, I, D>,
 ) -> Array<I, D> {
-    call("cpu::ntt::sub_mod", ntt).elementwise(ElementOp::Subtract, a.into(), b.into())
+    ntt.call("cpu::ntt::sub_mod")
+        .elementwise(ElementOp::Subtract, [a.into().view(), b.into().view()])
 }
 
 /// `a·b mod p` for each element, with no overflow. The shapes broadcast.
@@ -202,7 +214,8 @@ pub fn mul_mod<'a, 'b, I: Word, D: Dimension>(
     a: impl AsArray<'a, I, D>,
     b: impl AsArray<'b, I, D>,
 ) -> Array<I, D> {
-    call("cpu::ntt::mul_mod", ntt).elementwise(ElementOp::Multiply, a.into(), b.into())
+    ntt.call("cpu::ntt::mul_mod")
+        .elementwise(ElementOp::Multiply, [a.into().view(), b.into().view()])
 }
 
 /// The convolution of integers along `dim`, of which `mode` picks a part. Every value that fits `I`
@@ -248,12 +261,4 @@ pub fn convolve<'a, 'b, I: Word, D: Dimension>(
         &map,
         &[expanded(&x, &shapes[0]), expanded(&kernel, &shapes[1])],
     ))
-}
-
-fn call<'a>(function: &'static str, ntt: &'a Ntt) -> Call<'a> {
-    Call {
-        function,
-        ntt: ntt.parameters(),
-        limb_dim: None,
-    }
 }

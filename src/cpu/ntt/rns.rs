@@ -19,7 +19,6 @@
 
 use ndarray::{Array, AsArray, Dimension};
 
-use super::call::Call;
 use crate::cpu::Word;
 use crate::map::{ElementOp, ExactOp};
 use crate::ntt::Rns;
@@ -37,7 +36,8 @@ pub fn forward<'a, I: Word, D: Dimension>(
     dim: isize,
     limb_dim: isize,
 ) -> Array<I, D> {
-    call("cpu::ntt::rns::forward", rns, limb_dim).transform(ExactOp::Forward, x.into(), dim)
+    rns.call("cpu::ntt::rns::forward", limb_dim)
+        .transform(ExactOp::Forward, x.into(), dim)
 }
 
 /// The coefficients of each limb along `dim`: the inverse of [`forward`], 1/n included.
@@ -53,7 +53,8 @@ pub fn inverse<'a, I: Word, D: Dimension>(
     dim: isize,
     limb_dim: isize,
 ) -> Array<I, D> {
-    call("cpu::ntt::rns::inverse", rns, limb_dim).transform(ExactOp::Inverse, x.into(), dim)
+    rns.call("cpu::ntt::rns::inverse", limb_dim)
+        .transform(ExactOp::Inverse, x.into(), dim)
 }
 
 /// The product of two spectra along `dim`, limb by limb. The other axes broadcast.
@@ -70,10 +71,9 @@ pub fn pointwise<'a, 'b, I: Word, D: Dimension>(
     dim: isize,
     limb_dim: isize,
 ) -> Array<I, D> {
-    call("cpu::ntt::rns::pointwise", rns, limb_dim).product(
+    rns.call("cpu::ntt::rns::pointwise", limb_dim).product(
         ExactOp::Pointwise,
-        a.into(),
-        b.into(),
+        [a.into().view(), b.into().view()],
         dim,
     )
 }
@@ -92,10 +92,9 @@ pub fn multiply<'a, 'b, I: Word, D: Dimension>(
     dim: isize,
     limb_dim: isize,
 ) -> Array<I, D> {
-    call("cpu::ntt::rns::multiply", rns, limb_dim).product(
+    rns.call("cpu::ntt::rns::multiply", limb_dim).product(
         ExactOp::Multiply,
-        a.into(),
-        b.into(),
+        [a.into().view(), b.into().view()],
         dim,
     )
 }
@@ -113,7 +112,8 @@ pub fn add_mod<'a, 'b, I: Word, D: Dimension>(
     b: impl AsArray<'b, I, D>,
     limb_dim: isize,
 ) -> Array<I, D> {
-    call("cpu::ntt::rns::add_mod", rns, limb_dim).elementwise(ElementOp::Add, a.into(), b.into())
+    rns.call("cpu::ntt::rns::add_mod", limb_dim)
+        .elementwise(ElementOp::Add, [a.into().view(), b.into().view()])
 }
 
 /// `a - b` modulo each limb's prime, for each element. The shapes broadcast.
@@ -129,11 +129,8 @@ pub fn sub_mod<'a, 'b, I: Word, D: Dimension>(
     b: impl AsArray<'b, I, D>,
     limb_dim: isize,
 ) -> Array<I, D> {
-    call("cpu::ntt::rns::sub_mod", rns, limb_dim).elementwise(
-        ElementOp::Subtract,
-        a.into(),
-        b.into(),
-    )
+    rns.call("cpu::ntt::rns::sub_mod", limb_dim)
+        .elementwise(ElementOp::Subtract, [a.into().view(), b.into().view()])
 }
 
 /// `a·b` modulo each limb's prime, for each element. The shapes broadcast.
@@ -149,17 +146,6 @@ pub fn mul_mod<'a, 'b, I: Word, D: Dimension>(
     b: impl AsArray<'b, I, D>,
     limb_dim: isize,
 ) -> Array<I, D> {
-    call("cpu::ntt::rns::mul_mod", rns, limb_dim).elementwise(
-        ElementOp::Multiply,
-        a.into(),
-        b.into(),
-    )
-}
-
-fn call<'a>(function: &'static str, rns: &'a Rns, limb_dim: isize) -> Call<'a> {
-    Call {
-        function,
-        ntt: rns.parameters(),
-        limb_dim: Some(limb_dim),
-    }
+    rns.call("cpu::ntt::rns::mul_mod", limb_dim)
+        .elementwise(ElementOp::Multiply, [a.into().view(), b.into().view()])
 }
