@@ -24,13 +24,11 @@ pub enum Error {
     },
 
     /// The modulus is not an odd prime.
-    #[error("the modulus {modulus} {reason}")]
+    #[error("the modulus {modulus} is not an odd prime")]
     #[non_exhaustive]
     UnsupportedModulus {
         /// The modulus that was asked for.
         modulus: u64,
-        /// What is wrong with it, in words that may change.
-        reason: &'static str,
     },
 
     /// The field has no root of unity for a transform this long.

@@ -2,7 +2,7 @@
 //!
 //! An axis of length 1 has no stage, and so no map: the call returns its input.
 
-use super::{MAX_LEN, axis, row_count};
+use super::stages_axis;
 use crate::map::{StageMap, StrideOrder};
 
 /// The map of `staged`, and the shape that `matrices` must be broadcast to first.
@@ -55,13 +55,6 @@ pub(crate) fn butterfly_map(
 /// The axis that `dim` names, and its number of stages.
 #[track_caller]
 fn staged_axis(function: &str, shape: &[usize], dim: isize) -> (usize, usize) {
-    let dim = axis(function, shape, dim);
-    let len = shape[dim];
-    assert!(
-        len.is_power_of_two() && len <= MAX_LEN,
-        "{function}: `x` with shape {shape:?} has length {len} along axis {dim}; it must be a \
-         power of two from 1 to 2^27 ({MAX_LEN})"
-    );
-    row_count(function, shape, dim);
-    (dim, len.ilog2() as usize)
+    let dim = stages_axis(function, "x", shape, dim);
+    (dim, shape[dim].ilog2() as usize)
 }

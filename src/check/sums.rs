@@ -97,14 +97,7 @@ fn directed(
     direction: Direction,
 ) -> (HadamardShape, f64) {
     row_count(function, shape, dim);
-    let block = matrix.block_length();
-    // A GPU may apply a block's two factors in turn, each to rows of its own length.
-    let order = matrix.base_order();
-    let shortest = if order > 1 {
-        order.min(block / order)
-    } else {
-        block
-    };
+    let (block, shortest) = (matrix.block_length(), matrix.shape().shortest_row());
     assert!(
         product(shape) / shortest <= MAX_ROWS,
         "{function}: shape {shape:?} has too many elements for blocks of {block}; a call takes at \

@@ -11,12 +11,17 @@ pub(crate) struct WordType {
 }
 
 impl WordType {
+    /// Whether this type can hold every residue.
+    pub fn can_hold(self, modulus: u64) -> bool {
+        let largest = u64::MAX >> (64 - self.bits + u32::from(self.signed));
+        modulus - 1 <= largest
+    }
+
     /// Panics unless the named argument, of this type, can hold every residue.
     #[track_caller]
     pub fn holds(self, function: &str, argument: &str, modulus: u64) {
-        let largest = u64::MAX >> (64 - self.bits + u32::from(self.signed));
         assert!(
-            modulus - 1 <= largest,
+            self.can_hold(modulus),
             "{function}: `{argument}` has dtype {self}, which is too narrow for the modulus \
              {modulus}; it must hold modulus - 1"
         );

@@ -53,6 +53,15 @@ impl HadamardShape {
         self.base.as_ref().map_or(1, |base| base.order)
     }
 
+    /// The length of the shortest rows: a GPU may apply a block's two factors in turn, each to rows
+    /// of its own length.
+    pub fn shortest_row(&self) -> usize {
+        match self.order() {
+            1 => self.block,
+            order => order.min(self.block / order),
+        }
+    }
+
     pub fn transposed(&self) -> Self {
         let mut shape = self.clone();
         if let Some(base) = &mut shape.base {

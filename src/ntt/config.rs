@@ -115,8 +115,7 @@ impl NttConfig {
             return Err(Error::LengthNotPowerOfTwo { n });
         }
         if !field::is_odd_prime(modulus) {
-            let reason = "is not an odd prime";
-            return Err(Error::UnsupportedModulus { modulus, reason });
+            return Err(Error::UnsupportedModulus { modulus });
         }
 
         let chosen = self.chosen_root()?;

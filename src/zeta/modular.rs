@@ -39,8 +39,7 @@ impl Modular {
     /// ```
     pub fn new(modulus: u64) -> Result<Self, Error> {
         if !field::is_odd_prime(modulus) {
-            let reason = "is not an odd prime";
-            return Err(Error::UnsupportedModulus { modulus, reason });
+            return Err(Error::UnsupportedModulus { modulus });
         }
         Ok(Self { modulus })
     }

@@ -87,14 +87,7 @@ pub(crate) fn stages<F: Float>(
     weights: ArrayViewD<F>,
 ) -> ArrayD<F> {
     let (network, len) = (&Network::new(map, weights), x.shape()[map.dim]);
-    let pass = Pass {
-        dim: map.dim,
-        reads: len,
-        writes: len,
-        output_len: len,
-        output_parts: 1,
-    };
-    let mut outputs = map_rows(&[x], pass, &|| {
+    let mut outputs = map_rows(&[x], Pass::whole(map.dim, len), &|| {
         let mut scratch = vec![F::zero(); len];
         Box::new(move |[input, _], [output, _]| {
             vectorized(

@@ -6,8 +6,7 @@ use burn_ir::TensorIr;
 
 use super::shape::{self, with_len, within};
 use super::{Checked, are_floats, finite, have_shapes, is_integer};
-use crate::check::MAX_LEN;
-use crate::check::MAX_SAMPLES;
+use crate::check::{MAX_LEN, MAX_SAMPLES};
 use crate::map::{BilinearMap, Convolution, Filter, Form, Frames, Operand, Rotation};
 
 /// The signal, the weights and the result.

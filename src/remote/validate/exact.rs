@@ -5,12 +5,13 @@ use burn_ir::TensorIr;
 
 use super::shape::{self, power_of_two, with_len, within};
 use super::{Checked, have_count, have_shapes, share_dtype};
+use crate::check::{MAX_LEN, WordType};
 use crate::map::{
     ExactConvolution, ExactMap, ExactOp, Limb, MAX_LIMBS, MAX_NTT_LEN, NttMap, field,
 };
 
 /// The subsets of a set have one size more than the longest axis has stages.
-const MAX_RANKS: usize = crate::check::MAX_LEN.ilog2() as usize + 1;
+const MAX_RANKS: usize = MAX_LEN.ilog2() as usize + 1;
 
 pub fn check(map: &ExactMap, inputs: &[TensorIr]) -> Checked {
     share_dtype(inputs, [DType::I32, DType::U32, DType::I64, DType::U64])?;
@@ -167,9 +168,12 @@ fn prime(modulus: u64) -> Checked {
 /// A prime whose residues fit `dtype`.
 fn held_prime(modulus: u64, dtype: DType) -> Checked {
     prime(modulus)?;
-    let bits = 8 * dtype.size() as u32 - u32::from(matches!(dtype, DType::I32 | DType::I64));
+    let word = WordType {
+        bits: 8 * dtype.size() as u32,
+        signed: dtype.is_int(),
+    };
     require!(
-        (modulus - 1).ilog2() < bits,
+        word.can_hold(modulus),
         "{dtype:?} is too narrow for the modulus {modulus}"
     );
     Ok(())

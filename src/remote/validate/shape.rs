@@ -3,8 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Checked;
-use crate::check::MAX_LEN;
-use crate::check::{MAX_ELEMENTS, MAX_ROWS};
+use crate::check::{MAX_ELEMENTS, MAX_LEN, MAX_ROWS};
 use crate::map::HadamardShape;
 
 pub fn within(name: &str, value: usize, range: RangeInclusive<usize>) -> Checked {
@@ -86,11 +85,7 @@ pub fn hadamard(shape: &[usize], dim: usize, blocks: &HadamardShape) -> Checked<
         "`block` = {block} must divide the length {len}"
     );
     rows(shape, dim, len)?;
-    // A GPU may apply a block's two factors in turn, each to rows of its own length.
-    let shortest = match order {
-        1 => block,
-        _ => order.min(block / order),
-    };
+    let shortest = blocks.shortest_row();
     require!(
         product(shape) / shortest <= MAX_ROWS,
         "shape {shape:?} has more than 2^31 rows of length {shortest}"

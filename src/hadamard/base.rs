@@ -1,0 +1,54 @@
+//! Checks that a caller's matrix is a Hadamard matrix.
+
+use std::iter::zip;
+use std::sync::Arc;
+
+use ndarray::ArrayView2;
+
+use super::paley::MAX_ORDER;
+use crate::map::Base;
+
+/// The matrix as a base, or what is wrong with it.
+pub(super) fn checked_base<T: Copy + Into<f64>>(matrix: ArrayView2<T>) -> Result<Base, String> {
+    let (order, shape) = (matrix.nrows(), matrix.shape());
+    if !matrix.is_square() || !(2..=MAX_ORDER).contains(&order) {
+        return Err(format!(
+            "has shape {shape:?}; it must be [K, K] with K from 2 to {MAX_ORDER}"
+        ));
+    }
+    let sign = |((i, j), &entry): (_, &T)| match entry.into() {
+        1.0 => Ok(1),
+        -1.0 => Ok(-1),
+        other => Err(format!(
+            "has {other} at [{i}, {j}]; every entry must be 1 or -1"
+        )),
+    };
+    let signs: Arc<[i8]> = matrix.indexed_iter().map(sign).collect::<Result<_, _>>()?;
+
+    // As bits, two rows are orthogonal if they differ in half of their places.
+    let word = |signs: &[i8]| {
+        signs
+            .iter()
+            .fold(0u64, |bits, &sign| bits << 1 | u64::from(sign < 0))
+    };
+    let rows = Vec::from_iter(
+        signs
+            .chunks(order)
+            .map(|row| Vec::from_iter(row.chunks(64).map(word))),
+    );
+    for (i, row) in rows.iter().enumerate() {
+        for (j, earlier) in rows[..i].iter().enumerate() {
+            let differences: u32 = zip(row, earlier).map(|(a, b)| (a ^ b).count_ones()).sum();
+            if 2 * differences as usize != order {
+                return Err(format!(
+                    "has rows {j} and {i} that are not orthogonal; H·Hᵀ must be {order}·I"
+                ));
+            }
+        }
+    }
+    Ok(Base {
+        order,
+        signs,
+        transposed: false,
+    })
+}
