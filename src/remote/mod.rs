@@ -12,7 +12,7 @@ mod server;
 mod validate;
 mod wire;
 
-use burn_ir::BackendIr;
+use burn_ir::{BackendIr, CustomOpIr, HandleContainer};
 use burn_router::CustomOpRegistry;
 
 pub(crate) use self::base::PackedBase;
@@ -23,10 +23,23 @@ use crate::ops::Execute;
 /// A backend that can serve this crate's operations: `Flex`, `NdArray` or, for every GPU, `Cube`,
 /// all in `burn::backend`. Each needs its feature of this crate.
 ///
-/// Other crates cannot implement this trait.
-pub trait ServerBackend: BackendIr + Execute {}
+/// The trait is sealed.
+#[expect(private_bounds, reason = "it seals the trait and hides its methods")]
+pub trait ServerBackend: BackendIr + Serve {}
 
-impl<B: BackendIr + Execute> ServerBackend for B {}
+impl<B: Serve> ServerBackend for B {}
+
+/// Stands between [`ServerBackend`] and [`Execute`]. A bound brings its supertraits' methods with it,
+/// and those of `Execute` run maps unchecked.
+trait Serve: BackendIr {
+    fn serve(handles: &mut HandleContainer<Self::Handle>, operation: &CustomOpIr);
+}
+
+impl<B: BackendIr + Execute> Serve for B {
+    fn serve(handles: &mut HandleContainer<B::Handle>, operation: &CustomOpIr) {
+        server::run::<B>(handles, operation);
+    }
+}
 
 /// The handlers of every operation of this crate, for a server whose devices belong to `B`.
 ///
@@ -51,9 +64,7 @@ impl<B: BackendIr + Execute> ServerBackend for B {}
 /// ```
 pub fn custom_ops<B: ServerBackend>() -> CustomOpRegistry<B> {
     let mut registry = CustomOpRegistry::new();
-    registry.register(RUN, |handles, operation, _| {
-        server::run::<B>(handles, operation)
-    });
+    registry.register(RUN, |handles, operation, _| B::serve(handles, operation));
     registry.register(wire::VERDICT, server::verdict::<B>);
     registry
 }
