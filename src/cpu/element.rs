@@ -45,6 +45,7 @@ pub(crate) trait Float: rustfft::FftNum + Value + bytemuck::Pod {
     fn widened(self) -> f64;
 
     /// [`transform_rows`](super::hadamard::transform_rows), whose vector code differs by type.
+    /// Unsafe code relies on it to initialise the whole of `output`.
     fn hadamard_rows(input: &[Self], output: &mut [MaybeUninit<Self>], len: usize, scale: Self);
 }
 

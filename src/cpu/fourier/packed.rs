@@ -94,7 +94,7 @@ impl<F: Float> Packed<F> {
 
     /// [`Self::read`] of a whole row, which serves as scratch, so that less of the cache is needed.
     pub fn consume(&mut self, row: &mut [F]) {
-        // SAFETY: as in `read`.
+        // SAFETY: the layouts agree as in `read`, and `row` is not used while the pairs are.
         let pairs =
             unsafe { std::slice::from_raw_parts_mut(row.as_mut_ptr().cast(), row.len() / 2) };
         (self.plan.of_pairs).process_outofplace_with_scratch(

@@ -156,7 +156,7 @@ pub(super) fn along_axis<F: Float>(
         let mut output = ArrayD::uninit(x.raw_dim());
         let values = output.as_slice_mut().expect("a new array is contiguous");
         F::hadamard_rows(input, values, shape.block, F::rounded(scale));
-        // SAFETY: `hadamard_rows` writes every value.
+        // SAFETY: `hadamard_rows` writes every value, or panics if the input is not whole blocks.
         return unsafe { output.assume_init() };
     }
     let pass = Pass::whole(dim, x.shape()[dim]);

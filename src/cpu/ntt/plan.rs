@@ -19,7 +19,8 @@ const MAX_COPIED_BYTES: usize = 128 << 10;
 /// One thread's rows of residues.
 pub(super) type Scratch = [Buffer; 2];
 
-/// Fills the whole of a row of residues in \[0, p) from rows of any integers.
+/// Fills the whole of a row of residues in \[0, p) from rows of any integers. Unsafe code relies on
+/// each one to write every value, and nothing uninitialised.
 pub(super) type RowOp<I, O> = Box<dyn Fn(Inputs<I>, &mut [MaybeUninit<O>], &mut Scratch) + Sync>;
 
 /// `op` modulo one limb of `ntt`. Its output row is the part of the result from `start` on.

@@ -58,7 +58,7 @@ pub(super) fn load<'a, I: Word, W: Residue>(
     let (values, padding) = row.split_at_mut(words.len());
     padding.fill(MaybeUninit::new(W::default()));
     threads::zip_pieces(values, words, |row, words| load_piece(modulus, words, row));
-    // SAFETY: `load_small` wrote every value before the padding.
+    // SAFETY: the padding was filled, and `load_small` writes a value for each word, small or not.
     unsafe { row.assume_init_mut() }
 }
 

@@ -38,7 +38,8 @@ pub(super) unsafe fn reverse_bits<L: Lanes>(
         for top in 0..side {
             let first = (top * groups + group) * side;
             for square in first..first + side {
-                // SAFETY: the square is one of the row's, and only this share comes to it.
+                // SAFETY: the square is one of the row's. Each square is in one share, and only the
+                // share of the first of two partners touches either.
                 unsafe { swap_with_partner(lanes, vectors, squares, square) };
             }
         }

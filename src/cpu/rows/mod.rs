@@ -108,11 +108,12 @@ pub(super) fn map_rows<'k, A: Value, B: Value>(
     let new_kernel = || {
         let mut kernel = new_kernel();
         move |_, inputs: Inputs<A>, outputs: Outputs<MaybeUninit<B>>| {
-            // SAFETY: the rows were cleared.
+            // SAFETY: a row in an output was cleared. One in a staging buffer holds zeros, or what
+            // this kernel wrote before.
             kernel(inputs, outputs.map(|row| unsafe { row.assume_init_mut() }));
         }
     };
-    // SAFETY: the rows are cleared, and this kernel can write only initialised values.
+    // SAFETY: the rows start initialised, and this kernel can write only initialised values.
     unsafe { run::<A, B, _, true>(inputs, pass, &new_kernel) }
 }
 
@@ -145,7 +146,9 @@ unsafe fn run<A: Value, B: Value, K: RawKernel<A, B>, const CLEARS: bool>(
         shape
     };
     let shape = output_shape(&inputs[0]);
-    // The unsafe code below takes every input to have the output's rows.
+    // The unsafe code below takes every input to have the output's rows, and every output to reach
+    // the kernel.
+    assert!(pass.output_parts <= MAX_PARTS);
     assert!(inputs[1..].iter().all(|input| output_shape(input) == shape));
     if inputs.iter().any(|input| input.is_empty()) || shape.size() == 0 {
         return vec![ArrayD::from_elem(shape, B::default()); pass.output_parts];
@@ -194,8 +197,9 @@ unsafe fn run<A: Value, B: Value, K: RawKernel<A, B>, const CLEARS: bool>(
             let worker =
                 worker.get_or_insert_with(|| Worker::new(&sources, &targets, block, new_kernel()));
             for rows in pieces(chunk, block) {
-                // SAFETY: the arrays outlive this call and have `row_count` rows each. The chunks
-                // are disjoint parts of that range, and nothing else can reach the new outputs.
+                // SAFETY: the arrays outlive this call and have `row_count` rows each. The inputs are
+                // only read, so their rows may overlap. The chunks are disjoint parts of that range,
+                // nothing else can reach the new outputs, and the caller vouches for the kernel.
                 unsafe { worker.run(rows, CLEARS) };
             }
         }

@@ -65,7 +65,7 @@ impl<'a, T: Value> Staged<'a, T> {
 
     /// # Safety
     ///
-    /// `rows` must be rows of the array, which must be alive.
+    /// `rows` must be rows of the array, which must be alive and initialised. Nothing may write them.
     pub unsafe fn gather(&mut self, rows: Range<usize>) {
         let Rows { first, layout } = self.rows;
         if layout.is_contiguous() {
