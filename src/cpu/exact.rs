@@ -11,6 +11,10 @@ use crate::map::{ExactMap, ExactStage, field};
 /// Applies `map` to its operands, which share a shape off its axis. The output is in standard
 /// layout.
 pub(crate) fn exact<I: Word>(map: &ExactMap, inputs: &[ArrayViewD<I>]) -> ArrayD<I> {
+    // An empty batch must not pay for tables, which may take gigabytes.
+    if inputs[0].is_empty() {
+        return ArrayD::default(map.output_shape(inputs[0].shape()));
+    }
     match *map {
         ExactMap::Ntt(ref map) => ntt::run_transform(map, inputs),
         ExactMap::Elementwise {

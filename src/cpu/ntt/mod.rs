@@ -252,6 +252,10 @@ pub fn convolve<'a, 'b, I: Word, D: Dimension>(
         wrap,
         shapes,
     } = check::integer_convolution("cpu::ntt::convolve", operands, word_type::<I>(), dim, mode);
+    // An empty result bounds the size of neither operand, so `x` must not be copied.
+    if shapes[0].contains(&0) {
+        return with_rank(Array::default(map.output_shape(&shapes[0])));
+    }
     let lengthened = (wrap > 0).then(|| {
         let tail = x.slice_axis(Axis(dim), Slice::from(x.shape()[dim] - wrap..));
         ndarray::concatenate(Axis(dim), &[tail, x.view()]).expect("the other axes agree")

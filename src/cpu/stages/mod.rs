@@ -86,6 +86,10 @@ pub(crate) fn stages<F: Float>(
     x: ArrayViewD<F>,
     weights: ArrayViewD<F>,
 ) -> ArrayD<F> {
+    // An empty batch must not pay for a copy of the weights.
+    if x.is_empty() {
+        return ArrayD::zeros(x.shape());
+    }
     let (network, len) = (&Network::new(map, weights), x.shape()[map.dim]);
     let mut outputs = map_rows(&[x], Pass::whole(map.dim, len), &|| {
         let mut scratch = vec![F::zero(); len];
