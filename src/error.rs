@@ -8,7 +8,7 @@
 #[non_exhaustive]
 pub enum Error {
     /// The length of a number-theoretic transform is not a power of two.
-    #[error("the NTT length n = {n} is not a power of two")]
+    #[error("the NTT length n = {n} is not a power of two: it must be one from 1 to 2^28")]
     #[non_exhaustive]
     LengthNotPowerOfTwo {
         /// The length that was asked for.
@@ -76,6 +76,14 @@ pub enum Error {
         reason: String,
     },
 
+    /// More primes were asked for than a residue number system can have.
+    #[error("`bits` asks for {count} primes: it must have at most 1024 entries")]
+    #[non_exhaustive]
+    TooManyPrimes {
+        /// How many were asked for.
+        count: usize,
+    },
+
     /// The size of a prime is out of range.
     #[error("a prime of {bits} bits was asked for: the size must be from 2 to 64")]
     #[non_exhaustive]
@@ -116,7 +124,7 @@ pub enum Error {
     },
 
     /// The length of a Hadamard transform is out of range, or does not suit its base or its blocks.
-    #[error("the Hadamard length {n} {reason}")]
+    #[error("the Hadamard length n = {n} {reason}")]
     #[non_exhaustive]
     HadamardLength {
         /// The length that was asked for.

@@ -136,6 +136,8 @@ impl Hadamard {
     /// # Ok::<(), burn_butterfly::Error>(())
     /// ```
     pub fn block_diagonal(n: usize, block: usize) -> Result<Self, Error> {
+        // Before the block, whose matrix may take a megabyte that is then kept.
+        check_range(n)?;
         let unserved = |_| Error::HadamardLength {
             n,
             reason: format!(

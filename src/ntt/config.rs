@@ -117,14 +117,17 @@ impl NttConfig {
         if !field::is_odd_prime(modulus) {
             return Err(Error::UnsupportedModulus { modulus });
         }
+        // Before the root, since the search for the smallest may take seconds.
+        if let Kind::Coset(shift) = self.kind
+            && shift.is_multiple_of(modulus)
+        {
+            return Err(Error::ZeroShift { shift, modulus });
+        }
 
         let chosen = self.chosen_root()?;
         let (root, shift) = match self.kind {
             Kind::Cyclic => (chosen, 1),
             Kind::Negacyclic => (field::mul(chosen, chosen, modulus), chosen),
-            Kind::Coset(shift) if shift.is_multiple_of(modulus) => {
-                return Err(Error::ZeroShift { shift, modulus });
-            }
             Kind::Coset(shift) => (chosen, shift % modulus),
         };
         let parameters = NttParameters {

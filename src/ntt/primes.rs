@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::Error;
-use crate::map::{MAX_NTT_LEN, field};
+use crate::map::{MAX_LIMBS, MAX_NTT_LEN, field};
 
 /// Distinct primes that are 1 modulo 2n, one for each entry of `bits` and of exactly that many
 /// bits. Each serves every kind of transform of length `n`.
@@ -13,8 +13,8 @@ use crate::map::{MAX_NTT_LEN, field};
 ///
 /// # Errors
 ///
-/// If `n` is not a power of two up to 2^28, a size is not from 2 to 64, or a size has too few such
-/// primes.
+/// If `n` is not a power of two up to 2^28, `bits` has more than 1024 entries, a size is not from 2
+/// to 64, or a size has too few such primes.
 ///
 /// # Example
 ///
@@ -31,6 +31,9 @@ pub fn find_primes(n: usize, bits: &[u32]) -> Result<Vec<u64>, Error> {
     }
     if n > MAX_NTT_LEN {
         return Err(Error::LengthTooLarge { n });
+    }
+    if bits.len() > MAX_LIMBS {
+        return Err(Error::TooManyPrimes { count: bits.len() });
     }
     let mut positions = BTreeMap::<u32, Vec<usize>>::new();
     for (position, &size) in bits.iter().enumerate() {
