@@ -34,7 +34,8 @@ use crate::{check, operand, ops};
 /// # Panics
 ///
 /// If `dim` is not an axis of `x`, n is not a power of two from 1 to 2^27, `matrices` has another
-/// shape, or the two do not share a device and a dtype of F16, BF16, F32 or F64.
+/// shape, or the two do not share a device and a dtype of F16, BF16, F32 or F64. Also if `x` has
+/// more than 2^31 rows or 2^36 elements.
 ///
 /// # Example
 ///
@@ -114,7 +115,8 @@ pub fn staged_inverse<const D: usize>(
 /// # Panics
 ///
 /// If `dim` is not an axis of `x`, n is not a power of two from 1 to 2^27, `twiddles` has another
-/// shape, or the two do not share a device and a dtype of F16, BF16, F32 or F64.
+/// shape, or the two do not share a device and a dtype of F16, BF16, F32 or F64. Also if `x` has
+/// more than 2^31 rows or 2^36 elements.
 ///
 /// # Example
 ///

@@ -3,6 +3,9 @@
 //! This is the code that runs for tensors on a CPU device. The functions have the names and the
 //! meanings of the tensor functions. Each takes a view with any strides, or a reference to an
 //! array, and returns a new array in standard layout. A negative `dim` counts from the last axis.
+//! A result has the shape of `x` unless its function says otherwise, and the limits on sizes are
+//! [the crate's](crate#rules-for-every-operation).
+//!
 //! The set convolutions, the modular sums, the integer Hadamard transform, `staged_inverse` and
 //! `butterfly_transposed` take only tensors.
 //!

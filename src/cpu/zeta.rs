@@ -72,7 +72,8 @@ fn transform<T: Summand, D: Dimension>(
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, or its length is not a power of two from 1 to 2^27.
+/// If `dim` is not an axis of `x`, its length is not a power of two from 1 to 2^27, or `x` has more
+/// than 2^31 rows or 2^36 elements.
 ///
 /// # Example
 ///
@@ -95,7 +96,7 @@ pub fn subset_zeta<'a, T: Summand, D: Dimension>(
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, or its length is not a power of two from 1 to 2^27.
+/// As [`subset_zeta`] does.
 ///
 /// # Example
 ///
@@ -118,7 +119,7 @@ pub fn subset_mobius<'a, T: Summand, D: Dimension>(
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, or its length is not a power of two from 1 to 2^27.
+/// As [`subset_zeta`] does.
 ///
 /// # Example
 ///
@@ -141,7 +142,7 @@ pub fn superset_zeta<'a, T: Summand, D: Dimension>(
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, or its length is not a power of two from 1 to 2^27.
+/// As [`subset_zeta`] does.
 ///
 /// # Example
 ///

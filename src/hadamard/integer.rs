@@ -16,8 +16,8 @@ use crate::zeta::{Integers, Modular, transform};
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, its length is not a power of two from 1 to 2^27, or `x` is not
-/// I32, U32, I64 or U64.
+/// If `dim` is not an axis of `x`, its length is not a power of two from 1 to 2^27, `x` has more than
+/// 2^31 rows or 2^36 elements, or it is not I32, U32, I64 or U64.
 ///
 /// # Example
 ///

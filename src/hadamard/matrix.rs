@@ -195,7 +195,9 @@ impl Hadamard {
     ///
     /// # Panics
     ///
-    /// If `dim` is not an axis of length n, or `x` is not F16, BF16, F32 or F64.
+    /// If `dim` is not an axis of length n, or `x` is not F16, BF16, F32 or F64. Also if `x` has
+    /// more than 2^31 rows or 2^36 elements. Each factor of a block counts its own rows, so the
+    /// elements are at most 2^31 times 2^m, and for K above 1 at most 2^31 times K.
     ///
     /// # Example
     ///

@@ -26,8 +26,8 @@ use crate::{Norm, check, operand, ops};
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, its length is not a power of two from 1 to 2^27, or `x` is not
-/// F16, BF16, F32 or F64.
+/// If `dim` is not an axis of `x`, its length is not a power of two from 1 to 2^27, `x` has more than
+/// 2^31 rows or 2^36 elements, or it is not F16, BF16, F32 or F64.
 ///
 /// # Example
 ///

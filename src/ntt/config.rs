@@ -109,6 +109,17 @@ impl NttConfig {
     /// If `n` is not a power of two up to 2^28; if the modulus is not an odd prime; if `n`, or `2n`
     /// when negacyclic, does not divide `modulus - 1`; if a [`Root::Value`] has the wrong order; or
     /// if the shift of a [`Kind::Coset`] is a multiple of the modulus.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn_butterfly::ntt::{NttConfig, Root};
+    ///
+    /// let config = NttConfig::new(4, 17);
+    /// assert_eq!(config.init()?.root(), 13);
+    /// assert_eq!(config.with_root(Root::Smallest).init()?.root(), 4);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
     pub fn init(&self) -> Result<Ntt, Error> {
         let Self { n, modulus, .. } = *self;
         if !n.is_power_of_two() {

@@ -23,7 +23,8 @@ use crate::{Error, operand, ops};
 ///
 /// If `dim` is not an axis of `x`, a length along it is not from 1 to 2^27, the other axes do not
 /// broadcast, the kernel of [`Mode::Circular`] is longer than `x`, or the arguments differ in dtype
-/// or device or are not I32, U32, I64 or U64. The device must have 64-bit integers.
+/// or device or are not I32, U32, I64 or U64. Also if there are more than 2^31 rows, or 2^36
+/// elements once the rows are padded to a power of two, or the device has no 64-bit integers.
 ///
 /// # Example
 ///

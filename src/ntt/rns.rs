@@ -41,6 +41,17 @@ impl Rns {
     ///
     /// If there are not from 1 to 1024 transforms, they differ in length or in
     /// [`Order`](super::Order), or one is [`Ntt::ml_kem`].
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn_butterfly::ntt::{NttConfig, Rns};
+    ///
+    /// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+    /// assert_eq!(rns.moduli(), [17, 97]);
+    /// assert!(Rns::new(&[]).is_err());
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
     pub fn new(limbs: &[Ntt]) -> Result<Self, Error> {
         let refuse = |reason| Err(Error::RnsLimbs { reason });
         let count = limbs.len();
@@ -105,6 +116,19 @@ impl Rns {
     /// # Panics
     ///
     /// As [`Ntt::forward`] does, or if `limb_dim` is not another axis with one index for each limb.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Int, Tensor};
+    /// use burn_butterfly::ntt::{NttConfig, Rns};
+    ///
+    /// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+    /// let x = Tensor::<2, Int>::from_ints([[2, 5], [2, 5]], &Device::flex());
+    /// let y = rns.forward(x, 1, 0);
+    /// assert_eq!(y.try_into_vec_as::<i32>().unwrap(), [7, 14, 7, 94]);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
     #[track_caller]
     pub fn forward<const D: usize>(
         &self,
@@ -126,6 +150,19 @@ impl Rns {
     /// # Panics
     ///
     /// As [`Ntt::inverse`] does, or if `limb_dim` is not another axis with one index for each limb.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Int, Tensor};
+    /// use burn_butterfly::ntt::{NttConfig, Rns};
+    ///
+    /// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+    /// let x = Tensor::<2, Int>::from_ints([[7, 14], [7, 94]], &Device::flex());
+    /// let y = rns.inverse(x, 1, 0);
+    /// assert_eq!(y.try_into_vec_as::<i32>().unwrap(), [2, 5, 2, 5]);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
     #[track_caller]
     pub fn inverse<const D: usize>(
         &self,
@@ -148,6 +185,20 @@ impl Rns {
     ///
     /// As [`Ntt::pointwise`] does, or if `limb_dim` is not another axis of the result with one
     /// index for each limb.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Int, Tensor};
+    /// use burn_butterfly::ntt::{NttConfig, Rns};
+    ///
+    /// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+    /// let a = Tensor::<2, Int>::from_ints([[2, 5], [2, 5]], &Device::flex());
+    /// let b = Tensor::<2, Int>::from_ints([[10, 20]], &Device::flex());
+    /// let y = rns.pointwise(a, b, 1, 0);
+    /// assert_eq!(y.try_into_vec_as::<i32>().unwrap(), [3, 15, 20, 3]);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
     #[track_caller]
     pub fn pointwise<const D: usize>(
         &self,
@@ -172,6 +223,20 @@ impl Rns {
     ///
     /// As [`Ntt::multiply`] does, or if `limb_dim` is not another axis of the result with one index
     /// for each limb.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Int, Tensor};
+    /// use burn_butterfly::ntt::{NttConfig, Rns};
+    ///
+    /// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+    /// let a = Tensor::<2, Int>::from_ints([[2, 5], [2, 5]], &Device::flex());
+    /// let b = Tensor::<2, Int>::from_ints([[0, 10]], &Device::flex());
+    /// let y = rns.multiply(a, b, 1, 0);
+    /// assert_eq!(y.try_into_vec_as::<i32>().unwrap(), [16, 3, 50, 20]);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
     #[track_caller]
     pub fn multiply<const D: usize>(
         &self,
@@ -194,6 +259,20 @@ impl Rns {
     ///
     /// As [`Ntt::add_mod`] does, or if `limb_dim` is not an axis of the result with one index for
     /// each limb.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Int, Tensor};
+    /// use burn_butterfly::ntt::{NttConfig, Rns};
+    ///
+    /// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+    /// let a = Tensor::<2, Int>::from_ints([[2, 5], [2, 5]], &Device::flex());
+    /// let b = Tensor::<2, Int>::from_ints([[95]], &Device::flex());
+    /// let y = rns.add_mod(a, b, 0);
+    /// assert_eq!(y.try_into_vec_as::<i32>().unwrap(), [12, 15, 0, 3]);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
     #[track_caller]
     pub fn add_mod<const D: usize>(
         &self,
@@ -215,6 +294,20 @@ impl Rns {
     ///
     /// As [`Ntt::sub_mod`] does, or if `limb_dim` is not an axis of the result with one index for
     /// each limb.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Int, Tensor};
+    /// use burn_butterfly::ntt::{NttConfig, Rns};
+    ///
+    /// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+    /// let a = Tensor::<2, Int>::from_ints([[2, 5], [2, 5]], &Device::flex());
+    /// let b = Tensor::<2, Int>::from_ints([[3]], &Device::flex());
+    /// let y = rns.sub_mod(a, b, 0);
+    /// assert_eq!(y.try_into_vec_as::<i32>().unwrap(), [16, 2, 96, 2]);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
     #[track_caller]
     pub fn sub_mod<const D: usize>(
         &self,
@@ -236,6 +329,20 @@ impl Rns {
     ///
     /// As [`Ntt::mul_mod`] does, or if `limb_dim` is not an axis of the result with one index for
     /// each limb.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Int, Tensor};
+    /// use burn_butterfly::ntt::{NttConfig, Rns};
+    ///
+    /// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+    /// let a = Tensor::<2, Int>::from_ints([[2, 5], [2, 5]], &Device::flex());
+    /// let b = Tensor::<2, Int>::from_ints([[20]], &Device::flex());
+    /// let y = rns.mul_mod(a, b, 0);
+    /// assert_eq!(y.try_into_vec_as::<i32>().unwrap(), [6, 15, 40, 3]);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
     #[track_caller]
     pub fn mul_mod<const D: usize>(
         &self,

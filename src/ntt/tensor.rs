@@ -18,8 +18,8 @@ impl Ntt {
     ///
     /// # Panics
     ///
-    /// If `dim` is not an axis of length n, or the dtype is not I32, U32, I64 or U64 or cannot hold
-    /// p - 1.
+    /// If `dim` is not an axis of length n, `x` has more than 2^31 rows or 2^36 elements, or the
+    /// dtype is not I32, U32, I64 or U64 or cannot hold p - 1.
     ///
     /// # Example
     ///
@@ -79,7 +79,7 @@ impl Ntt {
     ///
     /// If `dim` is not an axis of length n in both, the shapes do not broadcast, the dtypes or
     /// devices differ, or the dtype is not I32, U32, I64 or U64 or cannot hold p - 1. Also if the
-    /// result has more than 2^31 elements, which `multiply` accepts.
+    /// result has more than 2^31 elements.
     ///
     /// # Example
     ///
@@ -117,7 +117,7 @@ impl Ntt {
     ///
     /// # Panics
     ///
-    /// As [`pointwise`](Self::pointwise) does.
+    /// As [`pointwise`](Self::pointwise) does, but the result may have 2^31 rows and 2^36 elements.
     ///
     /// # Example
     ///
@@ -155,8 +155,8 @@ impl Ntt {
     ///
     /// # Panics
     ///
-    /// As [`forward`](Self::forward) does; if `onto` is shorter or has another modulus; or if
-    /// either transform is [`ml_kem`](Self::ml_kem).
+    /// As [`forward`](Self::forward) does; if the result has more than 2^36 elements; if `onto` is
+    /// shorter or has another modulus; or if either transform is [`ml_kem`](Self::ml_kem).
     ///
     /// # Example
     ///
@@ -214,10 +214,7 @@ impl Ntt {
     /// let ntt = NttConfig::new(4, 17).init()?;
     /// let a = Tensor::<1, Int>::from_ints([1, 9, -1], &Device::flex());
     /// let b = Tensor::<1, Int>::from_ints([10], &Device::flex());
-    /// let values = |x: Tensor<1, Int>| x.try_into_vec_as::<i32>().unwrap();
-    /// assert_eq!(values(ntt.add_mod(a.clone(), b.clone())), [11, 2, 9]);
-    /// assert_eq!(values(ntt.sub_mod(a.clone(), b.clone())), [8, 16, 6]);
-    /// assert_eq!(values(ntt.mul_mod(a, b)), [10, 5, 7]);
+    /// assert_eq!(ntt.add_mod(a, b).try_into_vec_as::<i32>().unwrap(), [11, 2, 9]);
     /// # Ok::<(), burn_butterfly::Error>(())
     /// ```
     #[track_caller]
@@ -235,6 +232,19 @@ impl Ntt {
     /// # Panics
     ///
     /// As [`add_mod`](Self::add_mod) does.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Int, Tensor};
+    /// use burn_butterfly::ntt::NttConfig;
+    ///
+    /// let ntt = NttConfig::new(4, 17).init()?;
+    /// let a = Tensor::<1, Int>::from_ints([1, 9, -1], &Device::flex());
+    /// let b = Tensor::<1, Int>::from_ints([10], &Device::flex());
+    /// assert_eq!(ntt.sub_mod(a, b).try_into_vec_as::<i32>().unwrap(), [8, 16, 6]);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
     #[track_caller]
     pub fn sub_mod<const D: usize>(&self, a: Tensor<D, Int>, b: Tensor<D, Int>) -> Tensor<D, Int> {
         self.call("Ntt::sub_mod")
@@ -250,6 +260,19 @@ impl Ntt {
     /// # Panics
     ///
     /// As [`add_mod`](Self::add_mod) does.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Int, Tensor};
+    /// use burn_butterfly::ntt::NttConfig;
+    ///
+    /// let ntt = NttConfig::new(4, 17).init()?;
+    /// let a = Tensor::<1, Int>::from_ints([1, 9, -1], &Device::flex());
+    /// let b = Tensor::<1, Int>::from_ints([10], &Device::flex());
+    /// assert_eq!(ntt.mul_mod(a, b).try_into_vec_as::<i32>().unwrap(), [10, 5, 7]);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
     #[track_caller]
     pub fn mul_mod<const D: usize>(&self, a: Tensor<D, Int>, b: Tensor<D, Int>) -> Tensor<D, Int> {
         self.call("Ntt::mul_mod")

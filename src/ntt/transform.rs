@@ -42,6 +42,18 @@ impl Ntt {
     /// ψ = 1753 and a bit-reversed spectrum.
     ///
     /// It is not constant-time: see [the module](super#secrets).
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn::tensor::{Device, Int, Tensor};
+    /// use burn_butterfly::ntt::Ntt;
+    ///
+    /// let mut x = [0; 256];
+    /// x[1] = 1;
+    /// let spectrum = Ntt::ml_dsa().forward(Tensor::<1, Int>::from_ints(x, &Device::flex()), 0);
+    /// assert_eq!(spectrum.try_into_vec_as::<i32>().unwrap()[..2], [1753, 8_380_417 - 1753]);
+    /// ```
     pub fn ml_dsa() -> Self {
         Self::standard(8_380_417, 1753, false)
     }

@@ -55,8 +55,8 @@ impl Arithmetic for Int {
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, its length is not a power of two from 1 to 2^27, or the dtype
-/// is not one that [this module](self) lists.
+/// If `dim` is not an axis of `x`, its length is not a power of two from 1 to 2^27, `x` has more than
+/// 2^31 rows or 2^36 elements, or the dtype is not one that [this module](self) lists.
 ///
 /// # Example
 ///

@@ -16,6 +16,18 @@ use crate::map::{ExactStage, Zeta, field};
 /// # Panics
 ///
 /// A method panics where its function does, and if the dtype cannot hold p - 1.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::{Device, Int, Tensor};
+/// use burn_butterfly::zeta::Modular;
+///
+/// let (field, x) = (Modular::new(7)?, Tensor::<1, Int>::from_ints([-1, 9], &Device::flex()));
+/// let residues = field.subset_mobius(field.subset_zeta(x, 0), 0);
+/// assert_eq!(residues.try_into_vec_as::<i32>().unwrap(), [6, 2]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Modular {
     modulus: u64,

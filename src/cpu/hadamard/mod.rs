@@ -24,7 +24,8 @@ use crate::map::{Direction, HadamardShape};
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, or its length is not a power of two from 1 to 2^27.
+/// If `dim` is not an axis of `x`, its length is not a power of two from 1 to 2^27, or `x` has more
+/// than 2^31 rows or 2^36 elements.
 ///
 /// # Example
 ///
@@ -50,7 +51,7 @@ pub fn fwht<'a, F: Real, D: Dimension>(
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, or its length is not a power of two from 1 to 2^27.
+/// As [`fwht`] does.
 ///
 /// # Example
 ///
@@ -76,7 +77,8 @@ pub fn ifwht<'a, F: Real, D: Dimension>(
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x` with the length of `matrix`.
+/// If `dim` is not an axis of `x` with the length of `matrix`, or `x` is past the limits of
+/// [`Hadamard::forward`].
 ///
 /// # Example
 ///
@@ -111,7 +113,8 @@ pub fn hadamard<'a, F: Real, D: Dimension>(
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x` with the length of `matrix`.
+/// If `dim` is not an axis of `x` with the length of `matrix`, or `x` is past the limits of
+/// [`Hadamard::forward`].
 ///
 /// # Example
 ///

@@ -54,11 +54,24 @@ use crate::filter::Mode;
 use crate::map::{ElementOp, ExactOp};
 use crate::ntt::Ntt;
 
-/// The spectrum of the coefficients along `dim`, in the order that `ntt` was given.
+/// [`Ntt::forward`] on a view: `X[k] = Σ x[j]·ω^(jk) mod p` along `dim`, when `ntt` is cyclic. The
+/// result has the shape of `x`, and the order that `ntt` was given.
 ///
 /// # Panics
 ///
-/// If `dim` is not an axis of `x`, its length is not the transform's, or `I` cannot hold p - 1.
+/// If `dim` is not an axis of `x`, its length is not the transform's, `x` has more than 2^31 rows or
+/// 2^36 elements, or `I` cannot hold p - 1.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{cpu, ntt::NttConfig};
+/// use ndarray::array;
+///
+/// let ntt = NttConfig::new(4, 17).init()?;
+/// assert_eq!(cpu::ntt::forward(&ntt, &[0, 1, 0, 0], 0), array![1, 13, 16, 4]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
 pub fn forward<'a, I: Word, D: Dimension>(
     ntt: &Ntt,
@@ -74,6 +87,17 @@ pub fn forward<'a, I: Word, D: Dimension>(
 /// # Panics
 ///
 /// As [`forward`] does.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{cpu, ntt::NttConfig};
+/// use ndarray::array;
+///
+/// let ntt = NttConfig::new(4, 17).init()?;
+/// assert_eq!(cpu::ntt::inverse(&ntt, &[1, 13, 16, 4], 0), array![0, 1, 0, 0]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
 pub fn inverse<'a, I: Word, D: Dimension>(
     ntt: &Ntt,
@@ -84,12 +108,24 @@ pub fn inverse<'a, I: Word, D: Dimension>(
         .transform(ExactOp::Inverse, x.into(), dim)
 }
 
-/// The product of two spectra along `dim`, in pairs for ML-KEM. The other axes broadcast.
+/// The product of two spectra along `dim`: `a[k]·b[k] mod p`, or that of each pair for ML-KEM. The
+/// other axes broadcast.
 ///
 /// # Panics
 ///
 /// If `dim` is not an axis, a length along it is not the transform's, the shapes do not broadcast,
 /// `I` cannot hold p - 1, or the result has more than 2^31 elements.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{cpu, ntt::NttConfig};
+/// use ndarray::array;
+///
+/// let ntt = NttConfig::new(4, 17).init()?;
+/// assert_eq!(cpu::ntt::pointwise(&ntt, &[1, 2, 3, 4], &[5, 6, 7, 8], 0), array![5, 12, 4, 15]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
 pub fn pointwise<'a, 'b, I: Word, D: Dimension>(
     ntt: &Ntt,
@@ -109,7 +145,7 @@ pub fn pointwise<'a, 'b, I: Word, D: Dimension>(
 ///
 /// # Panics
 ///
-/// As [`pointwise`] does.
+/// As [`pointwise`] does, but the result may have 2^31 rows and 2^36 elements.
 ///
 /// # Example
 ///
@@ -143,8 +179,8 @@ pub fn multiply<'a, 'b, I: Word, D: Dimension>(
 ///
 /// # Panics
 ///
-/// As [`forward`] does; if `onto` is shorter or has another modulus; or if either transform is
-/// [`Ntt::ml_kem`].
+/// As [`forward`] does; if the result has more than 2^36 elements; if `onto` is shorter or has
+/// another modulus; or if either transform is [`Ntt::ml_kem`].
 ///
 /// # Example
 ///
@@ -176,8 +212,19 @@ pub fn extend<'a, I: Word, D: Dimension>(
 ///
 /// # Panics
 ///
-/// If the shapes do not broadcast, the result has more than 2^31 elements, or `I` cannot hold p -
-/// 1.
+/// If the shapes do not broadcast, the result has more than 2^31 elements, or `I` cannot hold
+/// p - 1.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{cpu, ntt::NttConfig};
+/// use ndarray::array;
+///
+/// let ntt = NttConfig::new(4, 17).init()?;
+/// assert_eq!(cpu::ntt::add_mod(&ntt, &[1, 9, -1], &[10]), array![11, 2, 9]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
 pub fn add_mod<'a, 'b, I: Word, D: Dimension>(
     ntt: &Ntt,
@@ -193,6 +240,17 @@ pub fn add_mod<'a, 'b, I: Word, D: Dimension>(
 /// # Panics
 ///
 /// As [`add_mod`] does.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{cpu, ntt::NttConfig};
+/// use ndarray::array;
+///
+/// let ntt = NttConfig::new(4, 17).init()?;
+/// assert_eq!(cpu::ntt::sub_mod(&ntt, &[1, 9, -1], &[10]), array![8, 16, 6]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
 pub fn sub_mod<'a, 'b, I: Word, D: Dimension>(
     ntt: &Ntt,
@@ -208,6 +266,17 @@ pub fn sub_mod<'a, 'b, I: Word, D: Dimension>(
 /// # Panics
 ///
 /// As [`add_mod`] does.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::{cpu, ntt::NttConfig};
+/// use ndarray::array;
+///
+/// let ntt = NttConfig::new(4, 17).init()?;
+/// assert_eq!(cpu::ntt::mul_mod(&ntt, &[1, 9, -1], &[10]), array![10, 5, 7]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
 pub fn mul_mod<'a, 'b, I: Word, D: Dimension>(
     ntt: &Ntt,
@@ -218,14 +287,15 @@ pub fn mul_mod<'a, 'b, I: Word, D: Dimension>(
         .elementwise(ElementOp::Multiply, [a.into().view(), b.into().view()])
 }
 
-/// The convolution of integers along `dim`, of which `mode` picks a part. Every value that fits `I`
-/// is exact, and the others wrap. The other axes broadcast. See
+/// The convolution of integers along `dim`: `y[t] = Σ x[t - j]·kernel[j]`, of which `mode` picks a
+/// part. Every value that fits `I` is exact, and the others wrap. The other axes broadcast. See
 /// [`ntt::convolve`](crate::ntt::convolve).
 ///
 /// # Panics
 ///
 /// If `dim` is not an axis of `x`, a length along it is not from 1 to 2^27, the other axes do not
-/// broadcast, or the kernel of [`Mode::Circular`] is longer than `x`.
+/// broadcast, or the kernel of [`Mode::Circular`] is longer than `x`. Also if there are more than
+/// 2^31 rows, or 2^36 elements once the rows are padded to a power of two.
 ///
 /// # Example
 ///

@@ -29,6 +29,19 @@ use crate::ntt::Rns;
 ///
 /// As [`cpu::ntt::forward`](super::forward) does, or if `limb_dim` is not an axis other than `dim`
 /// with one index for each limb.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::cpu;
+/// use burn_butterfly::ntt::{NttConfig, Rns};
+/// use ndarray::array;
+///
+/// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+/// let x = array![[2, 5], [2, 5]];
+/// assert_eq!(cpu::ntt::rns::forward(&rns, &x, 1, 0), array![[7, 14], [7, 94]]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
 pub fn forward<'a, I: Word, D: Dimension>(
     rns: &Rns,
@@ -46,6 +59,19 @@ pub fn forward<'a, I: Word, D: Dimension>(
 ///
 /// As [`cpu::ntt::inverse`](super::inverse) does, or if `limb_dim` is not an axis other than `dim`
 /// with one index for each limb.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::cpu;
+/// use burn_butterfly::ntt::{NttConfig, Rns};
+/// use ndarray::array;
+///
+/// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+/// let x = array![[7, 14], [7, 94]];
+/// assert_eq!(cpu::ntt::rns::inverse(&rns, &x, 1, 0), array![[2, 5], [2, 5]]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
 pub fn inverse<'a, I: Word, D: Dimension>(
     rns: &Rns,
@@ -63,6 +89,19 @@ pub fn inverse<'a, I: Word, D: Dimension>(
 ///
 /// As [`cpu::ntt::pointwise`](super::pointwise) does, or if `limb_dim` is not an axis other than
 /// `dim` with one index for each limb.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::cpu;
+/// use burn_butterfly::ntt::{NttConfig, Rns};
+/// use ndarray::array;
+///
+/// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+/// let (a, b) = (array![[2, 5], [2, 5]], array![[10, 20]]);
+/// assert_eq!(cpu::ntt::rns::pointwise(&rns, &a, &b, 1, 0), array![[3, 15], [20, 3]]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
 pub fn pointwise<'a, 'b, I: Word, D: Dimension>(
     rns: &Rns,
@@ -84,6 +123,19 @@ pub fn pointwise<'a, 'b, I: Word, D: Dimension>(
 ///
 /// As [`cpu::ntt::multiply`](super::multiply) does, or if `limb_dim` is not an axis other than
 /// `dim` with one index for each limb.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::cpu;
+/// use burn_butterfly::ntt::{NttConfig, Rns};
+/// use ndarray::array;
+///
+/// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+/// let (a, b) = (array![[2, 5], [2, 5]], array![[0, 10]]);
+/// assert_eq!(cpu::ntt::rns::multiply(&rns, &a, &b, 1, 0), array![[16, 3], [50, 20]]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
 pub fn multiply<'a, 'b, I: Word, D: Dimension>(
     rns: &Rns,
@@ -105,6 +157,19 @@ pub fn multiply<'a, 'b, I: Word, D: Dimension>(
 ///
 /// As [`cpu::ntt::add_mod`](super::add_mod) does, or if `limb_dim` is not an axis with one index
 /// for each limb.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::cpu;
+/// use burn_butterfly::ntt::{NttConfig, Rns};
+/// use ndarray::array;
+///
+/// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+/// let (a, b) = (array![[2, 5], [2, 5]], array![[95]]);
+/// assert_eq!(cpu::ntt::rns::add_mod(&rns, &a, &b, 0), array![[12, 15], [0, 3]]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
 pub fn add_mod<'a, 'b, I: Word, D: Dimension>(
     rns: &Rns,
@@ -122,6 +187,19 @@ pub fn add_mod<'a, 'b, I: Word, D: Dimension>(
 ///
 /// As [`cpu::ntt::sub_mod`](super::sub_mod) does, or if `limb_dim` is not an axis with one index
 /// for each limb.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::cpu;
+/// use burn_butterfly::ntt::{NttConfig, Rns};
+/// use ndarray::array;
+///
+/// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+/// let (a, b) = (array![[2, 5], [2, 5]], array![[3]]);
+/// assert_eq!(cpu::ntt::rns::sub_mod(&rns, &a, &b, 0), array![[16, 2], [96, 2]]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
 pub fn sub_mod<'a, 'b, I: Word, D: Dimension>(
     rns: &Rns,
@@ -139,6 +217,19 @@ pub fn sub_mod<'a, 'b, I: Word, D: Dimension>(
 ///
 /// As [`cpu::ntt::mul_mod`](super::mul_mod) does, or if `limb_dim` is not an axis with one index
 /// for each limb.
+///
+/// # Example
+///
+/// ```
+/// use burn_butterfly::cpu;
+/// use burn_butterfly::ntt::{NttConfig, Rns};
+/// use ndarray::array;
+///
+/// let rns = Rns::new(&[NttConfig::new(2, 17).init()?, NttConfig::new(2, 97).init()?])?;
+/// let (a, b) = (array![[2, 5], [2, 5]], array![[20]]);
+/// assert_eq!(cpu::ntt::rns::mul_mod(&rns, &a, &b, 0), array![[6, 15], [40, 3]]);
+/// # Ok::<(), burn_butterfly::Error>(())
+/// ```
 #[track_caller]
 pub fn mul_mod<'a, 'b, I: Word, D: Dimension>(
     rns: &Rns,

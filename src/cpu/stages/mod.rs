@@ -20,7 +20,7 @@ use crate::map::{StageMap, StrideOrder};
 /// # Panics
 ///
 /// If `dim` is not an axis of `x`, its length is not a power of two from 1 to 2^27, or `matrices`
-/// has another shape.
+/// has another shape. Also if `x` has more than 2^31 rows or 2^36 elements.
 ///
 /// # Example
 ///
@@ -54,7 +54,7 @@ pub fn staged<'a, 'b, F: Real, D: Dimension>(
 /// # Panics
 ///
 /// If `dim` is not an axis of `x`, its length is not a power of two from 1 to 2^27, or `twiddles`
-/// has another shape.
+/// has another shape. Also if `x` has more than 2^31 rows or 2^36 elements.
 ///
 /// # Example
 ///
