@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::filter::with_len;
-use super::{WordType, convolution_map, row_count};
+use super::{WordType, convolution_map, extent};
 use crate::Error;
 use crate::filter::Mode;
 use crate::map::{ExactConvolution, ExactMap, Limb, MAX_NTT_LEN, Operand, field};
@@ -101,7 +101,8 @@ impl Window {
                 .max(samples.max(taps))
                 .next_power_of_two(),
         };
-        row_count(function, &with_len(result, dim, len), dim);
+        let padded = with_len(result, dim, len);
+        extent(function, "`x` and `kernel` once padded", &padded, [dim]);
         Self {
             dim,
             len,

@@ -2,7 +2,8 @@
 //!
 //! `limb_dim` is the argument of that name in a method of `Rns`, and `None` in one of `Ntt`.
 
-use super::{MAX_ROWS, WordType, axis, broadcast, named_axis, product, row_count};
+use super::sums::elementwise_extent;
+use super::{WordType, axis, broadcast, extent, named_axis};
 use crate::map::{ElementOp, ExactMap, ExactOp, NttMap, NttParameters};
 
 /// [`ExactOp::Forward`] or [`ExactOp::Inverse`] of the argument `x`.
@@ -20,7 +21,7 @@ pub(crate) fn ntt_map(
     let dim = axis(function, x, dim);
     let limb_dim = limb_axis(function, "`x` has", x, Some(dim), limb_dim, ntt);
     has_length(function, "x", x, dim, ntt.len);
-    row_count(function, x, dim);
+    extent(function, "`x`", x, [dim]);
     ExactMap::Ntt(NttMap {
         op,
         ntt: ntt.clone(),
@@ -48,9 +49,9 @@ pub(crate) fn ntt_product_map(
     has_length(function, "b", b, dim, ntt.len);
     let shape = broadcast(function, ("a", a), ("b", b));
     let limb_dim = limb_axis(function, BOTH, &shape, Some(dim), limb_dim, ntt);
-    row_count(function, &shape, dim);
+    extent(function, "`a` and `b`", &shape, [dim]);
     if op == ExactOp::Pointwise {
-        element_count(function, &shape);
+        elementwise_extent(function, "`a` and `b`", &shape, 1);
         if !ntt.in_pairs {
             return (elementwise(ElementOp::Multiply, ntt, limb_dim), shape);
         }
@@ -79,7 +80,7 @@ pub(crate) fn elementwise_map(
     same_rank(function, a, b);
     let shape = broadcast(function, ("a", a), ("b", b));
     let limb_dim = limb_axis(function, BOTH, &shape, None, limb_dim, ntt);
-    element_count(function, &shape);
+    elementwise_extent(function, "`a` and `b`", &shape, 1);
     (elementwise(op, ntt, limb_dim), shape)
 }
 
@@ -119,7 +120,7 @@ pub(crate) fn extension_maps(
         dim,
         limb_dim: None,
     });
-    row_count(function, &forward.output_shape(x), dim);
+    extent(function, "`x` and `onto`", &forward.output_shape(x), [dim]);
     [inverse, forward]
 }
 
@@ -181,14 +182,5 @@ fn has_length(function: &str, argument: &str, shape: &[usize], dim: usize, n: us
         "{function}: `{argument}` with shape {shape:?} has length {} along axis {dim}; it must be \
          the transform's n = {n}",
         shape[dim],
-    );
-}
-
-/// An elementwise launch takes each element as a row.
-#[track_caller]
-fn element_count(function: &str, shape: &[usize]) {
-    assert!(
-        product(shape) <= MAX_ROWS,
-        "{function}: shape {shape:?} has too many elements; a call takes at most 2^31 ({MAX_ROWS})"
     );
 }

@@ -55,6 +55,6 @@ pub(crate) fn butterfly_map(
 /// The axis that `dim` names, and its number of stages.
 #[track_caller]
 fn staged_axis(function: &str, shape: &[usize], dim: isize) -> (usize, usize) {
-    let dim = stages_axis(function, "x", shape, dim);
+    let dim = stages_axis(function, "`x`", shape, dim);
     (dim, shape[dim].ilog2() as usize)
 }

@@ -1,23 +1,24 @@
 //! Checks for the Hadamard and zeta transforms, and the convolutions made of them.
 
-use super::{MAX_LEN, MAX_ROWS, axis, broadcast, product, row_count};
+use super::{MAX_LEN, MAX_ROWS, axis, broadcast, described, extent, filled_product, note_on_empty};
 use crate::Norm;
 use crate::hadamard::Hadamard;
 use crate::map::{
     BilinearMap, Direction, Form, HadamardShape, LinearMap, Operand, Rotation, Transform,
 };
 
-/// The axis that `dim` names in an argument, whose length must be a power of two.
+/// The axis that `dim` names in an argument, whose length must be a power of two. `argument` is its
+/// name in backticks.
 #[track_caller]
 pub(crate) fn stages_axis(function: &str, argument: &str, shape: &[usize], dim: isize) -> usize {
     let dim = axis(function, shape, dim);
     let len = shape[dim];
     assert!(
         len.is_power_of_two() && len <= MAX_LEN,
-        "{function}: `{argument}` with shape {shape:?} has length {len} along axis {dim}; it must \
+        "{function}: {argument} with shape {shape:?} has length {len} along axis {dim}; it must \
          be a power of two from 1 to 2^27 ({MAX_LEN})"
     );
-    row_count(function, shape, dim);
+    extent(function, argument, shape, [dim]);
     dim
 }
 
@@ -30,7 +31,7 @@ pub(crate) fn hadamard_map(
     norm: Norm,
     direction: Direction,
 ) -> LinearMap {
-    let dim = stages_axis(function, "x", shape, dim);
+    let dim = stages_axis(function, "`x`", shape, dim);
     let len = shape[dim];
     let transform = Transform::Hadamard(HadamardShape::sylvester(len));
     LinearMap::along(dim, len, transform, norm.scale(direction, len as f64))
@@ -53,7 +54,7 @@ pub(crate) fn matrix_map(
          matrix's n = {n}",
         shape[dim],
     );
-    let (blocks, scale) = directed(function, matrix, shape, dim, norm, direction);
+    let (blocks, scale) = directed(function, matrix, ("`x`", shape), dim, norm, direction);
     LinearMap::along(dim, n, Transform::Hadamard(blocks), scale)
 }
 
@@ -71,7 +72,8 @@ pub(crate) fn rotation_map(
         "{function}: `input` has shape {input:?}; it must be [..., {n}]"
     );
     let dim = input.len() - 1;
-    let (shape, scale) = directed(function, matrix, input, dim, Norm::Ortho, direction);
+    let named = ("`input`", input);
+    let (shape, scale) = directed(function, matrix, named, dim, Norm::Ortho, direction);
     let mut weights = vec![1; input.len()];
     weights[dim] = n;
     BilinearMap {
@@ -91,17 +93,19 @@ pub(crate) fn rotation_map(
 fn directed(
     function: &str,
     matrix: &Hadamard,
-    shape: &[usize],
+    (origin, shape): (&str, &[usize]),
     dim: usize,
     norm: Norm,
     direction: Direction,
 ) -> (HadamardShape, f64) {
-    row_count(function, shape, dim);
+    extent(function, origin, shape, [dim]);
     let (block, shortest) = (matrix.block_length(), matrix.shape().shortest_row());
     assert!(
-        product(shape) / shortest <= MAX_ROWS,
-        "{function}: shape {shape:?} has too many elements for blocks of {block}; a call takes at \
-         most {shortest} times 2^31 ({MAX_ROWS})"
+        filled_product(shape) / shortest as u64 <= MAX_ROWS as u64,
+        "{function}: {} has too many elements for blocks of {block}; a call takes at most \
+         {shortest} times 2^31 ({MAX_ROWS}){}",
+        described(shape, origin),
+        note_on_empty(shape),
     );
     let blocks = match direction {
         Direction::Forward => matrix.shape().clone(),
@@ -111,33 +115,41 @@ fn directed(
 }
 
 /// The axis of a convolution of the arguments `a` and `b`, and the shape that they broadcast to.
-/// A `ranked` one works on log n + 1 arrays of that shape.
+/// A `ranked` one works on log n + 1 arrays of that shape. `origin` names the arguments.
 #[track_caller]
 pub(crate) fn set_product(
     function: &str,
+    origin: &str,
     a: &[usize],
     b: &[usize],
     dim: isize,
     ranked: bool,
 ) -> (usize, Vec<usize>) {
-    let dim = stages_axis(function, "a", a, dim);
+    let dim = stages_axis(function, "`a`", a, dim);
     assert!(
         a[dim] == b[dim],
         "{function}: `a` with shape {a:?} and `b` with shape {b:?} must have the same length along \
          axis {dim}"
     );
     let shape = broadcast(function, ("a", a), ("b", b));
-    // A launch of products takes each element as a row.
-    let limit = MAX_ROWS
-        / if ranked {
-            a[dim].ilog2() as usize + 1
-        } else {
-            1
-        };
-    assert!(
-        product(&shape) <= limit,
-        "{function}: shape {shape:?} has too many elements; at this length a call takes at most \
-         {limit}"
-    );
+    let ranks = if ranked { a[dim].ilog2() + 1 } else { 1 };
+    elementwise_extent(function, origin, &shape, ranks as usize);
     (dim, shape)
+}
+
+/// An elementwise launch takes each element of `copies` arrays of this shape as a row.
+#[track_caller]
+pub(super) fn elementwise_extent(function: &str, origin: &str, shape: &[usize], copies: usize) {
+    let limit = MAX_ROWS / copies;
+    assert!(
+        filled_product(shape) <= limit as u64,
+        "{function}: {} has too many elements; a call takes at most 2^31{} ({limit}){}",
+        described(shape, origin),
+        if copies > 1 {
+            format!(" / {copies}")
+        } else {
+            String::new()
+        },
+        note_on_empty(shape),
+    );
 }

@@ -64,7 +64,7 @@ fn transform<T: Summand, D: Dimension>(
     dim: isize,
     zeta: Zeta,
 ) -> Array<T, D> {
-    let dim = stages_axis(function, "x", x.shape(), dim);
+    let dim = stages_axis(function, "`x`", x.shape(), dim);
     with_rank(T::sums(x, dim, zeta))
 }
 

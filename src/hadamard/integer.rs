@@ -94,8 +94,8 @@ pub fn ifwht_mod<const D: usize>(
 ) -> Tensor<D, Int> {
     let (shape, dim, algebra) = (x.dims(), dim.as_index(), modulus.algebra());
     // The scale is a product, which takes fewer elements than the stages do.
-    let n = shape[check::stages_axis("ifwht_mod", "x", &shape, dim)];
-    check::set_product("ifwht_mod", &shape, &shape, dim, false);
+    let n = shape[check::stages_axis("ifwht_mod", "`x`", &shape, dim)];
+    check::set_product("ifwht_mod", "`x`", &shape, &shape, dim, false);
     let sums = transform("ifwht_mod", algebra, x, dim, Hadamard);
     algebra.times(sums, field::inverse(n as u64, modulus.modulus()))
 }

@@ -26,7 +26,7 @@ pub(crate) fn transform<const D: usize, K: Basic>(
     stage: ExactStage,
 ) -> Tensor<D, K> {
     algebra.check(function, "x", &x);
-    let dim = check::stages_axis(function, "x", &x.dims(), dim);
+    let dim = check::stages_axis(function, "`x`", &x.dims(), dim);
     algebra.stages(x, dim, stage)
 }
 
@@ -41,7 +41,8 @@ pub(super) fn convolve<const D: usize, K: Basic>(
     algebra.check(function, "a", &a);
     operand::alike(function, ("a", &a), ("b", &b));
     let ranked = join == Join::DisjointUnion;
-    let (dim, shape) = check::set_product(function, &a.dims(), &b.dims(), dim, ranked);
+    let (dim, shape) =
+        check::set_product(function, "`a` and `b`", &a.dims(), &b.dims(), dim, ranked);
     if shape.contains(&0) {
         return algebra.product(a, b);
     }
