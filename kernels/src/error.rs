@@ -77,7 +77,7 @@ pub enum Error {
     #[error("modulus {0} is not supported: it must be an odd prime below 2^31")]
     Modulus(u64),
 
-    /// The batch is too large for one launch.
+    /// The batch or an array is too large for one launch.
     #[error("the batch is too large: {0}")]
     TooLarge(&'static str),
 }

@@ -8,7 +8,7 @@ use super::{Input, Output, ends::End};
 use crate::{
     Adjacent, Error,
     io::Parts,
-    launch::{Memory, View, ViewAxis, check_samples, compute_type},
+    launch::{Memory, View, ViewAxis, check_buffer, check_samples, compute_type},
 };
 
 /// Rows of real or complex values in device memory.
@@ -132,8 +132,14 @@ impl DeviceArray {
                 0
             }
         };
+        let whole = |buffer: &Handle| {
+            let mut buffer = buffer.clone();
+            // One binding then serves both ends, whichever of their handles is the longer.
+            buffer.offset_end.take_if(|_| end.is_in_place);
+            buffer
+        };
         let view = |buffer: &Handle| View {
-            handle: buffer.clone(),
+            handle: whole(buffer),
             element: self.element,
             width,
             start: 0,
@@ -192,17 +198,7 @@ impl<'a> Region<'a> {
     }
 
     fn check(&self, alignment: usize) -> Result<(), Error> {
-        let offset = self.buffer.offset_start.unwrap_or(0);
-        let unused = offset.saturating_add(self.buffer.offset_end.unwrap_or(0));
-        let available = self.buffer.size().saturating_sub(unused);
-        let needed = self.bytes.end - self.bytes.start;
-        if needed > u128::from(available) {
-            Err(Error::ShortBuffer { needed, available })
-        } else if !offset.is_multiple_of(alignment as u64) {
-            Err(Error::Misaligned { offset, alignment })
-        } else {
-            Ok(())
-        }
+        check_buffer(self.buffer, self.bytes.end - self.bytes.start, alignment)
     }
 
     fn overlaps(&self, other: &Self) -> bool {

@@ -46,8 +46,8 @@ impl<C: LaunchArg> Callback<C> {
     /// # Safety
     ///
     /// The kernel checks no bounds. For every row and index of the plan that launches it, the
-    /// callback must stay inside its buffers. No buffer that a `Store` writes may be read or
-    /// written through another argument of that launch.
+    /// callback must stay inside its buffers. Memory that a launch writes, through its output or
+    /// its scratch, must not be reached through another of its arguments.
     pub unsafe fn new(arguments: C::RuntimeArg) -> Self {
         Self { arguments }
     }

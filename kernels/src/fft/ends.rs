@@ -46,4 +46,6 @@ pub struct End {
     pub(super) batch_axes: usize,
     /// Whether an interleaved array may be accessed a complex number at a time.
     pub(super) takes_vectors: bool,
+    /// Whether the other end is the same memory.
+    pub(super) is_in_place: bool,
 }

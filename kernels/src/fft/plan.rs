@@ -111,21 +111,11 @@ impl FftConfig {
         // Rows that interleave are an axis of their own, which a slower one must follow.
         let axes = if neighbours == [1; 2] { 1 } else { 2 };
         let rows = Rows::with_extents(&[self.rows, 1][..axes], neighbours);
-        let stage = Stage {
-            kind,
-            direction,
-            axes: &[FourierAxis {
-                dim: 1,
-                len: self.len,
-            }],
-            scale: self.scale,
-            compute,
-            element_bytes: compute.size(),
-            neighbours: None,
-            reads_frames: false,
-            may_twin: false,
-            chain_units: None,
-        };
+        let axis = [FourierAxis {
+            dim: 1,
+            len: self.len,
+        }];
+        let stage = Stage::new((kind, direction), &axis, self.scale, [compute; 2]);
         let transform = Transform::new(client, &stage, &rows);
         Grid::new(client, &rows, transform.plan(), [])?;
         let (lens, parts) = (kind.lens(self.len), kind.parts());
@@ -136,6 +126,7 @@ impl FftConfig {
             adjacent,
             batch_axes: axes,
             takes_vectors: true,
+            is_in_place: false,
         };
         Ok(FftPlan {
             client: client.clone(),
@@ -190,6 +181,7 @@ impl<I, O> FftPlan<I, O> {
             sharing != Sharing::RealInPlace || self.transform.plan().has_adjacent_pairs();
         let [from, to] = self.ends.map(|end| End {
             takes_vectors,
+            is_in_place: sharing != Sharing::Apart,
             ..end
         });
         let (source, sink) = (input.source(&from), output.sink(&to));

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use cubecl::prelude::*;
 
-use super::kinds::{ArithmeticExpand, Kind, Ntt};
+use super::{
+    kinds::{ArithmeticExpand, Kind, Ntt},
+    units::Units,
+};
 use crate::{
     plan::Pass,
     tile::{self, Algebra, Batch, Blocks, End, Staging, evaluate, has_block},
@@ -12,13 +15,15 @@ use crate::{
 
 /// A kernel argument that transforms the rows of one cube, from [`CubePlan::arg`](super::CubePlan::arg).
 ///
-/// The kernel must be launched with the plan's [`cube_dim`](super::CubePlan::cube_dim), and every
-/// unit of a cube must reach each call of [`forward`](Self::forward) or [`inverse`](Self::inverse).
+/// The kernel fails to compile unless it is launched with the plan's
+/// [`cube_dim`](super::CubePlan::cube_dim). Every unit of a cube must reach each call of
+/// [`forward`](Self::forward) or [`inverse`](Self::inverse).
 #[derive(CubeType, CubeLaunch)]
 pub struct CubeTransform<K: Kind> {
     pub(super) kind: K,
     pub(super) there: K::Algebra,
     pub(super) back: K::Algebra,
+    pub(super) _units: Units,
     #[cube(comptime)]
     pub(super) pass: Arc<Pass>,
 }

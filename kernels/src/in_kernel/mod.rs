@@ -60,6 +60,7 @@ mod cube;
 mod kinds;
 mod plan;
 mod unit;
+mod units;
 
 pub use cube::{CubeTransform, Place, Workspace};
 pub use kinds::{Fft, Fwht, Kind, Ntt, NttRoots};

@@ -174,9 +174,20 @@ impl<K: Kind> CubePlan<K> {
 
     /// The launch argument for a kernel's [`CubeTransform`].
     pub fn arg(&self) -> RuntimeArg<CubeTransform<K>> {
+        self.arg_for(Some(self.cube_dim().x))
+    }
+
+    /// For cubes of `units`, or of any shape.
+    fn arg_for(&self, units: Option<u32>) -> RuntimeArg<CubeTransform<K>> {
         let algebra = |is_forward| K::algebra(&self.prepared, &self.tables, is_forward);
         let kind = K::kind(&self.prepared, &self.tables);
-        CubeTransformLaunch::new(kind, algebra(true), algebra(false), self.pass().clone())
+        CubeTransformLaunch::new(
+            kind,
+            algebra(true),
+            algebra(false),
+            units,
+            self.pass().clone(),
+        )
     }
 
     fn pass(&self) -> &Arc<Pass> {
@@ -246,6 +257,6 @@ impl UnitPlan<Ntt<u32>> {
 
     /// The launch argument for a kernel's [`UnitTransform`].
     pub fn arg(&self) -> RuntimeArg<UnitTransform<Ntt<u32>>> {
-        UnitTransformLaunch::new(self.0.arg())
+        UnitTransformLaunch::new(self.0.arg_for(None))
     }
 }

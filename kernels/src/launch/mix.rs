@@ -3,12 +3,12 @@
 use cubecl::{prelude::*, std::tensor::TensorHandle};
 
 use super::{
-    compute_type,
+    check_arrays, compute_type,
     flat::coordinates,
     grid::{address_type, cube_count},
     memory::{Memory, Operand, Sink, Source},
     rows::check_parts,
-    view::{View, check_inside},
+    view::View,
 };
 use crate::{
     Error,
@@ -74,8 +74,8 @@ pub fn mix(
     };
     let arrays = [factors[0], factors[1], product];
     for array in arrays {
+        check_arrays(client, array.parts)?;
         check_parts(array.parts)?;
-        array.parts.iter().try_for_each(check_inside)?;
         compute_type(client, array.parts[0].dtype)?;
     }
     let shapes = arrays.each_ref().map(ModeMatrices::shape);

@@ -1,11 +1,11 @@
 //! The kernels, and the host code that checks, plans and launches them. All unsafe code is here.
 
+mod bounds;
 mod cache;
 mod flat;
 mod fourier;
 mod grid;
 mod integers;
-
 mod memory;
 mod mix;
 mod ntt;
@@ -16,6 +16,8 @@ mod step;
 mod sum;
 mod view;
 
+pub use bounds::check_buffer;
+use bounds::{check_arrays, new_array};
 pub use cache::{Prepared, Tables, cache_bytes, clear_cache, prepare};
 pub use fourier::{
     ConvolutionSpec, Direction, FourierAxis, FourierKind, FourierTransform, Framing, LowModes,

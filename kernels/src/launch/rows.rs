@@ -2,7 +2,10 @@
 
 use cubecl::{prelude::*, server::Handle, std::tensor::TensorHandle};
 
-use super::view::{View, ViewAxis, check_inside};
+use super::{
+    bounds::check_inside,
+    view::{View, ViewAxis},
+};
 use crate::{Error, plan::Request};
 
 /// The batch of one transform, shared by its inputs and outputs.
@@ -91,15 +94,12 @@ impl Rows {
         let mut axes: Vec<BatchAxis> = Vec::new();
         for dim in order {
             let continues = |axis: &BatchAxis| {
-                let next = |array: &TensorHandle| {
-                    axis.dim.map(|inner| array.strides()[inner] * axis.extent)
-                };
+                let next =
+                    |array: &TensorHandle| array.strides()[axis.dim?].checked_mul(axis.extent);
                 arrays().all(|array| next(array) == Some(array.strides()[dim]))
             };
             match axes.last_mut() {
-                Some(axis) if continues(axis) => {
-                    axis.extent = axis.extent.saturating_mul(shape[dim])
-                }
+                Some(axis) if continues(axis) => axis.extent *= shape[dim],
                 _ => axes.push(BatchAxis {
                     dim: Some(dim),
                     extent: shape[dim],

@@ -6,7 +6,7 @@ use cubecl::{prelude::*, std::tensor::TensorHandle};
 
 use super::{
     flat::{coordinates, list},
-    grid::{address_type, cube_count},
+    grid::{address_type, check_rows, cube_count},
     memory::{Memory, Operand, Sink, Source},
     rows::Rows,
     view::View,
@@ -60,7 +60,8 @@ impl PartialSums {
     }
 }
 
-/// Writes the sum of `terms` over the last axis of `rows` to `sums`, for `len` positions.
+/// Writes the sum of `terms` over the last axis of `rows` to `sums`, for `len` positions. No axis
+/// is empty.
 pub fn sum_rows<S: Source>(
     client: &Client,
     rows: &Rows,
@@ -69,6 +70,7 @@ pub fn sum_rows<S: Source>(
     sums: Memory,
     compute: ElemType,
 ) -> Result<(), Error> {
+    check_rows(rows)?;
     let mut extents: Vec<usize> = rows.extents().collect();
     let count = extents.pop().expect("rows have an axis");
     let groups = count.div_ceil(CUBE_TERMS);

@@ -2,13 +2,10 @@
 
 use cubecl::{prelude::*, server::Handle, std::tensor::TensorHandle};
 
-use crate::{
-    Error,
-    io::{AxisLaunch, PlaneLaunch},
-};
+use crate::io::{AxisLaunch, PlaneLaunch};
 
 /// Every row and every position below an axis's length lies inside the buffer: a view is made from
-/// new memory, or from an array that has passed [`check_inside`].
+/// new memory, or from an array that has passed [`check_inside`](super::bounds::check_inside).
 #[derive(Clone)]
 pub struct View {
     pub handle: Handle,
@@ -146,29 +143,11 @@ impl View {
     }
 }
 
-pub fn is_same_buffer(a: &Handle, b: &Handle) -> bool {
+/// The ends count too: a binding of the shorter would not cover the longer.
+fn is_same_buffer(a: &Handle, b: &Handle) -> bool {
     a.memory.descriptor() == b.memory.descriptor()
         && a.offset_start.unwrap_or(0) == b.offset_start.unwrap_or(0)
-}
-
-/// Checks that every element of `array` lies inside its buffer.
-pub fn check_inside(array: &TensorHandle) -> Result<(), Error> {
-    if array.shape().contains(&0) {
-        return Ok(());
-    }
-    let reach = |(&len, &stride): (&usize, &usize)| (len as u128 - 1) * stride as u128;
-    let last = array
-        .shape()
-        .iter()
-        .zip(array.strides().iter())
-        .map(reach)
-        .fold(1, u128::saturating_add);
-    let needed = last.saturating_mul(array.dtype.size() as u128);
-    let available = array.handle.size_in_used();
-    match needed <= u128::from(available) {
-        true => Ok(()),
-        false => Err(Error::ShortBuffer { needed, available }),
-    }
+        && a.offset_end.unwrap_or(0) == b.offset_end.unwrap_or(0)
 }
 
 /// `table` as a buffer of vectors of `width` numbers.

@@ -69,7 +69,7 @@ impl Case {
         let z = join(&parts);
         let parts = match self.kind {
             Kind::Complex(Direction::Forward) => split(&cpu::fft(&z, 1, None, Norm::Backward)),
-            Kind::Complex(Direction::Inverse) => split(&cpu::ifft(&z, 1, None, Norm::Forward)),
+            Kind::Complex(_) => split(&cpu::ifft(&z, 1, None, Norm::Forward)),
             Kind::RealToComplex => split(&cpu::rfft(&parts[0], 1, None, Norm::Backward)),
             Kind::ComplexToReal => vec![cpu::irfft(&z, 1, Some(self.len), Norm::Forward)],
         };

@@ -268,6 +268,26 @@ fn ntt_bins_multiply_to_a_product_of_polynomials() {
 }
 
 #[test]
+fn a_cube_that_is_not_the_plans_fails_the_launch() {
+    let (len, client) = (256, client());
+    let plan = CubeConfig::new(len)
+        .with_rows(1)
+        .ntt32(&client, roots(len, ntt::Kind::Cyclic));
+    let plan = plan.unwrap();
+    let units = plan.cube_dim().x;
+    for (x, y) in [(2 * units, 1), (units - 1, 1), (units, 2)] {
+        let row = upload(&vec![1u32; len]);
+        let (cube, slice) = (CubeCount::new_1d(1), slice_of::<u32>(&row));
+        square::launch(&client, cube, CubeDim::new_2d(x, y), plan.arg(), slice);
+        let error = client.read_one(row).map(drop).unwrap_err();
+        assert!(
+            format!("{error:?}").contains("the plan's `cube_dim`"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
 fn a_plan_keeps_its_rows_and_fits_the_device() {
     let client = client();
     let hardware = &client.properties().hardware;

@@ -7,6 +7,7 @@ mod callbacks;
 mod case;
 mod in_cube;
 mod in_unit;
+mod plugin;
 mod refusals;
 mod scratch;
 

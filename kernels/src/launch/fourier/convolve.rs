@@ -13,7 +13,7 @@ use crate::{
     io::{Ends, Samples},
     launch::{
         cache::{Prepared, Tables, prepare},
-        check_len, compute_type, element_bytes,
+        check_arrays, check_len, compute_type, element_bytes,
         memory::{Gated, Memory, Span, Sums},
         rows::{Rows, broadcast},
         sum::{PartialSums, sum_rows},
@@ -21,6 +21,9 @@ use crate::{
     },
     plan::{self, Request, Segments},
 };
+
+/// The longest full convolution. Shifted any further, a 32-bit position could wrap into the signal.
+const MAX_SHIFT: usize = 1 << 29;
 
 /// output\[t\] = Σ kernel\[j\]·signal\[t + `offset` - j\] along `dim`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +66,7 @@ pub fn convolve(
     kernel: &[TensorHandle],
     output: &[TensorHandle],
 ) -> Result<(), Error> {
+    check_arrays(client, signal.iter().chain(kernel).chain(output))?;
     if [signal, kernel, output]
         .iter()
         .any(|parts| !(1..=2).contains(&parts.len()))
@@ -70,6 +74,13 @@ pub fn convolve(
         return Err(Error::Arrays(
             "an operand is an array and at most one gate".into(),
         ));
+    }
+    if spec.offset.unsigned_abs() > MAX_SHIFT
+        || !(1..=MAX_SHIFT).contains(&spec.period.unwrap_or(1))
+    {
+        return Err(Error::Arrays(format!(
+            "{spec:?} needs an offset within 2^29 of 0, and a period from 1 to 2^29"
+        )));
     }
     let dim = spec.dim;
     let [signal, kernel, output] = broadcast([signal, kernel, output], dim);

@@ -12,7 +12,7 @@ use crate::{
     Error,
     launch::{
         cache::{Prepared, Tables, prepare},
-        check_len, compute_type, element_bytes,
+        check_arrays, check_len, compute_type, element_bytes,
         memory::{Memory, Source, Sums},
         rows::{Rows, broadcast},
         sum::{PartialSums, sum_rows},
@@ -30,6 +30,7 @@ pub fn filter(
     (response, conjugate): (&[TensorHandle; 2], bool),
     output: &TensorHandle,
 ) -> Result<(), Error> {
+    check_arrays(client, response.iter().chain([signal, output]))?;
     let [signal, response, output] = broadcast(
         [slice::from_ref(signal), response, slice::from_ref(output)],
         dim,
@@ -88,6 +89,7 @@ pub fn filter_response_gradient(
     gradient: &TensorHandle,
     response: &[TensorHandle; 2],
 ) -> Result<(), Error> {
+    check_arrays(client, response.iter().chain([signal, gradient]))?;
     let [signal, gradient, response] = broadcast(
         [slice::from_ref(signal), slice::from_ref(gradient), response],
         dim,

@@ -22,12 +22,12 @@ pub use self::{
     modes::{LowModes, low_modes},
 };
 pub use self::{stage::Stage, transform::Transform};
-use super::{check_len, check_samples, compute_type, element_bytes, rows::Rows};
+use super::{check_arrays, check_len, check_samples, compute_type, rows::Rows};
 use crate::Error;
 
 /// The sign of the exponent in a Fourier transform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-
+#[non_exhaustive]
 pub enum Direction {
     /// exp(-2πi·jk/n).
     Forward,
@@ -103,6 +103,7 @@ pub fn fourier(
     input: &[TensorHandle],
     output: &[TensorHandle],
 ) -> Result<(), Error> {
+    check_arrays(client, input.iter().chain(output))?;
     let (kind, parts) = (transform.kind, transform.kind.parts());
     if (input.len(), output.len()) != parts || transform.axes.is_empty() {
         return Err(Error::Arrays(format!(
@@ -138,18 +139,12 @@ pub fn fourier(
     let halved = (kind != FourierKind::Complex).then(|| axes.pop()).flatten();
     axes.sort_by_key(|axis| output[0].strides()[axis.dim]);
     axes.splice(..0, halved);
-    let whole = Stage {
-        kind,
-        direction: transform.direction,
-        axes: &axes,
-        scale: transform.scale,
-        compute,
-        element_bytes: element_bytes(input[0].dtype, compute),
-        neighbours: None,
-        reads_frames: false,
-        may_twin: false,
-        chain_units: None,
-    };
+    let whole = Stage::new(
+        (kind, transform.direction),
+        &axes,
+        transform.scale,
+        [input[0].dtype, compute],
+    );
     schedule::run(client, whole, input, &output)
 }
 

@@ -7,7 +7,7 @@ use crate::{
     Error,
     io::Ends,
     launch::{
-        check_len, compute_type, element_bytes,
+        check_arrays, check_len, compute_type,
         memory::{Memory, Span},
         rows::Rows,
     },
@@ -34,6 +34,7 @@ pub fn low_modes(
     input: &[TensorHandle; 2],
     output: &[TensorHandle; 2],
 ) -> Result<(), Error> {
+    check_arrays(client, input.iter().chain(output))?;
     let FourierAxis { dim, len } = spec.axis;
     check_len(len)?;
     compute_type(client, input[0].dtype)?;
@@ -50,18 +51,13 @@ pub fn low_modes(
         return Ok(());
     }
 
-    let stage = Stage {
-        kind: FourierKind::Complex,
-        direction: spec.direction,
-        axes: &[spec.axis],
-        scale: spec.scale,
-        compute,
-        element_bytes: element_bytes(input[0].dtype, compute),
-        neighbours: None,
-        reads_frames: false,
-        may_twin: false,
-        chain_units: None,
-    };
+    let axes = [spec.axis];
+    let stage = Stage::new(
+        (FourierKind::Complex, spec.direction),
+        &axes,
+        spec.scale,
+        [input[0].dtype, compute],
+    );
     let transform = Transform::new(client, &stage, &rows);
     let views = [input, output].map(|parts| rows.views(parts));
     let mut ends = views.each_ref().map(|views| Memory::of(views));

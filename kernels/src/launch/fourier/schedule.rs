@@ -4,7 +4,7 @@
 use cubecl::{prelude::*, std::tensor::TensorHandle};
 
 use super::{FourierKind, hop::Hop, stage::Stage};
-use crate::{Error, plan::Request};
+use crate::{Error, launch::new_array, plan::Request};
 
 /// Runs `whole`, whose arrays are already cut to what it reads and writes.
 pub fn run<'a>(
@@ -42,14 +42,11 @@ pub fn run<'a>(
             continue;
         }
         is_output = output_holds_partial_results && shape == *output[0].shape();
-        let new_part = |_| {
-            let memory = client.empty(shape.iter().product::<usize>() * whole.compute.size());
-            TensorHandle::new_contiguous(shape.clone(), memory, whole.compute)
-        };
-        let next: Vec<_> = if is_output {
+        let next = if is_output {
             output.to_vec()
         } else {
-            (0..2).map(new_part).collect()
+            let new_part = || new_array(client, &shape, whole.compute);
+            vec![new_part()?, new_part()?]
         };
         run(stage, &current, &next)?;
         current = next;

@@ -4,7 +4,10 @@ use cubecl::prelude::*;
 
 use super::{Direction, FourierAxis, FourierKind};
 use crate::{
-    launch::cache::{Tables, prepare},
+    launch::{
+        cache::{Tables, prepare},
+        element_bytes,
+    },
     plan::{Request, Spectrum},
 };
 
@@ -28,7 +31,28 @@ pub struct Stage<'a> {
     pub chain_units: Option<usize>,
 }
 
-impl Stage<'_> {
+impl<'a> Stage<'a> {
+    /// A stage of its own launches, whose input is `stored`, and whose arithmetic is in `compute`.
+    pub fn new(
+        (kind, direction): (FourierKind, Direction),
+        axes: &'a [FourierAxis],
+        scale: f64,
+        [stored, compute]: [ElemType; 2],
+    ) -> Self {
+        Self {
+            kind,
+            direction,
+            axes,
+            scale,
+            compute,
+            element_bytes: element_bytes(stored, compute),
+            neighbours: None,
+            reads_frames: false,
+            may_twin: false,
+            chain_units: None,
+        }
+    }
+
     /// Whether one tile holds all of the stage's axes.
     pub fn fits_a_tile(&self, client: &Client) -> bool {
         prepare(client, self.request([1; 2]), Tables::Fourier(self.compute)).is_some()

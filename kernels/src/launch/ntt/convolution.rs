@@ -15,13 +15,17 @@ use crate::{
     algebra::{LimbTable, Multiplier, Word},
     io::WordsLaunch,
     launch::{
-        IntegerType, check_power_of_two,
+        IntegerType, check_arrays, check_power_of_two,
         flat::{Elements, Flat, list},
+        new_array,
         rows::Rows,
         view::{Binding, View},
     },
     tables::{Limbs, Roots},
 };
+
+/// The kernel that joins them has code and arguments for each pair of primes.
+const MAX_PRIMES: usize = 8;
 
 /// Part of a cyclic convolution along `dim`, of inputs that are padded with zeros to `len`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,7 +51,13 @@ pub fn exact_convolve(
     let ExactConvolution {
         dim, len, start, ..
     } = *convolution;
+    check_arrays(client, inputs.iter().chain([output]))?;
     check_power_of_two(len)?;
+    if !(1..=MAX_PRIMES).contains(&convolution.limbs.len()) {
+        return Err(Error::Arrays(format!(
+            "an exact convolution takes 1 to {MAX_PRIMES} primes"
+        )));
+    }
     let element = IntegerType::new(client, output.dtype)?.word;
     let (x, kernel) = inputs.split_at(1);
     if Rows::with_others(x, slice::from_ref(output), kernel, &[dim])?.count() == 0 {
@@ -64,8 +74,7 @@ pub fn exact_convolve(
     let (count, word) = (limbs.roots.len(), word_type(limbs.arithmetic().bytes()));
     let mut shape = [&[count], &output.shape()[..]].concat();
     shape[1 + dim] = len;
-    let memory = client.empty(shape.iter().product::<usize>() * word.size());
-    let mut residues = TensorHandle::new_contiguous(shape, memory, word);
+    let mut residues = new_array(client, &shape, word)?;
     let transform = NttTransform {
         dim: 1 + dim,
         limb_dim: Some(0),

@@ -7,7 +7,7 @@ use crate::{
     algebra::{LimbTableLaunch, Word},
     io::{IntegersLaunch, Words},
     launch::{
-        IntegerType,
+        IntegerType, check_arrays,
         memory::Operand,
         rows::Rows,
         view::{View, ViewAxis, table_arg},
@@ -52,6 +52,7 @@ impl Operands {
         (dim, limb_dim): (Option<usize>, Option<usize>),
         limbs: &[Roots],
     ) -> Result<Self, Error> {
+        check_arrays(client, inputs.iter().chain([output]))?;
         let dims: Vec<usize> = dim.into_iter().chain(limb_dim).collect();
         let (first, others) = inputs.split_at(1);
         let rows = Rows::with_others(first, std::slice::from_ref(output), others, &dims)?;

@@ -12,7 +12,7 @@ use crate::{
     launch::{
         IntegerType,
         cache::{Tables, prepare},
-        check_power_of_two,
+        check_arrays, check_len, check_power_of_two,
         flat::{coordinates, list},
         grid::{address_type, check_rows, cube_count},
         rows::{Rows, check_parts},
@@ -31,6 +31,7 @@ pub fn exact_stages(
     input: &TensorHandle,
     output: &TensorHandle,
 ) -> Result<(), Error> {
+    check_arrays(client, [input, output])?;
     let ring = Ring::new(client, output.dtype, modulus)?;
     let (rows, [input, output]) = ring.views([input, output], &[dim])?;
     let len = output.axes[0].len;
@@ -63,10 +64,12 @@ pub fn exact_product(
     modulus: Option<u64>,
     arrays: [&TensorHandle; 3],
 ) -> Result<(), Error> {
+    check_arrays(client, arrays)?;
     let ring = Ring::new(client, arrays[2].dtype, modulus)?;
     let (rows, views) = ring.views(arrays, ranks.as_slice())?;
     check_rows(&rows)?;
     let (len, bits) = (views[2].axes[0].len, 8 * ring.word.size() as u32);
+    check_len(len)?;
     let count = rows.count() * len;
     if count == 0 {
         return Ok(());

@@ -13,8 +13,9 @@ use crate::{
     algebra::{Fixed, FixedLaunch, Rule},
     launch::{
         cache::{Tables, prepare},
-        check_power_of_two, compute_type,
+        check_arrays, check_len, check_power_of_two, compute_type,
         memory::{Memory, Weighted},
+        new_array,
         rows::{Rows, broadcast},
         sum::sum_rows,
         view::View,
@@ -98,6 +99,7 @@ pub fn fixed_stages(
         Diagonal::First(factors) => (slice::from_ref(factors), false),
         Diagonal::Last(factors) => (slice::from_ref(factors), true),
     };
+    check_arrays(client, factors.iter().chain([input, output]))?;
     let arrays = broadcast(
         [slice::from_ref(input), factors, slice::from_ref(output)],
         dim,
@@ -106,7 +108,7 @@ pub fn fixed_stages(
     let is_square = stages
         .base
         .as_ref()
-        .is_none_or(|base| base.signs.len() == order * order);
+        .is_none_or(|base| Some(base.signs.len()) == order.checked_mul(order));
     let agree = arrays
         .iter()
         .flatten()
@@ -123,7 +125,9 @@ pub fn fixed_stages(
         )));
     }
     check_power_of_two(stages.block / order)?;
-    compute_type(client, input.dtype)?;
+    for array in factors.iter().chain([input]) {
+        compute_type(client, array.dtype)?;
+    }
 
     let extents = [len / stages.block, order, stages.block / order];
     let [input, factors, output] =
@@ -144,7 +148,7 @@ pub fn fixed_stages(
     }
 
     // The diagonal belongs to the stages' load or store, so they take the end that has it.
-    let between = [scratch_like(client, &output[0], job.compute)];
+    let between = [new_array(client, output[0].shape(), job.compute)?];
     if is_last {
         dense_product(client, base, dim + 1, &input, &between, job.compute)?;
         job.run(&between, &output)
@@ -154,19 +158,31 @@ pub fn fixed_stages(
     }
 }
 
-/// Writes the transform of `a`, times `b`, summed over every other axis, to `output`.
+/// Writes the transform of `a`, times `b`, summed over every other axis, to `output`. No
+/// array is empty, and they have one length along the transformed axis.
 pub fn diagonal_gradient(
     client: &Client,
     stages: &FixedStages,
     [a, b]: [&TensorHandle; 2],
     output: &TensorHandle,
 ) -> Result<(), Error> {
-    let compute = compute_type(client, output.dtype)?;
-    let (dim, transformed) = (stages.dim, scratch_like(client, a, compute));
+    check_arrays(client, [a, b, output])?;
+    compute_type(client, b.dtype)?;
+    let (dim, compute) = (stages.dim, compute_type(client, output.dtype)?);
+    let len = output.shape().get(dim).copied().unwrap_or(0);
+    let suits =
+        |array: &TensorHandle| array.shape().get(dim) == Some(&len) && !array.shape().contains(&0);
+    if ![a, b, output].into_iter().all(suits) {
+        return Err(Error::Arrays(format!(
+            "a diagonal's gradient needs rows, and {len} values along axis {dim} of every array"
+        )));
+    }
+    check_len(len)?;
+    let transformed = new_array(client, a.shape(), compute)?;
     fixed_stages(client, stages, a, Diagonal::None, &transformed)?;
     let [a, b, output] = broadcast([&transformed, b, output].map(slice::from_ref), dim);
     let rows = Rows::with_others(&a, &b, &output, &[dim])?;
-    let (len, mut extents) = (output[0].shape()[dim], Vec::from_iter(rows.extents()));
+    let mut extents = Vec::from_iter(rows.extents());
     // One launch sums the last batch axis, so that is made the longest. Another sums what is left.
     let longest = (0..extents.len())
         .max_by_key(|&axis| extents[axis])
@@ -202,11 +218,6 @@ pub fn diagonal_gradient(
         Memory::of(&rows.views(&output)),
         compute,
     )
-}
-
-fn scratch_like(client: &Client, array: &TensorHandle, element: ElemType) -> TensorHandle {
-    let memory = client.empty(array.shape().iter().product::<usize>() * element.size());
-    TensorHandle::new_contiguous(array.shape().clone(), memory, element)
 }
 
 /// `array` with axis `dim` as three, the slowest first.

@@ -14,11 +14,11 @@ use crate::{
     algebra::{Matrices, MatricesLaunch},
     launch::{
         cache::{Prepared, Tables, prepare},
-        check_power_of_two, compute_type,
+        check_arrays, check_power_of_two, compute_type,
         grid::Grid,
         rows::Rows,
         step::Queue,
-        view::{View, check_inside, table_arg},
+        view::{View, table_arg},
     },
     plan::{Request, Spectrum},
 };
@@ -46,6 +46,7 @@ pub fn learned_stages(
     weights: &TensorHandle,
     output: &TensorHandle,
 ) -> Result<(), Error> {
+    check_arrays(client, [input, weights, output])?;
     let (input, output) = (slice::from_ref(input), slice::from_ref(output));
     let rows = Rows::new(input, output, &[stages.dim])?;
     let (input, output) = (&rows.views(input)[0], &rows.views(output)[0]);
@@ -72,6 +73,11 @@ pub fn learned_gradients(
     [input, weights, gradient]: [&TensorHandle; 3],
     [input_gradient, weights_gradient]: [&TensorHandle; 2],
 ) -> Result<(), Error> {
+    check_arrays(
+        client,
+        [input, weights, gradient, input_gradient, weights_gradient],
+    )?;
+    compute_type(client, weights_gradient.dtype)?;
     let arrays = [input, input_gradient, gradient].map(slice::from_ref);
     let mut rows = Rows::with_others(arrays[0], arrays[1], arrays[2], &[stages.dim])?;
     let [input, output, gradient] = arrays.map(|array| rows.views(array).remove(0));
@@ -147,7 +153,6 @@ fn flat_view(gradient: &TensorHandle, weights: &TensorHandle, rows: &Rows) -> Re
             "the weights' gradient needs rows, and contiguous memory".into(),
         ));
     }
-    check_inside(gradient)?;
     let flat = TensorHandle::new_contiguous(
         vec![shape.iter().product::<usize>()],
         dense.handle,
@@ -166,7 +171,6 @@ impl LearnedStages {
     ) -> Result<View, Error> {
         let len = arrays[0].axes[0].len;
         check_power_of_two(len)?;
-        check_inside(weights)?;
         for element in arrays
             .iter()
             .map(|view| view.element)

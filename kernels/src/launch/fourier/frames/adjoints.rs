@@ -11,7 +11,7 @@ use super::{Framing, Job, MAX_SAMPLES};
 use crate::{
     Error,
     launch::{
-        Direction, FourierKind,
+        Direction, FourierKind, compute_type,
         memory::{Memory, Span, Weighted},
         overlap::{OverlapLaunch, overlap_add},
         rows::Rows,
@@ -33,6 +33,7 @@ pub fn synthesise(
     spectrum: &[TensorHandle; 2],
 ) -> Result<(), Error> {
     let job = Job::new(client, framing, signal, window, spectrum)?;
+    compute_type(client, signal.dtype)?;
     let (samples, window) = (signal.shape()[1], job.window_view());
     let (chunk_rows, chunk_frames) = job.chunk();
     let chunk_rows = chunk_rows.min(MAX_SAMPLES / samples);

@@ -12,10 +12,10 @@ use crate::{
     Error,
     io::Ends,
     launch::{
-        check_len, check_samples, compute_type, element_bytes,
+        check_arrays, check_len, check_samples, compute_type,
         memory::{Memory, Span, Weighted},
         rows::{Rows, check_parts},
-        view::{View, check_inside},
+        view::View,
     },
 };
 
@@ -85,12 +85,9 @@ impl<'a> Job<'a> {
         window: &'a TensorHandle,
         spectrum: &'a [TensorHandle; 2],
     ) -> Result<Self, Error> {
+        check_arrays(client, spectrum.iter().chain([signal, window]))?;
         check_len(framing.len)?;
         check_parts(spectrum)?;
-        spectrum
-            .iter()
-            .chain([signal, window])
-            .try_for_each(check_inside)?;
         check_samples(client, signal.dtype)?;
         compute_type(client, window.dtype)?;
         let shapes = [signal, window, &spectrum[0]].map(|array| &array.shape()[..]);
@@ -126,20 +123,14 @@ impl<'a> Job<'a> {
     }
 
     fn transform(&self, kind: FourierKind, direction: Direction, rows: &Rows) -> Transform {
+        let Framing { len, scale, .. } = self.framing;
+        let (axes, types) = (
+            [FourierAxis { dim: 2, len }],
+            [self.spectrum[0].dtype, self.compute],
+        );
         let stage = Stage {
-            may_twin: false,
-            chain_units: None,
-            kind,
-            direction,
-            axes: &[FourierAxis {
-                dim: 2,
-                len: self.framing.len,
-            }],
-            scale: self.framing.scale,
-            compute: self.compute,
-            element_bytes: element_bytes(self.spectrum[0].dtype, self.compute),
-            neighbours: None,
             reads_frames: direction == Direction::Forward,
+            ..Stage::new((kind, direction), &axes, scale, types)
         };
         Transform::new(self.client, &stage, rows)
     }
@@ -181,7 +172,8 @@ impl<'a> Job<'a> {
         let span = if are_inner {
             let stride = signal.axes[0].stride;
             signal.start = (frames.start * hop - pad) * stride;
-            signal.row_strides[0] = hop * stride;
+            // Only a lone frame can overflow here, and it never takes the step.
+            signal.row_strides[0] = hop.saturating_mul(stride);
             signal.axes[0].len = len;
             Span::default()
         } else {

@@ -1,0 +1,487 @@
+//! Every launch function of the `plugin` module checks every operand. No refusal compiles a kernel.
+
+use std::sync::Arc;
+
+use burn_cubecl::cubecl::{
+    ir::{FloatKind, UIntKind},
+    prelude::*,
+    std::tensor::TensorHandle,
+};
+use cubecl_butterfly::plugin::*;
+
+use super::{F32, FIELD, client, download, upload};
+use crate::support::modular::power;
+
+const U32: ElemType = ElemType::UInt(UIntKind::U32);
+/// The size of both types.
+const BYTES: usize = 4;
+
+type Launched = Result<(), Error>;
+type Function = fn(&Client, &[TensorHandle]) -> Launched;
+
+/// A call that is right, for contiguous operands of these shapes.
+struct Call {
+    name: &'static str,
+    element: ElemType,
+    shapes: Vec<Vec<usize>>,
+    function: Function,
+}
+
+impl Call {
+    fn operands(&self) -> Vec<TensorHandle> {
+        let operand = |shape: &Vec<usize>| array(shape, self.element);
+        self.shapes.iter().map(operand).collect()
+    }
+
+    fn refusal(&self, change: impl FnOnce(&mut [TensorHandle])) -> Error {
+        let mut operands = self.operands();
+        change(&mut operands);
+        (self.function)(&client(), &operands).expect_err(self.name)
+    }
+}
+
+fn array(shape: &[usize], element: ElemType) -> TensorHandle {
+    let memory = client().empty(shape.iter().product::<usize>() * BYTES);
+    TensorHandle::new_contiguous(shape.to_vec(), memory, element)
+}
+
+/// One element, in every place of `shape`.
+fn repeated(shape: &[usize], element: ElemType) -> TensorHandle {
+    let strides = vec![0; shape.len()];
+    TensorHandle::new(client().empty(BYTES), shape.to_vec(), strides, element)
+}
+
+fn pair(arrays: &[TensorHandle], first: usize) -> &[TensorHandle; 2] {
+    arrays[first..].first_chunk().unwrap()
+}
+
+fn limbs(len: usize) -> Arc<[Roots]> {
+    let (modulus, generator) = FIELD;
+    let root = power(generator, (modulus - 1) / len as u64, modulus);
+    Arc::new([Roots {
+        modulus,
+        root,
+        shift: 1,
+    }])
+}
+
+fn complex(axes: &[(usize, usize)]) -> FourierTransform {
+    FourierTransform {
+        kind: FourierKind::Complex,
+        direction: Direction::Forward,
+        axes: Vec::from_iter(axes.iter().map(|&(dim, len)| FourierAxis { dim, len })),
+        scale: 1.0,
+    }
+}
+
+fn hadamard(block: usize, base: Option<Base>) -> FixedStages {
+    FixedStages {
+        dim: 1,
+        block,
+        rule: Rule::Hadamard,
+        base,
+        scale: 1.0,
+    }
+}
+
+/// A matrix of ones, if `signs` is the square of `order`.
+fn base(order: usize, signs: usize) -> Option<Base> {
+    Some(Base {
+        order,
+        signs: vec![1; signs].into(),
+        transposed: false,
+    })
+}
+
+fn cyclic(limbs: Arc<[Roots]>, len: usize, start: usize) -> ExactConvolution {
+    ExactConvolution {
+        dim: 1,
+        len,
+        limbs,
+        start,
+    }
+}
+
+const CAUSAL: ConvolutionSpec = ConvolutionSpec {
+    dim: 1,
+    offset: 0,
+    period: None,
+    reversed_kernel: false,
+    reversed_output: false,
+};
+const FRAMING: Framing = Framing {
+    len: 8,
+    hop: 4,
+    pad: 4,
+    reflect: true,
+    interior_weight: 1.0,
+    scale: 1.0,
+};
+const BUTTERFLY: LearnedStages = LearnedStages {
+    dim: 1,
+    per_pair: true,
+    decreasing: false,
+    transposed: false,
+};
+
+fn calls() -> Vec<Call> {
+    let call = |name, element, shapes: &[&[usize]], function: Function| Call {
+        name,
+        element,
+        shapes: shapes.iter().map(|shape| shape.to_vec()).collect(),
+        function,
+    };
+    let [rows, bins, diagonal, twiddles]: [&[usize]; 4] =
+        [&[3, 8], &[1, 5], &[1, 8], &[3, 4, 2, 2]];
+    let framed: &[&[usize]] = &[&[2, 16], &[8], &[2, 5, 5], &[2, 5, 5]];
+    let matrices: &[usize] = &[2, 2, 3];
+    vec![
+        call("fourier", F32, &[rows; 4], |client, a| {
+            fourier(client, &complex(&[(1, 8)]), &a[..2], &a[2..])
+        }),
+        call(
+            "low_modes",
+            F32,
+            &[rows, rows, &[3, 4], &[3, 4]],
+            |client, a| {
+                let spec = LowModes {
+                    axis: FourierAxis { dim: 1, len: 8 },
+                    direction: Direction::Forward,
+                    reads_modes: false,
+                    scale: 1.0,
+                };
+                low_modes(client, &spec, pair(a, 0), pair(a, 2))
+            },
+        ),
+        call("filter", F32, &[rows, bins, bins, rows], |client, a| {
+            filter(client, (1, 8), &a[0], (pair(a, 1), false), &a[3])
+        }),
+        call(
+            "filter_response_gradient",
+            F32,
+            &[rows, rows, bins, bins],
+            |client, a| filter_response_gradient(client, (1, 8), &a[0], &a[1], pair(a, 2)),
+        ),
+        call("convolve", F32, &[rows; 6], |client, a| {
+            convolve(client, &CAUSAL, &a[..2], &a[2..4], &a[4..])
+        }),
+        call("analyse", F32, framed, |client, a| {
+            analyse(client, &FRAMING, &a[0], &a[1], pair(a, 2))
+        }),
+        call("synthesise", F32, framed, |client, a| {
+            synthesise(client, &FRAMING, &a[0], &a[1], pair(a, 2))
+        }),
+        call("window_gradient", F32, framed, |client, a| {
+            window_gradient(client, &FRAMING, &a[0], &a[1], pair(a, 2))
+        }),
+        call("mix", F32, &[matrices; 6], |client, a| {
+            let factor = |first| ModeMatrices {
+                parts: pair(a, first),
+                adjoint: false,
+            };
+            mix(client, [0, 2].map(factor), pair(a, 4))
+        }),
+        call("fixed_stages", F32, &[rows, diagonal, rows], |client, a| {
+            fixed_stages(
+                client,
+                &hadamard(8, None),
+                &a[0],
+                Diagonal::First(&a[1]),
+                &a[2],
+            )
+        }),
+        call(
+            "fixed_stages with a dense base",
+            F32,
+            &[&[3, 6], &[1, 6], &[3, 6]],
+            |client, a| {
+                fixed_stages(
+                    client,
+                    &hadamard(6, base(3, 9)),
+                    &a[0],
+                    Diagonal::Last(&a[1]),
+                    &a[2],
+                )
+            },
+        ),
+        call(
+            "diagonal_gradient",
+            F32,
+            &[rows, rows, diagonal],
+            |client, a| diagonal_gradient(client, &hadamard(8, None), [&a[0], &a[1]], &a[2]),
+        ),
+        call(
+            "learned_stages",
+            F32,
+            &[rows, twiddles, rows],
+            |client, a| learned_stages(client, &BUTTERFLY, &a[0], &a[1], &a[2]),
+        ),
+        call(
+            "learned_gradients",
+            F32,
+            &[rows, twiddles, rows, rows, twiddles],
+            |client, a| {
+                learned_gradients(client, &BUTTERFLY, [&a[0], &a[1], &a[2]], [&a[3], &a[4]])
+            },
+        ),
+        call("exact_stages", U32, &[rows; 2], |client, a| {
+            exact_stages(client, (1, Rule::SubsetZeta), Some(17), &a[0], &a[1])
+        }),
+        call("exact_product", U32, &[rows; 3], |client, a| {
+            exact_product(client, (1, Some(0)), Some(17), [&a[0], &a[1], &a[2]])
+        }),
+        call("ntt", U32, &[rows; 3], |client, a| {
+            let transform = NttTransform {
+                dim: 1,
+                limb_dim: None,
+                limbs: limbs(8),
+                bit_reversed: false,
+                in_pairs: false,
+            };
+            ntt(client, &transform, NttOperation::Multiply, &a[..2], &a[2])
+        }),
+        call("modular_elementwise", U32, &[rows; 3], |client, a| {
+            modular_elementwise(
+                client,
+                ElementOperation::Add,
+                (&[17], None),
+                pair(a, 0),
+                &a[2],
+            )
+        }),
+        call("exact_convolve", U32, &[rows; 3], |client, a| {
+            exact_convolve(client, &cyclic(limbs(16), 16, 3), pair(a, 0), &a[2])
+        }),
+    ]
+}
+
+/// Spoils each operand of each call in turn.
+#[track_caller]
+fn assert_all_refuse(spoil: impl Fn(&mut TensorHandle), is_expected: impl Fn(&Error) -> bool) {
+    for call in calls() {
+        for index in 0..call.shapes.len() {
+            let error = call.refusal(|operands| spoil(&mut operands[index]));
+            assert!(
+                is_expected(&error),
+                "{}, operand {index}: {error}",
+                call.name
+            );
+        }
+    }
+}
+
+fn is_short(error: &Error) -> bool {
+    matches!(error, Error::ShortBuffer { .. })
+}
+
+fn is_unsuited(error: &Error) -> bool {
+    matches!(error, Error::Arrays(_))
+}
+
+fn is_too_large(error: &Error) -> bool {
+    matches!(error, Error::TooLarge(_))
+}
+
+#[test]
+fn unspoilt_calls_run_and_write_nothing_beside_their_operands() {
+    /// In words: the coarsest alignment that a device asks of a binding.
+    const MARGIN: usize = 64;
+    const MARK: u32 = 0x4141_4141;
+    for call in calls() {
+        let (mut operands, mut buffers) = (call.operands(), Vec::new());
+        for operand in &mut operands {
+            let len = operand.shape().iter().product();
+            let buffer = upload(&[vec![MARK; MARGIN], vec![0; len], vec![MARK; MARGIN]].concat());
+            let margin = (MARGIN * BYTES) as u64;
+            operand.handle = buffer.clone().offset_start(margin).offset_end(margin);
+            buffers.push(buffer);
+        }
+        (call.function)(&client(), &operands).expect(call.name);
+        for words in buffers.iter().map(download::<u32>) {
+            let margins = [&words[..MARGIN], &words[words.len() - MARGIN..]];
+            assert_eq!(margins, [[MARK; MARGIN]; 2], "{}", call.name);
+        }
+    }
+}
+
+#[test]
+fn an_operand_that_is_one_element_short() {
+    let is_one_short = |error: &Error| matches!(*error, Error::ShortBuffer { needed, available } if needed == u128::from(available) + 4);
+    assert_all_refuse(|array| array.handle.offset_end = Some(4), is_one_short);
+    assert_all_refuse(|array| array.handle.offset_start = Some(4), is_one_short);
+}
+
+#[test]
+fn an_operand_that_starts_inside_an_element() {
+    let (offset, alignment) = (2, BYTES);
+    assert_all_refuse(
+        |array| array.handle = client().empty(4096).offset_start(offset),
+        |error| *error == Error::Misaligned { offset, alignment },
+    );
+}
+
+#[test]
+fn offsets_and_strides_that_would_wrap_around() {
+    for offset in [1 << 20, u64::MAX - 3] {
+        assert_all_refuse(|array| array.handle.offset_start = Some(offset), is_short);
+        assert_all_refuse(|array| array.handle.offset_end = Some(offset), is_short);
+    }
+    for stride in [usize::MAX, 1 << 62] {
+        assert_all_refuse(|array| array.metadata.strides.fill(stride), is_short);
+    }
+}
+
+#[test]
+fn shapes_whose_size_would_wrap_around() {
+    for len in [usize::MAX, 1 << 62] {
+        let huge = |array: &mut TensorHandle| {
+            *array = repeated(&vec![len; array.shape().len()], array.dtype)
+        };
+        assert_all_refuse(huge, is_too_large);
+    }
+    // Each array is small enough, and what would lie between two stages is not.
+    let [input, output] = [[1 << 39, 1], [1, 1 << 28]].map(|shape| vec![repeated(&shape, F32); 2]);
+    let transform = complex(&[(1, 1 << 28), (0, 1 << 28)]);
+    let error = fourier(&client(), &transform, &input, &output).unwrap_err();
+    assert!(is_too_large(&error), "{error}");
+}
+
+#[test]
+fn an_operand_of_another_rank_or_with_no_strides() {
+    assert_all_refuse(
+        |array| array.metadata.strides = vec![0; 0].into(),
+        is_unsuited,
+    );
+    assert_all_refuse(
+        |array| *array = repeated(&[&array.shape()[..], &[2]].concat(), array.dtype),
+        is_unsuited,
+    );
+}
+
+#[test]
+fn an_operand_that_is_longer_off_the_transformed_axis() {
+    let longer = |array: &mut TensorHandle| {
+        let mut shape = array.shape().to_vec();
+        shape[0] += 8;
+        *array = repeated(&shape, array.dtype);
+    };
+    assert_all_refuse(longer, is_unsuited);
+}
+
+#[test]
+fn an_operand_of_a_type_that_no_kernel_takes() {
+    for element in [ElemType::Bool, ElemType::Index, FloatKind::E2M1.into()] {
+        assert_all_refuse(
+            |array| array.dtype = element,
+            |error| *error == Error::ElementType(element) || error.to_string().contains("type"),
+        );
+    }
+}
+
+#[test]
+fn descriptions_that_no_arrays_suit() {
+    let client = &client();
+    let (x, words) = (&vec![array(&[3, 8], F32); 4], &vec![array(&[3, 8], U32); 3]);
+    let convolved = |spec| convolve(client, &spec, &x[..1], &x[1..2], &x[2..3]);
+    let staged = |stages| fixed_stages(client, &stages, &x[0], Diagonal::None, &x[1]);
+    let joined = |spec| exact_convolve(client, &spec, pair(words, 0), &words[2]);
+    let [signal, window, bins] = [&[2, 16][..], &[8], &[2, 5, 5]].map(|shape| array(shape, F32));
+    let framed = |framing| {
+        synthesise(
+            client,
+            &framing,
+            &signal,
+            &window,
+            &[bins.clone(), bins.clone()],
+        )
+    };
+    let gradient = |a: &[usize], b: &[usize]| {
+        let [a, b, output] = [a, b, &[1, 8]].map(|shape| repeated(shape, F32));
+        diagonal_gradient(client, &hadamard(8, None), [&a, &b], &output)
+    };
+    let (most, none) = (usize::MAX, Arc::from([]));
+    let launches = [
+        fourier(client, &complex(&[(most, 8)]), &x[..2], &x[2..]),
+        fourier(client, &complex(&[(1, most)]), &x[..2], &x[2..]),
+        fourier(client, &complex(&[(1, 8), (1, 8)]), &x[..2], &x[2..]),
+        filter(client, (most, 8), &x[0], (pair(x, 1), false), &x[3]),
+        filter(client, (1, most), &x[0], (pair(x, 1), false), &x[3]),
+        convolved(ConvolutionSpec {
+            dim: most,
+            ..CAUSAL
+        }),
+        convolved(ConvolutionSpec {
+            offset: isize::MIN,
+            ..CAUSAL
+        }),
+        convolved(ConvolutionSpec {
+            offset: 1 << 32,
+            ..CAUSAL
+        }),
+        convolved(ConvolutionSpec {
+            period: Some(0),
+            ..CAUSAL
+        }),
+        convolved(ConvolutionSpec {
+            period: Some(most),
+            ..CAUSAL
+        }),
+        framed(Framing {
+            len: most,
+            ..FRAMING
+        }),
+        framed(Framing { hop: 0, ..FRAMING }),
+        framed(Framing {
+            hop: most,
+            ..FRAMING
+        }),
+        framed(Framing {
+            pad: most,
+            ..FRAMING
+        }),
+        staged(FixedStages {
+            dim: most,
+            ..hadamard(8, None)
+        }),
+        staged(hadamard(0, None)),
+        staged(hadamard(most, None)),
+        staged(hadamard(8, base(0, 0))),
+        staged(hadamard(8, base(4, 15))),
+        staged(hadamard(8, base(1 << 32, 0))),
+        gradient(&[0, 8], &[0, 8]),
+        gradient(&[3, 8], &[3, 7]),
+        exact_stages(client, (most, Rule::Hadamard), None, &words[0], &words[1]),
+        exact_stages(client, (1, Rule::Hadamard), Some(0), &words[0], &words[1]),
+        joined(cyclic(limbs(16), most, 0)),
+        joined(cyclic(limbs(16), 16, most)),
+        joined(cyclic(none, 16, 0)),
+        joined(cyclic(vec![limbs(16)[0]; 9].into(), 16, 0)),
+    ];
+    for (index, launched) in launches.iter().enumerate() {
+        assert!(launched.is_err(), "launch {index}");
+    }
+}
+
+#[test]
+fn twelve_axes_of_which_none_merge() {
+    const RANK: usize = 12;
+    // Reversing the axes reverses the bits of an element's number.
+    let reversed = |index: usize| index.reverse_bits() >> (usize::BITS as usize - RANK);
+    let values = Vec::from_iter(0..1u32 << RANK);
+    let strides = Vec::from_iter((0..RANK).map(|axis| 1 << axis));
+    let input = TensorHandle::new(upload(&values), vec![2; RANK], strides, U32);
+    let output = array(&[2; RANK], U32);
+    exact_stages(
+        &client(),
+        (RANK - 1, Rule::SubsetZeta),
+        None,
+        &input,
+        &output,
+    )
+    .unwrap();
+    let sum = |index: usize| (reversed(index) + index % 2 * reversed(index & !1)) as u32;
+    assert_eq!(
+        download::<u32>(&output.handle),
+        Vec::from_iter((0..1 << RANK).map(sum))
+    );
+}
