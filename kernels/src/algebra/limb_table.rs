@@ -28,7 +28,6 @@ impl<W: Word> LimbTable<W> {
             prime: entry.value,
             inverse: entry.quotient,
             negation: negation.value,
-
             class: comptime![self.class],
         }
     }

@@ -34,9 +34,14 @@ pub struct Modulus<W: Word> {
     pub inverse: W,
     /// R - p. Adding its multiples takes fewer instructions than subtracting those of p.
     pub negation: W,
-
     #[cube(comptime)]
     pub class: Class,
+}
+
+/// a - b in \[0, `modulus`), for any modulus that a word holds. `b` may be the modulus as well.
+#[cube]
+pub fn difference<W: Numeric>(a: W, b: W, modulus: W) -> W {
+    a - b + select(a < b, modulus, W::from_int(0))
 }
 
 /// From \[0, 2·bound) to \[0, bound), for a bound below R/2.
@@ -82,7 +87,7 @@ impl<W: Word> Modulus<W> {
     /// From bounded values to a loose one. `b` may be B as well.
     pub fn difference(&self, a: W, b: W) -> W {
         match comptime![self.class] {
-            Class::Full => a - b + select(a < b, self.prime, W::from_int(0)),
+            Class::Full => difference::<W>(a, b, self.prime),
             Class::Goldilocks => a - b - goldilocks_negation::<W>(a < b),
             _ => a - b + self.bound(),
         }

@@ -1,6 +1,11 @@
 //! Sums of residues in \[0, p), for any modulus that an unsigned word holds.
+//!
+//! Unlike a [`Modulus`], these need no table, and fit an algebra that also takes floats.
 
 use cubecl::prelude::*;
+
+use super::{Modulus, Word, modular::difference};
+use crate::tables::Class;
 
 #[derive(CubeType, CubeLaunch)]
 pub struct Residues {
@@ -32,6 +37,17 @@ impl Residues {
 
     /// `b` may be p as well.
     pub fn minus<W: Numeric>(&self, a: W, b: W) -> W {
-        select(a < b, a - b + self.modulus.get::<W>(), a - b)
+        difference::<W>(a, b, self.modulus.get::<W>())
+    }
+
+    /// Their products too, for an odd p whose `inverse` modulo 2^bits is given.
+    pub fn with_inverse<W: Word>(&self, inverse: W) -> Modulus<W> {
+        let prime = self.modulus.get::<W>();
+        Modulus::<W> {
+            prime,
+            inverse,
+            negation: W::from_int(0) - prime,
+            class: comptime![Class::Full],
+        }
     }
 }

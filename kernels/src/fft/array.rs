@@ -1,14 +1,14 @@
-//! Arrays in memory, and the checks that make them safe to launch on.
+//! An array in memory, and the checks on it alone.
 
-use std::{borrow::Cow, ops::Range};
+use std::borrow::Cow;
 
 use cubecl::{prelude::*, server::Handle};
 
-use super::{Input, Output, ends::End};
+use super::{Input, Output, ends::End, overlap::Region};
 use crate::{
     Adjacent, Error,
     io::Parts,
-    launch::{Memory, View, ViewAxis, check_buffer, check_samples, compute_type},
+    launch::{Memory, View, ViewAxis},
 };
 
 /// Rows of real or complex values in device memory.
@@ -21,8 +21,8 @@ use crate::{
 /// to and from the plan's precision in registers.
 #[derive(Clone, Debug)]
 pub struct DeviceArray {
-    buffers: Vec<Handle>,
-    element: ElemType,
+    pub(super) buffers: Vec<Handle>,
+    pub(super) element: ElemType,
     parts: Parts,
     /// The stride and the pitch.
     strides: Option<(usize, usize)>,
@@ -61,7 +61,7 @@ impl DeviceArray {
         }
     }
 
-    fn strides(&self, end: &End) -> (usize, usize) {
+    pub(super) fn strides(&self, end: &End) -> (usize, usize) {
         self.strides.unwrap_or(match end.adjacent {
             Adjacent::Values => (1, end.len),
             Adjacent::Rows => (end.rows, 1),
@@ -69,7 +69,7 @@ impl DeviceArray {
     }
 
     /// The numbers that a value takes in each buffer.
-    fn width(&self) -> usize {
+    pub(super) fn width(&self) -> usize {
         1 + usize::from(self.parts == Parts::Scalars)
     }
 
@@ -80,14 +80,14 @@ impl DeviceArray {
         (last + 1) * (self.width() * self.element.size()) as u128
     }
 
-    fn regions(&self, end: &End) -> impl Iterator<Item = Region<'_>> {
+    pub(super) fn regions(&self, end: &End) -> impl Iterator<Item = Region<'_>> {
         let span = self.span(end);
         self.buffers
             .iter()
             .map(move |buffer| Region::new(buffer, span))
     }
 
-    fn check(&self, name: &str, end: &End) -> Result<(), Error> {
+    pub(super) fn check(&self, name: &str, end: &End) -> Result<(), Error> {
         if end.is_complex == (self.parts == Parts::Real) {
             let kind = if end.is_complex {
                 "planar or interleaved"
@@ -101,7 +101,7 @@ impl DeviceArray {
     }
 
     /// Whether no two values share a place, by the test that rows either follow or interleave.
-    fn has_distinct_values(&self, end: &End) -> bool {
+    pub(super) fn has_distinct_values(&self, end: &End) -> bool {
         let (stride, pitch) = self.strides(end);
         let nests = |(inner, inner_len): (usize, usize), (outer, outer_len): (usize, usize)| {
             (inner > 0 || inner_len == 1) && (outer_len == 1 || outer > inner * (inner_len - 1))
@@ -179,107 +179,5 @@ impl<V> Output<V> for DeviceArray {
 
     fn sink(self, end: &End) -> Memory<'static> {
         self.memory(end)
-    }
-}
-
-/// The bytes of one allocation that an array uses.
-struct Region<'a> {
-    buffer: &'a Handle,
-    bytes: Range<u128>,
-}
-
-impl<'a> Region<'a> {
-    fn new(buffer: &'a Handle, len: u128) -> Self {
-        let start = u128::from(buffer.offset_start.unwrap_or(0));
-        Self {
-            buffer,
-            bytes: start..start + len,
-        }
-    }
-
-    fn check(&self, alignment: usize) -> Result<(), Error> {
-        check_buffer(self.buffer, self.bytes.end - self.bytes.start, alignment)
-    }
-
-    fn overlaps(&self, other: &Self) -> bool {
-        self.buffer.memory.descriptor() == other.buffer.memory.descriptor()
-            && self.bytes.start < other.bytes.end
-            && other.bytes.start < self.bytes.end
-    }
-}
-
-/// How a launch's output lies to its input.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Sharing {
-    Apart,
-    ComplexInPlace,
-    RealInPlace,
-}
-
-impl Sharing {
-    /// Checks the input and the output, where they are arrays, alone and against each other.
-    pub fn check(
-        client: &Client,
-        arrays: [Option<&DeviceArray>; 2],
-        [from, to]: &[End; 2],
-    ) -> Result<Self, Error> {
-        if let Some(input) = arrays[0] {
-            check_samples(client, input.element)?;
-            input.check("input", from)?;
-        }
-        if let Some(output) = arrays[1] {
-            compute_type(client, output.element)?;
-            output.check("output", to)?;
-            if !output.has_distinct_values(to) {
-                return Err(Error::Arrays("the output overlaps itself".into()));
-            }
-        }
-        let [Some(input), Some(output)] = arrays else {
-            return Ok(Self::Apart);
-        };
-        let is_read = |written: Region| input.regions(from).any(|read| read.overlaps(&written));
-        if !output.regions(to).any(is_read) {
-            return Ok(Self::Apart);
-        }
-
-        let starts_with = |(read, written): (Region, Region)| {
-            read.overlaps(&written) && read.bytes.start == written.bytes.start
-        };
-        let start_together = input.element == output.element
-            && input.buffers.len() == output.buffers.len()
-            && input.regions(from).zip(output.regions(to)).all(starts_with);
-        let [(read_stride, read_pitch), (stride, pitch)] =
-            [input.strides(from), output.strides(to)];
-        let same_rows = from.rows == 1 || read_pitch * input.width() == pitch * output.width();
-        let is_real = from.is_complex != to.is_complex;
-        let same_strides = read_stride == stride && (stride == 1 || !is_real);
-        match start_together && same_rows && same_strides && input.has_distinct_values(from) {
-            true if is_real => Ok(Self::RealInPlace),
-            true => Ok(Self::ComplexInPlace),
-            false => Err(Error::Arrays(
-                "the output overlaps the input, but its rows, stride or element type differ".into(),
-            )),
-        }
-    }
-}
-
-/// Checks the caller's scratch memory, of which a launch uses `bytes`.
-pub(super) fn check_scratch(
-    scratch: &Handle,
-    bytes: usize,
-    arrays: [Option<&DeviceArray>; 2],
-    ends: &[End; 2],
-) -> Result<(), Error> {
-    let region = Region::new(scratch, bytes as u128);
-    region.check(2 * size_of::<f64>())?;
-    let present = arrays
-        .into_iter()
-        .zip(ends)
-        .filter_map(|(array, end)| Some(array?.regions(end)));
-    match present.flatten().any(|used| used.overlaps(&region)) {
-        true => Err(Error::Arrays(
-            "the scratch memory overlaps the input or the output".into(),
-        )),
-        false => Ok(()),
     }
 }

@@ -45,6 +45,7 @@
 mod array;
 mod callback;
 mod ends;
+mod overlap;
 mod plan;
 
 pub use array::DeviceArray;

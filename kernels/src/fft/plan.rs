@@ -6,8 +6,8 @@ use cubecl::{prelude::*, server::Handle};
 
 use super::{
     Input, Output,
-    array::{Sharing, check_scratch},
     ends::End,
+    overlap::{Sharing, check_scratch},
 };
 use crate::{
     Adjacent, Complex, Direction, Error, Precision,

@@ -10,10 +10,10 @@ use std::marker::PhantomData;
 use cubecl::prelude::*;
 
 use crate::{
-    Complex, Error, Precision,
+    Complex, Precision,
     algebra::{self, Fixed, FixedLaunch, Fourier, FourierLaunch, LimbTable, Rule},
     launch::{Prepared, Tables, limb_table_arg, table_arg},
-    tables::{Constant, Field, Limbs, Roots},
+    tables::Constant,
     tile::{Algebra, Value},
 };
 
@@ -63,7 +63,7 @@ pub struct Fwht<F: Precision> {
     _precision: PhantomData<F>,
 }
 
-/// The number-theoretic transform that [`NttRoots`] describes, on words `W`, which must be `u32`.
+/// The number-theoretic transform that [`NttRoots`](super::NttRoots) describes, on words `W`, which must be `u32`.
 ///
 /// Any word is taken modulo the prime, and results lie below it. The inverse includes 1/n. Nothing
 /// here is constant-time.
@@ -72,63 +72,6 @@ pub struct Ntt<W: Int> {
     table: LimbTable<u32>,
     #[cube(comptime)]
     _word: PhantomData<W>,
-}
-
-/// X\[k\] = Σ x\[j\]·(`shift`·`root`^k)^j modulo a prime.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct NttRoots {
-    modulus: u64,
-    root: u64,
-    shift: u64,
-}
-
-impl NttRoots {
-    /// The cyclic transform, whose length is the order of `root` modulo the prime `modulus`.
-    pub fn new(modulus: u64, root: u64) -> Self {
-        Self {
-            modulus,
-            root,
-            shift: 1,
-        }
-    }
-
-    /// Evaluates on a coset. A square root of the root makes products negacyclic.
-    pub fn with_shift(self, shift: u64) -> Self {
-        Self { shift, ..self }
-    }
-
-    /// For `len`, a power of two.
-    pub(super) fn check(self, len: usize) -> Result<Limbs, Error> {
-        let Self {
-            modulus,
-            root,
-            shift,
-        } = self;
-        if !(3..1 << 31).contains(&modulus) || !primal_check::miller_rabin(modulus) {
-            return Err(Error::Modulus(modulus));
-        }
-        let field = Field { prime: modulus };
-        let [reduced, reduced_shift] = [root, shift].map(|value| value % modulus);
-        let has_order = match len {
-            1 => reduced == 1,
-            _ => field.power(reduced, len as u64 / 2) == field.prime - 1,
-        };
-        if !has_order {
-            return Err(Error::Root { root, len, modulus });
-        }
-        if reduced_shift == 0 {
-            return Err(Error::Shift { shift, modulus });
-        }
-        let roots = Roots {
-            modulus,
-            root: reduced,
-            shift: reduced_shift,
-        };
-        Ok(Limbs {
-            roots: [roots].into(),
-            in_pairs: false,
-        })
-    }
 }
 
 #[cube]

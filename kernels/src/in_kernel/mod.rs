@@ -59,10 +59,12 @@
 mod cube;
 mod kinds;
 mod plan;
+mod roots;
 mod unit;
 mod units;
 
 pub use cube::{CubeTransform, Place, Workspace};
-pub use kinds::{Fft, Fwht, Kind, Ntt, NttRoots};
+pub use kinds::{Fft, Fwht, Kind, Ntt};
 pub use plan::{CubeConfig, CubePlan, UnitPlan};
+pub use roots::NttRoots;
 pub use unit::{UnitTransform, fft, fwht, ifft};

@@ -10,6 +10,7 @@ mod memory;
 mod mix;
 mod ntt;
 mod overlap;
+mod prepared;
 mod rows;
 mod stages;
 mod step;
@@ -18,7 +19,7 @@ mod view;
 
 pub use bounds::check_buffer;
 use bounds::{check_arrays, new_array};
-pub use cache::{Prepared, Tables, cache_bytes, clear_cache, prepare};
+pub use cache::{cache_bytes, clear_cache, prepare};
 pub use fourier::{
     ConvolutionSpec, Direction, FourierAxis, FourierKind, FourierTransform, Framing, LowModes,
     Stage, Transform, analyse, convolve, filter, filter_response_gradient, fourier, low_modes,
@@ -32,6 +33,7 @@ pub use ntt::{
     ElementOperation, ExactConvolution, NttOperation, NttTransform, exact_convolve, limb_table_arg,
     modular_elementwise, ntt,
 };
+pub use prepared::{Prepared, Tables};
 pub use rows::Rows;
 pub use stages::{
     Base, Diagonal, FixedStages, LearnedStages, diagonal_gradient, exact_product, exact_stages,

@@ -12,9 +12,10 @@ use crate::{
     Error,
     io::{Ends, Samples},
     launch::{
-        cache::{Prepared, Tables, prepare},
+        cache::prepare,
         check_arrays, check_len, compute_type, element_bytes,
         memory::{Gated, Memory, Span, Sums},
+        prepared::{Prepared, Tables},
         rows::{Rows, broadcast},
         sum::{PartialSums, sum_rows},
         view::View,

@@ -11,9 +11,10 @@ use super::{
 use crate::{
     Error,
     launch::{
-        cache::{Prepared, Tables, prepare},
+        cache::prepare,
         check_arrays, check_len, compute_type, element_bytes,
         memory::{Memory, Source, Sums},
+        prepared::{Prepared, Tables},
         rows::{Rows, broadcast},
         sum::{PartialSums, sum_rows},
         view::View,

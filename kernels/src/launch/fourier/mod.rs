@@ -20,8 +20,9 @@ pub use self::{
     filter::{filter, filter_response_gradient},
     frames::{Framing, analyse, synthesise, window_gradient},
     modes::{LowModes, low_modes},
+    stage::Stage,
+    transform::Transform,
 };
-pub use self::{stage::Stage, transform::Transform};
 use super::{check_arrays, check_len, check_samples, compute_type, rows::Rows};
 use crate::Error;
 

@@ -14,9 +14,9 @@ use crate::{
     algebra::{Fourier, FourierLaunch},
     io,
     launch::{
-        cache::Prepared,
         grid::Grid,
         memory::{Memory, Operand, Sink, Source, Sums},
+        prepared::Prepared,
         rows::Rows,
         step::{Queue, Scratch, Step},
         view::{View, table_arg},

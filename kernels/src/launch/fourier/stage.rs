@@ -4,10 +4,7 @@ use cubecl::prelude::*;
 
 use super::{Direction, FourierAxis, FourierKind};
 use crate::{
-    launch::{
-        cache::{Tables, prepare},
-        element_bytes,
-    },
+    launch::{cache::prepare, element_bytes, prepared::Tables},
     plan::{Request, Spectrum},
 };
 

@@ -12,8 +12,9 @@ use super::{
 use crate::{
     Error,
     launch::{
-        cache::{Prepared, Tables, prepare},
+        cache::prepare,
         memory::{Sink, Source},
+        prepared::{Prepared, Tables},
         rows::Rows,
         step::{Queue, Scratch},
         view::{View, ViewAxis},

@@ -10,8 +10,9 @@ use crate::{
     algebra::{LimbTable, Word},
     io::{Integers, WordsLaunch},
     launch::{
-        cache::{Prepared, Tables, prepare},
+        cache::prepare,
         flat::{Elements, Flat, list},
+        prepared::{Prepared, Tables},
         view::{Binding, View},
     },
     plan::Request,

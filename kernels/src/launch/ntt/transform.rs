@@ -14,9 +14,10 @@ use crate::{
     algebra::{NttLaunch, Word},
     io::WordsLaunch,
     launch::{
-        cache::{Prepared, Tables, prepare},
+        cache::prepare,
         check_power_of_two,
         grid::Grid,
+        prepared::{Prepared, Tables},
         view::{Binding, View, ViewAxis},
     },
     plan::{Request, Spectrum},

@@ -12,10 +12,11 @@ use crate::{
     Error,
     algebra::{Fixed, FixedLaunch, Rule},
     launch::{
-        cache::{Tables, prepare},
+        cache::prepare,
         check_arrays, check_len, check_power_of_two, compute_type,
         memory::{Memory, Weighted},
         new_array,
+        prepared::Tables,
         rows::{Rows, broadcast},
         sum::sum_rows,
         view::View,

@@ -13,9 +13,10 @@ use crate::{
     Error,
     algebra::{Matrices, MatricesLaunch},
     launch::{
-        cache::{Prepared, Tables, prepare},
+        cache::prepare,
         check_arrays, check_power_of_two, compute_type,
         grid::Grid,
+        prepared::{Prepared, Tables},
         rows::Rows,
         step::Queue,
         view::{View, table_arg},

@@ -6,10 +6,12 @@ mod fixed;
 mod gradient;
 mod learned;
 mod pass;
+mod product;
 mod table;
 
 pub use self::{
-    exact::{exact_product, exact_stages},
+    exact::exact_stages,
     fixed::{Base, Diagonal, FixedStages, diagonal_gradient, fixed_stages},
     learned::{LearnedStages, learned_gradients, learned_stages},
+    product::exact_product,
 };
