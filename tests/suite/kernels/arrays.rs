@@ -205,3 +205,21 @@ fn real_in_place(#[values(EVEN, ODD, PRIME, LONG)] len: usize) {
     assert_eq!(strays, forward.rows * (2 - len % 2));
     inverse.assert_transforms(&bins, samples);
 }
+
+#[test]
+fn in_place_the_spectrum_may_end_past_the_signals_handle() {
+    let case = Case {
+        kind: Kind::RealToComplex,
+        len: EVEN,
+        rows: 1,
+    };
+    let values = case.input();
+    let both = upload(&[to_f32(&values), vec![f32::NAN; 2]].concat());
+    let spare = both.size() - (EVEN * size_of::<f32>()) as u64;
+    let signal = DeviceArray::real(&both.clone().offset_end(spare), F32);
+    let spectrum = DeviceArray::interleaved(&both, F32);
+    case.launch(case.config(), [signal, spectrum], None)
+        .unwrap();
+    let bins = from_numbers(&case.shapes()[1], download::<f32>(&both));
+    case.assert_transforms(&values, bins);
+}

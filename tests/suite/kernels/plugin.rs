@@ -41,7 +41,10 @@ impl Call {
 }
 
 fn array(shape: &[usize], element: ElemType) -> TensorHandle {
-    let memory = client().empty(shape.iter().product::<usize>() * BYTES);
+    let bytes = shape.iter().product::<usize>() * BYTES;
+    let memory = client().empty(bytes);
+    // A runtime may round the size up.
+    let memory = memory.clone().offset_end(memory.size() - bytes as u64);
     TensorHandle::new_contiguous(shape.to_vec(), memory, element)
 }
 
@@ -307,7 +310,10 @@ fn unspoilt_calls_run_and_write_nothing_beside_their_operands() {
 #[test]
 fn an_operand_that_is_one_element_short() {
     let is_one_short = |error: &Error| matches!(*error, Error::ShortBuffer { needed, available } if needed == u128::from(available) + 4);
-    assert_all_refuse(|array| array.handle.offset_end = Some(4), is_one_short);
+    assert_all_refuse(
+        |array| array.handle = array.handle.clone().offset_end(4),
+        is_one_short,
+    );
     assert_all_refuse(|array| array.handle.offset_start = Some(4), is_one_short);
 }
 
