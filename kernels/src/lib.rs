@@ -30,6 +30,8 @@ pub use precision::Precision;
 
 /// What `burn-butterfly` calls. It is no part of this crate's API and changes without notice; the
 /// plugin depends on this exact version.
+///
+/// Each function checks all of its operands, and returns an [`Error`] rather than leave a buffer.
 #[doc(hidden)]
 pub mod plugin {
     pub use crate::algebra::Rule;

@@ -2,7 +2,7 @@
 
 use cubecl::{ir::FloatKind, prelude::*};
 
-/// `f32` or `f64`: the type of a transform's arithmetic and twiddles.
+/// `f32` or `f64`: the type of a transform's arithmetic and twiddles. It is sealed.
 pub trait Precision: Float + sealed::Element {}
 
 impl Precision for f32 {}

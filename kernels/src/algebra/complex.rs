@@ -13,6 +13,18 @@ use crate::tables::unit_root;
 pub type Pair<F> = Vector<F, Const<2>>;
 
 /// A complex number in a kernel.
+///
+/// # Example
+///
+/// ```
+/// # use cubecl::prelude::*;
+/// # use cubecl_butterfly::Complex;
+/// #[cube]
+/// fn correlated(a: Complex<f32>, b: Complex<f32>, len: f32) -> Complex<f32> {
+///     a.times(b.conj()).scaled(1.0f32 / len)
+/// }
+/// # fn main() {}
+/// ```
 #[derive(CubeType, Clone, Copy, Debug, PartialEq)]
 #[expand(derive(Clone, Copy))]
 pub struct Complex<F: Float> {

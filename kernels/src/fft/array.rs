@@ -19,6 +19,22 @@ use crate::{
 ///
 /// The element type is any float that the device has, or for an input any integer. It is converted
 /// to and from the plan's precision in registers.
+///
+/// Making one checks nothing: [`launch`](super::FftPlan::launch) does.
+///
+/// # Example
+///
+/// ```
+/// # use cubecl::{ir::FloatKind, prelude::*, server::Handle};
+/// # use cubecl_butterfly::{Error, fft::{DeviceArray, FftConfig}};
+/// # fn example(client: &Client, [stereo, re, im]: &[Handle; 3]) -> Result<(), Error> {
+/// let element = FloatKind::F32.into();
+/// // The left channel of stereo rows of 1024 frames.
+/// let left = DeviceArray::real(stereo, element).with_strides(2, 2048);
+/// let bins = DeviceArray::planar(re, im, element);
+/// FftConfig::new(1024, 8).real_to_complex::<f32>(client)?.launch(left, bins, None)?;
+/// # Ok(()) }
+/// ```
 #[derive(Clone, Debug)]
 pub struct DeviceArray {
     pub(super) buffers: Vec<Handle>,

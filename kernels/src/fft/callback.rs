@@ -20,7 +20,8 @@ use crate::{
 /// Supplies a transform's input. `V` is the plan's float type, or a [`Complex`] of it.
 ///
 /// Implement it in a `#[cube]` block, with [`LoadExpand`] in scope, for a type that derives
-/// `CubeType` and `CubeLaunch`. Its fields are your own buffers and scalars.
+/// `CubeType` and `CubeLaunch`. Its fields are your own buffers and scalars. The
+/// [module](super) has an example.
 #[cube]
 pub trait Load<V: CubeType>: LaunchArg + Send + Sync {
     /// Value `index` of `row`. Both are in range. A value may be asked for more than once, and
@@ -29,6 +30,27 @@ pub trait Load<V: CubeType>: LaunchArg + Send + Sync {
 }
 
 /// Takes a transform's output. It is implemented as [`Load`] is, with [`StoreExpand`] in scope.
+///
+/// # Example
+///
+/// ```
+/// # use cubecl::prelude::*;
+/// # use cubecl_butterfly::{Complex, fft::{Store, StoreExpand}};
+/// #[derive(CubeType, CubeLaunch)]
+/// struct Powers {
+///     powers: Box<[f32]>,
+///     pitch: usize,
+/// }
+///
+/// #[cube]
+/// impl Store<Complex<f32>> for Powers {
+///     fn store(&mut self, row: u32, index: u32, bin: Complex<f32>) {
+///         let place = row as usize * self.pitch + index as usize;
+///         self.powers[place] = bin.re * bin.re + bin.im * bin.im;
+///     }
+/// }
+/// # fn main() {}
+/// ```
 #[cube]
 pub trait Store<V: CubeType>: LaunchArg + Send + Sync {
     /// Called exactly once for each value of each row, in no stated order. Do not synchronise here.
@@ -41,7 +63,7 @@ pub struct Callback<C: LaunchArg> {
 }
 
 impl<C: LaunchArg> Callback<C> {
-    /// Takes the arguments that `CubeLaunch` derived for `C`.
+    /// Takes the arguments that `CubeLaunch` derived for `C`, as in the [module's example](super).
     ///
     /// # Safety
     ///

@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// Where a plan finds values of type `V`: a [`DeviceArray`], or a [`Callback`](super::Callback) that
-/// implements [`Load<V>`](super::Load).
+/// implements [`Load<V>`](super::Load). It is sealed.
 pub trait Input<V> {
     #[doc(hidden)]
     type Source: Source;
@@ -22,7 +22,7 @@ pub trait Input<V> {
 }
 
 /// Where a plan leaves values of type `V`: a [`DeviceArray`], or a [`Callback`](super::Callback) that
-/// implements [`Store<V>`](super::Store).
+/// implements [`Store<V>`](super::Store). It is sealed.
 pub trait Output<V> {
     #[doc(hidden)]
     type Sink: Sink;

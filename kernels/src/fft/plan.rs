@@ -54,6 +54,18 @@ impl FftConfig {
 
     /// Says how the input and the output lie in memory. It sets a [`DeviceArray`](super::DeviceArray)'s
     /// default strides; otherwise only speed depends on it.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// # use cubecl::prelude::*;
+    /// # use cubecl_butterfly::{Adjacent, Direction, Error, fft::FftConfig};
+    /// # fn example(client: &Client) -> Result<(), Error> {
+    /// // The 64 columns of a row-major matrix with 512 rows.
+    /// let config = FftConfig::new(512, 64).with_adjacent(Adjacent::Rows, Adjacent::Rows);
+    /// let plan = config.complex::<f32>(client, Direction::Forward)?;
+    /// # Ok(()) }
+    /// ```
     pub fn with_adjacent(self, input: Adjacent, output: Adjacent) -> Self {
         Self {
             adjacent: [input, output],
@@ -61,12 +73,25 @@ impl FftConfig {
         }
     }
 
-    /// Plans X\[k\] = Σ x\[j\]·exp(∓2πi·jk/`len`), from `len` values to `len` values.
+    /// Plans X\[k\] = Σ x\[j\]·exp(∓2πi·jk/`len`), from `rows` × `len` values to as many.
     ///
     /// # Errors
     ///
-    /// Here and in the other two: if `len` is not from 1 to 2^28, the device has no `F`, or the batch
-    /// is more than one launch takes.
+    /// [`Error::Length`] unless `len` is from 1 to 2^28, [`Error::ElementType`] if the device has no
+    /// `F`, and [`Error::TooLarge`] if the batch is more than one launch takes: at most 2^31 rows,
+    /// and fewer if a row takes several cubes.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// # use cubecl::prelude::*;
+    /// # use cubecl_butterfly::{Direction, Error, fft::FftConfig};
+    /// # fn example(client: &Client) -> Result<(), Error> {
+    /// let config = FftConfig::new(1000, 32);
+    /// let forward = config.complex::<f32>(client, Direction::Forward)?;
+    /// let inverse = config.with_scale(1e-3).complex::<f32>(client, Direction::Inverse)?;
+    /// # Ok(()) }
+    /// ```
     pub fn complex<F: Precision>(
         self,
         client: &Client,
@@ -75,7 +100,23 @@ impl FftConfig {
         self.plan(client, FourierKind::Complex, direction, F::ELEMENT)
     }
 
-    /// Plans the forward transform of `len` real samples, to its first `len / 2 + 1` bins.
+    /// Plans X\[k\] = Σ x\[j\]·exp(-2πi·jk/`len`), from `rows` × `len` real samples to the first
+    /// `len / 2 + 1` bins of each row.
+    ///
+    /// # Errors
+    ///
+    /// As for [`complex`](Self::complex).
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// # use cubecl::prelude::*;
+    /// # use cubecl_butterfly::{Error, fft::FftConfig};
+    /// # fn example(client: &Client) -> Result<(), Error> {
+    /// // From 32 × 400 samples to 32 × 201 bins.
+    /// let plan = FftConfig::new(400, 32).real_to_complex::<f32>(client)?;
+    /// # Ok(()) }
+    /// ```
     pub fn real_to_complex<F: Precision>(
         self,
         client: &Client,
@@ -86,8 +127,24 @@ impl FftConfig {
         self.plan(client, kind, Direction::Forward, F::ELEMENT)
     }
 
-    /// Plans the inverse transform of `len / 2 + 1` bins and their mirror images, to `len` real
-    /// samples. The imaginary parts of bin 0 and of an even length's last bin are ignored.
+    /// Plans x\[j\] = Σ X\[k\]·exp(2πi·jk/`len`), from `rows` × (`len / 2 + 1`) bins and their
+    /// mirror images to `rows` × `len` real samples. The imaginary parts of bin 0 and of an even
+    /// length's last bin are ignored.
+    ///
+    /// # Errors
+    ///
+    /// As for [`complex`](Self::complex).
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// # use cubecl::prelude::*;
+    /// # use cubecl_butterfly::{Error, fft::FftConfig};
+    /// # fn example(client: &Client) -> Result<(), Error> {
+    /// // From 32 × 201 bins back to the 32 × 400 samples that they came from.
+    /// let plan = FftConfig::new(400, 32).with_scale(1.0 / 400.0).complex_to_real::<f32>(client)?;
+    /// # Ok(()) }
+    /// ```
     pub fn complex_to_real<F: Precision>(
         self,
         client: &Client,
@@ -152,15 +209,33 @@ impl<I, O> FftPlan<I, O> {
     /// `scratch` is overwritten. Without it, a launch allocates what it needs. Give each stream its
     /// own: cubes signal to each other through it, so two launches that share it at once may not end.
     ///
-    /// The two may be one [`DeviceArray`](super::DeviceArray), to transform it in place. A real transform runs
-    /// in place between a real array and an interleaved one on the same buffer, if both have a
-    /// stride of 1 and their rows start together.
+    /// The ends may be one [`DeviceArray`](super::DeviceArray), to transform it in place. A real
+    /// transform runs in place between a real array and an interleaved one on the same buffer, if
+    /// both have a stride of 1 and their rows start together.
     ///
     /// # Errors
     ///
     /// Nothing is launched if an array is of the wrong kind or type, is misaligned, or reaches past
     /// its buffer; if the output overlaps itself, or the input other than in place; or if `scratch`
-    /// is shorter than [`scratch_bytes`](Self::scratch_bytes) or overlaps an array.
+    /// is shorter than [`scratch_bytes`](Self::scratch_bytes), starts off a multiple of 16 bytes, or
+    /// overlaps an array.
+    ///
+    /// # Panics
+    ///
+    /// If a buffer belongs to another device than the plan.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// # use cubecl::{ir::FloatKind, prelude::*, server::Handle};
+    /// # use cubecl_butterfly::{Direction, Error, fft::{DeviceArray, FftConfig}};
+    /// # fn example(client: &Client, values: &Handle) -> Result<(), Error> {
+    /// let plan = FftConfig::new(1 << 20, 4).complex::<f32>(client, Direction::Forward)?;
+    /// let scratch = client.empty(plan.scratch_bytes());
+    /// let array = DeviceArray::interleaved(values, FloatKind::F32.into());
+    /// plan.launch(array.clone(), array, Some(&scratch))?;
+    /// # Ok(()) }
+    /// ```
     pub fn launch(
         &self,
         input: impl Input<I>,

@@ -18,6 +18,28 @@ use crate::{
 /// The kernel fails to compile unless it is launched with the plan's
 /// [`cube_dim`](super::CubePlan::cube_dim). Every unit of a cube must reach each call of
 /// [`forward`](Self::forward) or [`inverse`](Self::inverse).
+///
+/// The [module](super) has a whole kernel, with its launch.
+///
+/// # Example
+///
+/// ```
+/// # use cubecl::prelude::*;
+/// # use cubecl_butterfly::in_kernel::{CubeTransform, Ntt};
+/// /// The product of a polynomial with itself, from and to the signal's places.
+/// #[cube]
+/// fn square(ntt: &CubeTransform<Ntt<u32>>, coefficients: Sequence<u32>) -> Sequence<u32> {
+///     let mut workspace = ntt.workspace();
+///     let bins = ntt.forward(coefficients, &mut workspace);
+///     let mut squares = Sequence::new();
+///     #[unroll]
+///     for slot in 0..bins.len() {
+///         squares.push(ntt.multiply(bins[slot], bins[slot]));
+///     }
+///     ntt.inverse(squares, &mut workspace)
+/// }
+/// # fn main() {}
+/// ```
 #[derive(CubeType, CubeLaunch)]
 pub struct CubeTransform<K: Kind> {
     pub(super) kind: K,
@@ -87,6 +109,8 @@ impl<K: Kind> CubeTransform<K> {
     /// From a value for each of the [`signal_places`](Self::signal_places) to one for each of the
     /// [`spectrum_places`](Self::spectrum_places).
     ///
+    /// # Panics
+    ///
     /// The kernel fails to compile if the number of values is wrong, or the workspace too small.
     pub fn forward(
         &self,
@@ -108,6 +132,10 @@ impl<K: Kind> CubeTransform<K> {
     }
 
     /// The way back from [`forward`](Self::forward). Each [`Kind`] says whether it is scaled.
+    ///
+    /// # Panics
+    ///
+    /// As for [`forward`](Self::forward).
     pub fn inverse(
         &self,
         spectrum: Sequence<K::Value>,

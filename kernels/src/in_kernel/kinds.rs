@@ -37,7 +37,7 @@ pub trait Arithmetic: LaunchArg + Send + Sync + Sized {
 }
 
 /// [`Fft`], [`Fwht`] or [`Ntt`]. What a kind `K` transforms is `K::Value`: a [`Complex`], a float
-/// or a word.
+/// or a word. It is sealed.
 pub trait Kind: Arithmetic {
     #[doc(hidden)]
     fn kind(prepared: &Prepared, tables: &Tables) -> RuntimeArg<Self>;

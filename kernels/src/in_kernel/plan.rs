@@ -63,12 +63,23 @@ impl CubeConfig {
         }
     }
 
-    /// Plans a Fourier transform.
+    /// Plans an [`Fft`] of each row.
     ///
     /// # Errors
     ///
-    /// If the device has no `F`, the rows do not fit a cube, or the length has a prime factor above
-    /// 31 (13 in `f64`).
+    /// If the device has no `F`, the rows do not fit a cube, or the length is 0 or has a prime factor
+    /// above 31 (13 in `f64`).
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// # use cubecl::prelude::*;
+    /// # use cubecl_butterfly::{Error, in_kernel::CubeConfig};
+    /// # fn example(client: &Client) -> Result<(), Error> {
+    /// let plan = CubeConfig::new(400).with_rows(4).fft::<f32>(client)?;
+    /// let cubes = CubeCount::new_1d(1000usize.div_ceil(plan.rows()) as u32);
+    /// # Ok(()) }
+    /// ```
     pub fn fft<F: Precision>(self, client: &Client) -> Result<CubePlan<Fft<F>>, Error> {
         check_len(self.len)?;
         let compute = compute_type(client, F::ELEMENT)?;
@@ -81,11 +92,21 @@ impl CubeConfig {
         )
     }
 
-    /// Plans a Walsh-Hadamard transform.
+    /// Plans an [`Fwht`] of each row.
     ///
     /// # Errors
     ///
     /// If the device has no `F`, the rows do not fit a cube, or the length is no power of two.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// # use cubecl::prelude::*;
+    /// # use cubecl_butterfly::{Error, in_kernel::CubeConfig};
+    /// # fn example(client: &Client) -> Result<(), Error> {
+    /// let plan = CubeConfig::new(4096).fwht::<f32>(client)?;
+    /// # Ok(()) }
+    /// ```
     pub fn fwht<F: Precision>(self, client: &Client) -> Result<CubePlan<Fwht<F>>, Error> {
         check_power_of_two(self.len)?;
         let bytes = compute_type(client, F::ELEMENT)?.size();
@@ -98,12 +119,23 @@ impl CubeConfig {
         )
     }
 
-    /// Plans a number-theoretic transform on 32-bit words.
+    /// Plans an [`Ntt`] of each row, on 32-bit words.
     ///
     /// # Errors
     ///
     /// If the rows do not fit a cube, the length is no power of two, the modulus is no odd prime
     /// below 2^31, the root's order is not the length, or the shift is zero.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// # use cubecl::prelude::*;
+    /// # use cubecl_butterfly::{Error, in_kernel::{CubeConfig, NttRoots}};
+    /// # fn example(client: &Client) -> Result<(), Error> {
+    /// // 3 has order 256 modulo 257.
+    /// let plan = CubeConfig::new(256).ntt32(client, NttRoots::new(257, 3))?;
+    /// # Ok(()) }
+    /// ```
     pub fn ntt32(self, client: &Client, roots: NttRoots) -> Result<CubePlan<Ntt<u32>>, Error> {
         check_power_of_two(self.len)?;
         let (tables, bytes) = (Tables::Ntt(roots.check(self.len)?), size_of::<u32>());
@@ -163,6 +195,19 @@ impl<K: Kind> CubePlan<K> {
 
     /// The row and the index of each of a unit's values of the signal, as
     /// [`CubeTransform::signal_places`] gives them on the device. A spare value has none.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// # use cubecl::prelude::*;
+    /// # use cubecl_butterfly::{Error, in_kernel::CubeConfig};
+    /// # fn example(client: &Client) -> Result<(), Error> {
+    /// let plan = CubeConfig::new(400).fft::<f32>(client)?;
+    /// let units = 0..plan.cube_dim().x as usize;
+    /// let held = units.flat_map(|unit| plan.signal_places(unit)).flatten();
+    /// assert_eq!(held.count(), plan.rows() * 400);
+    /// # Ok(()) }
+    /// ```
     pub fn signal_places(&self, unit: usize) -> Vec<Option<(usize, usize)>> {
         places(End::signal(self.pass()), unit)
     }
@@ -245,6 +290,17 @@ impl UnitPlan<Ntt<u32>> {
     /// # Errors
     ///
     /// If `len` is not 2, 4, 8, 16 or 32, or `roots` is refused as by [`CubeConfig::ntt32`].
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// # use cubecl::prelude::*;
+    /// # use cubecl_butterfly::{Error, in_kernel::{NttRoots, UnitPlan}};
+    /// # fn example(client: &Client) -> Result<(), Error> {
+    /// // 2 has order 8 modulo 17.
+    /// let plan = UnitPlan::ntt32(client, 8, NttRoots::new(17, 2))?;
+    /// # Ok(()) }
+    /// ```
     pub fn ntt32(client: &Client, len: usize, roots: NttRoots) -> Result<Self, Error> {
         if !matches!(len, 2 | 4 | 8 | 16 | 32) {
             return Err(Error::Length {

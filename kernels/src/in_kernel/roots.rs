@@ -6,6 +6,17 @@ use crate::{
 };
 
 /// X\[k\] = Σ x\[j\]·(`shift`·`root`^k)^j modulo a prime.
+///
+/// Making one checks nothing: a plan does.
+///
+/// # Example
+///
+/// ```
+/// # use cubecl_butterfly::in_kernel::NttRoots;
+/// // Modulo 17, 2 has order 8, and is the square of 6.
+/// let cyclic = NttRoots::new(17, 2);
+/// let negacyclic = cyclic.with_shift(6);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NttRoots {
     modulus: u64,

@@ -26,7 +26,26 @@ const MAX_LEN: usize = 64;
 
 /// X\[k\] = Σ x\[j\]·exp(-2πi·jk/n), in natural order, with constant twiddles.
 ///
+/// # Panics
+///
 /// The kernel fails to compile unless there are 1 to 64 values.
+///
+/// # Example
+///
+/// ```
+/// # use cubecl::prelude::*;
+/// # use cubecl_butterfly::{Complex, in_kernel};
+/// #[cube]
+/// fn spectrum(samples: &[f32], first: usize) -> Sequence<Complex<f32>> {
+///     let mut signal = Sequence::new();
+///     #[unroll]
+///     for index in 0..12usize {
+///         signal.push(Complex::<f32>::new(samples[first + index], 0.0));
+///     }
+///     in_kernel::fft::<f32>(signal)
+/// }
+/// # fn main() {}
+/// ```
 #[cube]
 pub fn fft<F: Float>(signal: Sequence<Complex<F>>) -> Sequence<Complex<F>> {
     let len = signal.len().comptime();
@@ -39,14 +58,48 @@ pub fn fft<F: Float>(signal: Sequence<Complex<F>>) -> Sequence<Complex<F>> {
 }
 
 /// [`fft()`] with the other sign. It is not scaled: after both, each value is n times what it was.
+///
+/// # Panics
+///
+/// As for [`fft()`].
+///
+/// # Example
+///
+/// ```
+/// # use cubecl::prelude::*;
+/// # use cubecl_butterfly::{Complex, in_kernel};
+/// #[cube]
+/// fn times_len(signal: Sequence<Complex<f32>>) -> Sequence<Complex<f32>> {
+///     in_kernel::ifft::<f32>(in_kernel::fft::<f32>(signal))
+/// }
+/// # fn main() {}
+/// ```
 #[cube]
 pub fn ifft<F: Float>(spectrum: Sequence<Complex<F>>) -> Sequence<Complex<F>> {
     swapped::<F>(&fft::<F>(swapped::<F>(&spectrum)))
 }
 
-/// The Walsh-Hadamard transform in Sylvester order, not scaled.
+/// X\[k\] = Σ ±x\[j\], with a minus where j and k share an odd number of bits: the Walsh-Hadamard
+/// transform in Sylvester order, not scaled.
+///
+/// # Panics
 ///
 /// The kernel fails to compile unless the number of values is a power of two, at most 64.
+///
+/// # Example
+///
+/// ```
+/// # use cubecl::prelude::*;
+/// # use cubecl_butterfly::in_kernel;
+/// #[cube]
+/// fn sum_and_difference(a: f32, b: f32) -> Sequence<f32> {
+///     let mut pair = Sequence::new();
+///     pair.push(a);
+///     pair.push(b);
+///     in_kernel::fwht::<f32>(pair)
+/// }
+/// # fn main() {}
+/// ```
 #[cube]
 pub fn fwht<F: Float>(signal: Sequence<F>) -> Sequence<F> {
     let len = signal.len().comptime();
@@ -77,6 +130,25 @@ pub fn fwht<F: Float>(signal: Sequence<F>) -> Sequence<F> {
 }
 
 /// A kernel argument for an [`Ntt`] in one unit, from [`UnitPlan::arg`](super::UnitPlan::arg).
+///
+/// # Example
+///
+/// ```
+/// # use cubecl::prelude::*;
+/// # use cubecl_butterfly::in_kernel::{Ntt, UnitTransform};
+/// /// The product of a polynomial with itself.
+/// #[cube]
+/// fn square(ntt: &UnitTransform<Ntt<u32>>, coefficients: Sequence<u32>) -> Sequence<u32> {
+///     let bins = ntt.forward(coefficients);
+///     let mut squares = Sequence::new();
+///     #[unroll]
+///     for bin in 0..bins.len() {
+///         squares.push(ntt.multiply(bins[bin], bins[bin]));
+///     }
+///     ntt.inverse(squares)
+/// }
+/// # fn main() {}
+/// ```
 #[derive(CubeType, CubeLaunch)]
 pub struct UnitTransform<K: Kind> {
     pub(super) tile: CubeTransform<K>,
@@ -86,12 +158,18 @@ pub struct UnitTransform<K: Kind> {
 impl UnitTransform<Ntt<u32>> {
     /// From coefficients to bins, in natural order.
     ///
+    /// # Panics
+    ///
     /// The kernel fails to compile unless there are as many values as the plan's length.
     pub fn forward(&self, signal: Sequence<u32>) -> Sequence<u32> {
         self.run(&signal, true)
     }
 
     /// From bins to coefficients, including 1/n.
+    ///
+    /// # Panics
+    ///
+    /// As for [`forward`](Self::forward).
     pub fn inverse(&self, spectrum: Sequence<u32>) -> Sequence<u32> {
         self.run(&spectrum, false)
     }
