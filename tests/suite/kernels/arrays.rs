@@ -215,8 +215,7 @@ fn in_place_the_spectrum_may_end_past_the_signals_handle() {
     };
     let values = case.input();
     let both = upload(&[to_f32(&values), vec![f32::NAN; 2]].concat());
-    let spare = both.size() - (EVEN * size_of::<f32>()) as u64;
-    let signal = DeviceArray::real(&both.clone().offset_end(spare), F32);
+    let signal = DeviceArray::real(&both.clone().offset_end(8), F32);
     let spectrum = DeviceArray::interleaved(&both, F32);
     case.launch(case.config(), [signal, spectrum], None)
         .unwrap();

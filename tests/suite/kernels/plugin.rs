@@ -41,10 +41,7 @@ impl Call {
 }
 
 fn array(shape: &[usize], element: ElemType) -> TensorHandle {
-    let bytes = shape.iter().product::<usize>() * BYTES;
-    let memory = client().empty(bytes);
-    // A runtime may round the size up.
-    let memory = memory.clone().offset_end(memory.size() - bytes as u64);
+    let memory = client().empty(shape.iter().product::<usize>() * BYTES);
     TensorHandle::new_contiguous(shape.to_vec(), memory, element)
 }
 
