@@ -18,28 +18,41 @@
 //! assert_eq!(cache::bytes(&device), 0);
 //! ```
 
+use burn::backend::DispatchDevice;
 use burn::tensor::Device;
 
-use crate::cpu;
+use crate::{cpu, features};
 
 /// The memory that the cache of `device` holds, in bytes.
+///
+/// A remote device's cache is its server's. For one of those this counts the CPU cache of this process.
+///
+/// # Panics
+///
+/// If this crate's feature for the device's backend is off.
 pub fn bytes(device: &Device) -> u64 {
-    match device.clone().without_autodiff().as_dispatch() {
+    match owner(device) {
         #[cfg(feature = "_gpu")]
-        burn::backend::DispatchDevice::Cube(gpu) => {
-            cubecl_butterfly::plugin::cache_bytes(&gpu.client())
-        }
+        DispatchDevice::Cube(gpu) => cubecl_butterfly::plugin::cache_bytes(&gpu.client()),
         _ => cpu::cache::bytes(),
     }
 }
 
-/// Empties the cache of `device`. Compiled kernels belong to Burn, and stay.
+/// Empties the cache that [`bytes`] counts. Compiled kernels belong to Burn, and stay.
+///
+/// # Panics
+///
+/// If this crate's feature for the device's backend is off.
 pub fn clear(device: &Device) {
-    match device.clone().without_autodiff().as_dispatch() {
+    match owner(device) {
         #[cfg(feature = "_gpu")]
-        burn::backend::DispatchDevice::Cube(gpu) => {
-            cubecl_butterfly::plugin::clear_cache(&gpu.client())
-        }
+        DispatchDevice::Cube(gpu) => cubecl_butterfly::plugin::clear_cache(&gpu.client()),
         _ => cpu::cache::clear(),
     }
+}
+
+fn owner(device: &Device) -> DispatchDevice {
+    let device = device.clone().without_autodiff().as_dispatch().clone();
+    features::require(&device);
+    device
 }

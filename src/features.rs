@@ -3,7 +3,7 @@
 //! Cargo lets a program turn on a backend in Burn alone. Burn's dispatch would then say only that
 //! the backend is unsupported.
 
-use burn::backend::{DispatchDevice, DispatchTensor, DispatchTensorKind, TensorMetadata};
+use burn::backend::DispatchDevice;
 
 /// Burn's name for each kind of device, and the feature for it. Without that feature the device's
 /// type cannot be named here, so its `Debug` text is all there is to go by.
@@ -18,37 +18,25 @@ const FEATURES: [(&str, &str); 8] = [
     ("Flex(", "flex"),
 ];
 
-/// Passes `tensor` on if this build serves its backend.
+/// Panics unless this build serves `device`.
 #[track_caller]
-pub fn served(tensor: DispatchTensor) -> DispatchTensor {
-    if !is_served(&tensor.kind) {
-        refuse(&tensor.device());
-    }
-    tensor
-}
-
-fn is_served(kind: &DispatchTensorKind) -> bool {
-    match kind {
-        DispatchTensorKind::Autodiff(inner) => is_served(inner),
+pub fn require(device: &DispatchDevice) {
+    match device {
+        DispatchDevice::Autodiff(device) => require(device),
         #[cfg(feature = "flex")]
-        DispatchTensorKind::Flex(_) => true,
+        DispatchDevice::Flex(_) => {}
         #[cfg(feature = "ndarray")]
-        DispatchTensorKind::NdArray(_) => true,
+        DispatchDevice::NdArray(_) => {}
         #[cfg(feature = "_gpu")]
-        DispatchTensorKind::Cube(_) => true,
+        DispatchDevice::Cube(_) => {}
         #[cfg(feature = "remote")]
-        DispatchTensorKind::Remote(_) => true,
+        DispatchDevice::Remote(_) => {}
         #[allow(
             unreachable_patterns,
             reason = "Burn may have more backends than this build"
         )]
-        _ => false,
+        _ => panic!("{}", advice(&format!("{device:?}"))),
     }
-}
-
-#[track_caller]
-pub fn refuse(device: &DispatchDevice) -> ! {
-    panic!("{}", advice(&format!("{device:?}")))
 }
 
 fn advice(device: &str) -> String {

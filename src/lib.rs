@@ -49,6 +49,7 @@
 //!   accepted. Constructors whose parameters may come from a file, such as
 //!   [`ntt::NttConfig::init`] and [`hadamard::Hadamard::new`], return an [`Error`].
 
+mod arguments;
 mod backends;
 pub mod butterfly;
 pub mod cache;
@@ -62,7 +63,6 @@ pub mod filter;
 pub mod hadamard;
 mod map;
 pub mod nn;
-mod norm;
 pub mod ntt;
 mod operand;
 mod ops;
@@ -72,9 +72,9 @@ pub mod remote;
 pub mod stft;
 pub mod zeta;
 
+pub use arguments::Norm;
 pub use complex::ComplexTensor;
 pub use error::Error;
-pub use norm::Norm;
 
 /// Runs the README's example as a doctest.
 #[cfg(doctest)]

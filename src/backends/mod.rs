@@ -1,4 +1,6 @@
 //! One thin adapter for each of Burn's backends: its implementation of [`crate::ops::Execute`].
+//!
+//! That of remote devices is in `remote`, with the protocol that it speaks.
 
 mod autodiff;
 #[cfg(feature = "_gpu")]
@@ -11,5 +13,3 @@ mod flex;
 mod fusion;
 #[cfg(feature = "ndarray")]
 mod ndarray;
-#[cfg(feature = "remote")]
-mod router;

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use super::filter::with_len;
 use super::{WordType, convolution_map, extent};
 use crate::Error;
-use crate::filter::Mode;
+use crate::arguments::Mode;
 use crate::map::{ExactConvolution, ExactMap, Limb, MAX_NTT_LEN, Operand, field};
 
 /// The three largest primes below 2^62 that are 1 modulo 2^28. Each is above 2^61.

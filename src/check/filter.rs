@@ -1,7 +1,7 @@
 //! Checks the arguments of a filter or a convolution, and describes it.
 
 use super::{MAX_LEN, axis, elements, extent, length};
-use crate::filter::Mode;
+use crate::arguments::Mode;
 use crate::map::{BilinearMap, Convolution, Filter, Form, Operand};
 
 /// The argument `x` filtered by `response`. The caller must cut `x` to the map's signal, and must

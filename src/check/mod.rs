@@ -132,12 +132,6 @@ pub(crate) fn extent(
     elements(function, origin, shape);
 }
 
-/// [`extent`] along one axis, with no argument named.
-#[track_caller]
-fn row_count(function: &str, shape: &[usize], dim: usize) {
-    extent(function, "", shape, [dim]);
-}
-
 fn described(shape: &[usize], origin: &str) -> String {
     match origin {
         "" => format!("shape {shape:?}"),
@@ -157,8 +151,4 @@ fn note_on_empty(shape: &[usize]) -> &'static str {
 fn filled_product<'a>(lens: impl IntoIterator<Item = &'a usize>) -> u64 {
     let filled = lens.into_iter().map(|&len| len.max(1) as u64);
     filled.fold(1, u64::saturating_mul)
-}
-
-fn product<'a>(lens: impl IntoIterator<Item = &'a usize>) -> usize {
-    lens.into_iter().copied().fold(1, usize::saturating_mul)
 }

@@ -1,8 +1,8 @@
 //! Checks the arguments of a short-time Fourier transform, and describes it.
 
 use super::{MAX_SAMPLES, extent, length};
+use crate::arguments::{Padding, StftConfig};
 use crate::map::{BilinearMap, Form, Frames, Operand};
-use crate::stft::{Padding, StftConfig};
 
 /// Where the windows' squares sum to less than this, the inverse is 0. PyTorch refuses the call.
 pub(crate) const MIN_ENVELOPE: f64 = 1e-11;

@@ -2,7 +2,6 @@
 
 use super::{MAX_LEN, MAX_ROWS, axis, broadcast, described, extent, filled_product, note_on_empty};
 use crate::Norm;
-use crate::hadamard::Hadamard;
 use crate::map::{
     BilinearMap, Direction, Form, HadamardShape, LinearMap, Operand, Rotation, Transform,
 };
@@ -41,13 +40,13 @@ pub(crate) fn hadamard_map(
 #[track_caller]
 pub(crate) fn matrix_map(
     function: &str,
-    matrix: &Hadamard,
+    (n, matrix): (usize, &HadamardShape),
     shape: &[usize],
     dim: isize,
     norm: Norm,
     direction: Direction,
 ) -> LinearMap {
-    let (dim, n) = (axis(function, shape, dim), matrix.length());
+    let dim = axis(function, shape, dim);
     assert!(
         shape[dim] == n,
         "{function}: `x` with shape {shape:?} has length {} along axis {dim}; it must be the \
@@ -62,11 +61,10 @@ pub(crate) fn matrix_map(
 #[track_caller]
 pub(crate) fn rotation_map(
     function: &str,
-    matrix: &Hadamard,
+    (n, matrix): (usize, &HadamardShape),
     input: &[usize],
     direction: Direction,
 ) -> BilinearMap {
-    let n = matrix.length();
     assert!(
         input.last() == Some(&n),
         "{function}: `input` has shape {input:?}; it must be [..., {n}]"
@@ -92,14 +90,14 @@ pub(crate) fn rotation_map(
 #[track_caller]
 fn directed(
     function: &str,
-    matrix: &Hadamard,
+    matrix: &HadamardShape,
     (origin, shape): (&str, &[usize]),
     dim: usize,
     norm: Norm,
     direction: Direction,
 ) -> (HadamardShape, f64) {
     extent(function, origin, shape, [dim]);
-    let (block, shortest) = (matrix.block_length(), matrix.shape().shortest_row());
+    let (block, shortest) = (matrix.block, matrix.shortest_row());
     assert!(
         filled_product(shape) / shortest as u64 <= MAX_ROWS as u64,
         "{function}: {} has too many elements for blocks of {block}; a call takes at most \
@@ -108,8 +106,8 @@ fn directed(
         note_on_empty(shape),
     );
     let blocks = match direction {
-        Direction::Forward => matrix.shape().clone(),
-        Direction::Inverse => matrix.shape().transposed(),
+        Direction::Forward => matrix.clone(),
+        Direction::Inverse => matrix.transposed(),
     };
     (blocks, norm.scale(direction, block as f64))
 }

@@ -4,8 +4,8 @@ use ndarray::{Array, ArrayView, AsArray, Axis, Dimension, Slice};
 use num_complex::Complex;
 
 use super::{Real, with_rank};
+use crate::arguments::Mode;
 use crate::check::{convolution_map, filter_map};
-use crate::filter::Mode;
 use crate::map::{Filter, Operand};
 
 /// Multiplies the spectrum of `x` along `dim` by `response`: `irfft(rfft(x, n)·response, n)`, cut

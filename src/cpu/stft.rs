@@ -4,10 +4,10 @@ use ndarray::{Array2, Array3, ArrayD, ArrayViewD, AsArray, Ix1, Ix2, Ix3};
 use num_complex::Complex;
 
 use super::{Float, Real, bilinear, with_rank};
+use crate::arguments::StftConfig;
 use crate::check::{MIN_ENVELOPE, envelope_map, istft_map, stft_map};
 use crate::map::{BilinearMap, Operand};
 use crate::ops::parts;
-use crate::stft::StftConfig;
 
 /// The spectrum of each frame of `x`, from `[batch, samples]` to `[batch, n_fft/2 + 1, frames]`:
 /// X\[k, f\] = Σ w\[j\]·x\[f·`hop_length` + j\]·exp(-2πi·jk/`n_fft`).

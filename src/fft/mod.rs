@@ -21,7 +21,6 @@
 //! no limit.
 
 mod frequencies;
-mod lengths;
 mod many_axes;
 mod one_axis;
 mod shift;
@@ -29,10 +28,10 @@ mod shift;
 use burn::tensor::{AsIndex, Tensor};
 
 pub use self::frequencies::{fftfreq, rfftfreq};
-pub use self::lengths::next_fast_len;
 pub use self::many_axes::{fft2, fftn, ifft2, ifftn, irfft2, irfftn, rfft2, rfftn};
 pub use self::one_axis::{fft, hfft, ifft, ihfft, irfft, rfft, rfft_int};
 pub use self::shift::{Shiftable, fftshift, ifftshift};
+pub use crate::arguments::next_fast_len;
 use crate::check::{Axes, Fourier, fourier_map};
 use crate::{ComplexTensor, Norm, operand, ops};
 

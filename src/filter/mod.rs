@@ -11,11 +11,9 @@
 //!
 //! The [limits of a transform](crate::fft#limits) apply to the shape that the arguments broadcast to.
 
-mod mode;
-
 use burn::tensor::{AsIndex, DType, Tensor};
 
-pub use self::mode::Mode;
+pub use crate::arguments::Mode;
 use crate::check::{convolution_map, filter_map};
 use crate::map::{BilinearMap, Convolution, Filter, Form, Operand};
 use crate::precision::widen;

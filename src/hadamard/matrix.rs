@@ -3,10 +3,9 @@
 use burn::tensor::{AsIndex, Tensor};
 use ndarray::{AsArray, Ix2};
 
-use super::base::checked_base;
-use super::paley::{self, MAX_ORDER};
+use super::paley;
 use crate::check::{self, MAX_LEN};
-use crate::map::{Base, Direction, HadamardShape};
+use crate::map::{Base, Direction, HadamardShape, MAX_ORDER, checked_base};
 use crate::{Error, Norm, operand, ops};
 
 /// The matrix H = H_K ⊗ H_(2^m) of order n = K·2^m, or several of them down a diagonal.
@@ -264,8 +263,9 @@ impl Hadamard {
         )
     }
 
-    pub(crate) fn shape(&self) -> &HadamardShape {
-        &self.shape
+    /// The length of the axis, and the blocks along it.
+    pub(crate) fn blocks(&self) -> (usize, &HadamardShape) {
+        (self.length, &self.shape)
     }
 
     fn whole(n: usize, base: Option<Base>) -> Self {
@@ -285,7 +285,7 @@ impl Hadamard {
         direction: Direction,
     ) -> Tensor<D> {
         operand::float(function, "x", &x);
-        let map = check::matrix_map(function, self, &x.dims(), dim, norm, direction);
+        let map = check::matrix_map(function, self.blocks(), &x.dims(), dim, norm, direction);
         ops::real_to_real(&map, x)
     }
 }

@@ -3,7 +3,6 @@
 //! [`fwht`] takes floats and a power of two, and [`Hadamard`] takes other lengths, such as the
 //! widths of language models. [`fwht_int`] and [`fwht_mod`] are exact.
 
-mod base;
 mod integer;
 mod matrix;
 mod paley;

@@ -5,8 +5,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::map::Base;
 
-pub(super) const MAX_ORDER: usize = 1024;
-
 /// The matrix of this order, if either construction reaches it.
 ///
 /// Every matrix is kept, so that equal orders share one table on a GPU. All of them together take
@@ -117,6 +115,7 @@ mod tests {
     use ndarray::{Array2, aview1};
 
     use super::*;
+    use crate::map::MAX_ORDER;
 
     #[test]
     fn every_order_in_reach_is_orthogonal() {

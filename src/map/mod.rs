@@ -3,6 +3,7 @@
 //! A description is checked once, where the call is made. Backends trust it, so nothing fails
 //! later inside Burn's deferred execution.
 
+mod base;
 mod bilinear;
 mod exact;
 pub mod field;
@@ -10,6 +11,7 @@ mod linear;
 mod stages;
 mod sums;
 
+pub use base::{Base, MAX_ORDER, checked_base};
 pub use bilinear::{BilinearMap, Convolution, Filter, Form, Frames, Operand, Rotation};
 pub use exact::{
     ElementOp, ExactConvolution, ExactMap, ExactOp, ExactStage, Limb, MAX_LIMBS, MAX_NTT_LEN,
@@ -17,4 +19,4 @@ pub use exact::{
 };
 pub use linear::{Direction, LinearMap, MapAxis, Transform};
 pub use stages::{StageMap, StrideOrder};
-pub use sums::{Base, HadamardShape, Zeta};
+pub use sums::{HadamardShape, Zeta};

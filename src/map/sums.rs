@@ -1,36 +1,6 @@
 //! Transforms whose stages only add and subtract.
 
-use std::fmt;
-use std::sync::Arc;
-
-/// A Hadamard matrix of order K, from 2 to 1024.
-#[derive(Clone, PartialEq, Eq)]
-#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(
-    feature = "remote",
-    serde(
-        into = "crate::remote::PackedBase",
-        try_from = "crate::remote::PackedBase"
-    )
-)]
-pub struct Base {
-    pub order: usize,
-    /// K×K, row-major, each 1 or -1. Clones share it, so its address can key a cache.
-    pub signs: Arc<[i8]>,
-    /// Whether the matrix meant is the transpose of `signs`.
-    pub transposed: bool,
-}
-
-/// Leaves out the signs, of which there may be a million.
-impl fmt::Debug for Base {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter
-            .debug_struct("Base")
-            .field("order", &self.order)
-            .field("transposed", &self.transposed)
-            .finish_non_exhaustive()
-    }
-}
+use super::Base;
 
 /// An axis as a run of blocks, each multiplied by `base` ⊗ H_(2^m), with H in Sylvester order.
 #[derive(Clone, Debug, PartialEq, Eq)]

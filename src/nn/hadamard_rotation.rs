@@ -159,7 +159,7 @@ impl HadamardRotation {
         direction: Direction,
     ) -> Tensor<D> {
         operand::float(function, "input", &input);
-        let map = check::rotation_map(function, &self.matrix, &input.dims(), direction);
+        let map = check::rotation_map(function, self.matrix.blocks(), &input.dims(), direction);
         let (signs, scale) = (self.signs.val(), self.scale.as_ref().map(Param::val));
         // Burn's records check a tensor's shape but not its kind, so signs may arrive as floats.
         assert!(

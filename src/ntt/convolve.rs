@@ -4,8 +4,8 @@ use burn::tensor::{AsIndex, DType, Int, Tensor};
 
 use super::NttConfig;
 use super::call::expanded;
+use crate::arguments::Mode;
 use crate::check::{self, IntegerConvolution};
-use crate::filter::Mode;
 use crate::{Error, operand, ops};
 
 /// The convolution of integers along `dim`: `y[t] = Σ x[t - j]·kernel[j]`, of which `mode` picks a

@@ -2,7 +2,7 @@
 
 mod execute;
 
-use burn::backend::{Dispatch, DispatchTensor};
+use burn::backend::{Dispatch, DispatchTensor, TensorMetadata};
 use burn::tensor::kind::Basic;
 use burn::tensor::{Int, Tensor};
 
@@ -113,5 +113,7 @@ pub fn stages<const D: usize, const W: usize>(
 }
 
 fn lower<const D: usize, K: Basic>(tensor: Tensor<D, K>) -> DispatchTensor {
-    features::served(tensor.into_dispatch())
+    let tensor = tensor.into_dispatch();
+    features::require(&tensor.device());
+    tensor
 }

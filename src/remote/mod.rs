@@ -6,8 +6,8 @@
 //! A server checks each request before it runs it. It does not check who sent it, how much memory
 //! it will take, or Burn's own operations, so serve only clients that you trust.
 
-mod base;
 mod client;
+mod router;
 mod server;
 mod validate;
 mod wire;
@@ -15,8 +15,6 @@ mod wire;
 use burn_ir::{BackendIr, CustomOpIr, HandleContainer};
 use burn_router::CustomOpRegistry;
 
-pub(crate) use self::base::PackedBase;
-pub(crate) use self::client::request;
 use crate::backends::custom::RUN;
 use crate::ops::Execute;
 

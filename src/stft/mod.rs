@@ -6,11 +6,9 @@
 //! The [limits of a transform](crate::fft#limits) apply to the signals, and to their frames as a
 //! tensor of shape `[batch, frames, n_fft]`.
 
-mod config;
-
 use burn::tensor::{Int, Tensor, s};
 
-pub use self::config::{Padding, StftConfig};
+pub use crate::arguments::{Padding, StftConfig};
 use crate::check::{MIN_ENVELOPE, envelope_map, istft_map, stft_map};
 use crate::map::{BilinearMap, Operand};
 use crate::precision::widen;

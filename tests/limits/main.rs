@@ -5,6 +5,7 @@
 
 #![cfg(feature = "flex")]
 
+mod exact;
 mod floats;
 mod scaling;
 

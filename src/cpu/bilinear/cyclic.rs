@@ -7,9 +7,9 @@ use ndarray::{ArrayD, ArrayViewD, Axis, Zip};
 use num_complex::Complex;
 
 use super::product::product;
+use crate::arguments::next_fast_len;
 use crate::cpu::rows::{Pass, map_rows};
 use crate::cpu::{Float, fourier};
-use crate::fft::next_fast_len;
 use crate::map::{BilinearMap, Convolution, Direction, Filter, MapAxis, Operand, Transform};
 
 type Spectra<F> = ArrayD<Complex<F>>;

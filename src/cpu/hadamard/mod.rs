@@ -100,7 +100,7 @@ pub fn hadamard<'a, F: Real, D: Dimension>(
     let x = x.into().into_dyn();
     let map = matrix_map(
         "cpu::hadamard",
-        matrix,
+        matrix.blocks(),
         x.shape(),
         dim,
         norm,
@@ -137,7 +137,7 @@ pub fn inverse_hadamard<'a, F: Real, D: Dimension>(
     let x = x.into().into_dyn();
     let map = matrix_map(
         "cpu::inverse_hadamard",
-        matrix,
+        matrix.blocks(),
         x.shape(),
         dim,
         norm,

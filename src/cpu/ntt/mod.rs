@@ -49,8 +49,8 @@ pub(super) use self::convolution::run_convolution;
 pub(super) use self::maps::{run_elementwise, run_transform};
 use self::views::{expanded, word_type};
 use super::{Word, exact, with_rank};
+use crate::arguments::Mode;
 use crate::check::{self, IntegerConvolution};
-use crate::filter::Mode;
 use crate::map::{ElementOp, ExactOp};
 use crate::ntt::Ntt;
 

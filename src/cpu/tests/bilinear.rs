@@ -275,7 +275,7 @@ fn rotations_along_a_middle_axis() {
     for weights_last in [false, true] {
         let form = crate::map::Rotation {
             dim: 1,
-            shape: matrix.shape().clone(),
+            shape: matrix.blocks().1.clone(),
             scale: 0.75,
             weights_last,
         };

@@ -55,6 +55,7 @@ pub enum Loss {
     LastPart,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a call makes only one")]
 pub enum Output {
     Floats(Vec<Tensor<4>>),
     Words(Tensor<4, Int>),

@@ -1,15 +1,44 @@
-//! Checks that a caller's matrix is a Hadamard matrix.
+//! The dense factor of a Hadamard matrix.
 
+#[cfg(feature = "remote")]
+mod packed;
+
+use std::fmt;
 use std::iter::zip;
 use std::sync::Arc;
 
 use ndarray::ArrayView2;
 
-use super::paley::MAX_ORDER;
-use crate::map::Base;
+pub const MAX_ORDER: usize = 1024;
+
+/// A Hadamard matrix of order K, from 2 to 1024.
+#[derive(Clone, PartialEq, Eq)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "remote",
+    serde(into = "packed::PackedBase", try_from = "packed::PackedBase")
+)]
+pub struct Base {
+    pub order: usize,
+    /// K×K, row-major, each 1 or -1. Clones share it, so its address can key a cache.
+    pub signs: Arc<[i8]>,
+    /// Whether the matrix meant is the transpose of `signs`.
+    pub transposed: bool,
+}
+
+/// Leaves out the signs, of which there may be a million.
+impl fmt::Debug for Base {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter
+            .debug_struct("Base")
+            .field("order", &self.order)
+            .field("transposed", &self.transposed)
+            .finish_non_exhaustive()
+    }
+}
 
 /// The matrix as a base, or what is wrong with it.
-pub(super) fn checked_base<T: Copy + Into<f64>>(matrix: ArrayView2<T>) -> Result<Base, String> {
+pub fn checked_base<T: Copy + Into<f64>>(matrix: ArrayView2<T>) -> Result<Base, String> {
     let (order, shape) = (matrix.nrows(), matrix.shape());
     if !matrix.is_square() || !(2..=MAX_ORDER).contains(&order) {
         return Err(format!(

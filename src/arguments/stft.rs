@@ -21,7 +21,7 @@ pub enum Padding {
     None,
 }
 
-/// The frames of [`stft`](super::stft) and [`istft`](super::istft), which check it.
+/// The frames of [`stft`](crate::stft::stft) and [`istft`](crate::stft::istft), which check it.
 ///
 /// # Example
 ///

@@ -4,8 +4,8 @@ use burn::backend::tensor::FloatTensor;
 use burn_ir::{OperationIr, ScalarIr, TensorIr};
 use burn_router::{BackendRouter, RouterChannel, RouterClient, RouterTensor};
 
-use super::custom::{Call, Defer, Destination};
-use crate::remote;
+use super::client;
+use crate::backends::custom::{Call, Defer, Destination};
 
 impl<C: RouterChannel> Defer for BackendRouter<C> {
     fn defer(call: Call, inputs: Vec<FloatTensor<Self>>) -> Vec<FloatTensor<Self>> {
@@ -21,6 +21,6 @@ impl<C: RouterChannel> Defer for BackendRouter<C> {
 /// whole call is in its description.
 impl<C: RouterChannel> Destination for BackendRouter<C> {
     fn scalars(call: &Call, inputs: &[TensorIr], device: &C::Device) -> Vec<ScalarIr> {
-        remote::request::<C>(call, inputs, device)
+        client::request::<C>(call, inputs, device)
     }
 }

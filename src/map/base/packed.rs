@@ -6,8 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
-use crate::hadamard::Hadamard;
-use crate::map::Base;
+use super::{Base, checked_base};
 
 /// The bases that were last received, newest first. A GPU finds a base's table by the address of
 /// its signs, so equal signs must come out as one allocation. They are then checked once, too.
@@ -63,8 +62,7 @@ fn unpack(order: usize, bits: &[u64]) -> Result<Base, String> {
         let index = row * order + column;
         1 - 2 * (bits[index / 64] >> (index % 64) & 1) as i8
     });
-    let matrix = Hadamard::with_base(order, &signs).map_err(|error| error.to_string())?;
-    Ok(matrix.shape().base.clone().expect("it was given a base"))
+    checked_base(signs.view()).map_err(|reason| format!("the Hadamard base {reason}"))
 }
 
 #[cfg(test)]
@@ -72,10 +70,11 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
+    use crate::hadamard::Hadamard;
 
     #[test]
     fn a_base_that_is_sent_twice_arrives_at_one_address() {
-        let sent = Hadamard::new(20).unwrap().shape().clone();
+        let sent = Hadamard::new(20).unwrap().blocks().1.clone();
         let [first, second] = [sent.clone(), sent.transposed()].map(|shape| {
             let base = shape.base.unwrap();
             let received = Base::try_from(PackedBase::from(base.clone())).unwrap();

@@ -1,0 +1,11 @@
+//! Plain values that both the tensor functions and the CPU path take. The public modules export them.
+
+mod lengths;
+mod mode;
+mod norm;
+mod stft;
+
+pub use self::lengths::next_fast_len;
+pub use self::mode::Mode;
+pub use self::norm::Norm;
+pub use self::stft::{Padding, StftConfig};
