@@ -19,7 +19,7 @@ pub enum Error {
         available: u64,
     },
 
-    /// A buffer starts part of the way through an element.
+    /// A buffer starts part of the way through an element, or where the device cannot bind it.
     #[error("a buffer starts at byte {offset}; it must start at a multiple of {alignment}")]
     Misaligned {
         /// The handle's offset, in bytes.

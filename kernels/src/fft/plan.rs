@@ -11,7 +11,10 @@ use super::{
 };
 use crate::{
     Adjacent, Complex, Direction, Error, Precision,
-    launch::{FourierAxis, FourierKind, Grid, Rows, Stage, Transform, check_len, compute_type},
+    launch::{
+        FourierAxis, FourierKind, Grid, Rows, Stage, Transform, check_binding, check_len,
+        check_rows, compute_type,
+    },
 };
 
 /// A batch of one-dimensional Fourier transforms, from which an [`FftPlan`] is made.
@@ -168,6 +171,8 @@ impl FftConfig {
         // Rows that interleave are an axis of their own, which a slower one must follow.
         let axes = if neighbours == [1; 2] { 1 } else { 2 };
         let rows = Rows::with_extents(&[self.rows, 1][..axes], neighbours);
+        // Before any table is built. The plan may then lower this limit.
+        check_rows(&rows)?;
         let axis = [FourierAxis {
             dim: 1,
             len: self.len,
@@ -218,7 +223,8 @@ impl<I, O> FftPlan<I, O> {
     /// Nothing is launched if an array is of the wrong kind or type, is misaligned, or reaches past
     /// its buffer; if the output overlaps itself, or the input other than in place; or if `scratch`
     /// is shorter than [`scratch_bytes`](Self::scratch_bytes), starts off a multiple of 16 bytes, or
-    /// overlaps an array.
+    /// overlaps an array. Under WGSL and Metal, every buffer must start at a multiple of the
+    /// device's `memory.alignment`.
     ///
     /// # Panics
     ///
@@ -250,6 +256,10 @@ impl<I, O> FftPlan<I, O> {
         let scratch = scratch.filter(|_| self.scratch_bytes() > 0);
         if let Some(scratch) = scratch {
             check_scratch(scratch, self.scratch_bytes(), arrays, &self.ends)?;
+        }
+        let buffers = arrays.iter().flatten().flat_map(|array| &array.buffers);
+        for buffer in buffers.chain(scratch) {
+            check_binding(&self.client, buffer)?;
         }
         // One buffer has one binding, so both ends must take it in accesses of one width.
         let takes_vectors =

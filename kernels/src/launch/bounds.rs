@@ -16,6 +16,7 @@ pub fn check_arrays<'a>(
 ) -> Result<(), Error> {
     arrays.into_iter().try_for_each(|array| {
         check_inside(array)?;
+        check_binding(client, &array.handle)?;
         let len = available_bytes(&array.handle) / array.dtype.size() as u64;
         match u32::try_from(len) {
             Ok(_) => Ok(()),
@@ -47,13 +48,28 @@ pub fn check_inside(array: &TensorHandle) -> Result<(), Error> {
 
 /// Checks that `buffer` holds `needed` bytes, and starts at a multiple of `alignment`.
 pub fn check_buffer(buffer: &Handle, needed: u128, alignment: usize) -> Result<(), Error> {
-    let (offset, available) = (buffer.offset_start.unwrap_or(0), available_bytes(buffer));
-    if needed > u128::from(available) {
-        Err(Error::ShortBuffer { needed, available })
-    } else if !offset.is_multiple_of(alignment as u64) {
-        Err(Error::Misaligned { offset, alignment })
-    } else {
-        Ok(())
+    let available = available_bytes(buffer);
+    match needed <= u128::from(available) {
+        true => check_start(buffer, alignment),
+        false => Err(Error::ShortBuffer { needed, available }),
+    }
+}
+
+/// WGSL and Metal bind a buffer only at the device's alignment. The other compilers take any address.
+pub fn check_binding(client: &Client, buffer: &Handle) -> Result<(), Error> {
+    match client.name() {
+        "wgpu<wgsl>" | "wgpu<msl>" => {
+            check_start(buffer, client.properties().memory.alignment as usize)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_start(buffer: &Handle, alignment: usize) -> Result<(), Error> {
+    let offset = buffer.offset_start.unwrap_or(0);
+    match offset.is_multiple_of(alignment as u64) {
+        true => Ok(()),
+        false => Err(Error::Misaligned { offset, alignment }),
     }
 }
 

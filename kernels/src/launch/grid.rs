@@ -80,7 +80,7 @@ impl<'a> Grid<'a> {
     }
 }
 
-/// For a kernel with no plan, whose coordinates are 32-bit too.
+/// The limit that holds with any plan, and with none: every kernel's coordinates are 32-bit.
 pub fn check_rows(rows: &Rows) -> Result<(), Error> {
     if rows.count() <= MAX_LINES {
         Ok(())

@@ -17,15 +17,15 @@ mod step;
 mod sum;
 mod view;
 
-pub use bounds::check_buffer;
 use bounds::{check_arrays, new_array};
+pub use bounds::{check_binding, check_buffer};
 pub use cache::{cache_bytes, clear_cache, prepare};
 pub use fourier::{
     ConvolutionSpec, Direction, FourierAxis, FourierKind, FourierTransform, Framing, LowModes,
     Stage, Transform, analyse, convolve, filter, filter_response_gradient, fourier, low_modes,
     synthesise, window_gradient,
 };
-pub use grid::Grid;
+pub use grid::{Grid, check_rows};
 use integers::IntegerType;
 pub use memory::{Memory, Sink, Source};
 pub use mix::{ModeMatrices, mix};

@@ -1,13 +1,13 @@
 //! Plans between arrays: strides, parts, element types, and transforms in place.
 
 use burn_cubecl::cubecl::{ir::IntKind, server::Handle};
-use cubecl_butterfly::Adjacent;
 use cubecl_butterfly::fft::DeviceArray;
+use cubecl_butterfly::{Adjacent, Error};
 use ndarray::{ArrayD, Dimension};
 use rstest::rstest;
 
 use super::case::*;
-use super::{F32, download, upload};
+use super::{F32, binding_alignment, download, upload};
 
 /// Where an array's values lie, counted in values.
 #[derive(Clone, Copy)]
@@ -114,7 +114,6 @@ impl Placed {
 #[case::odd_real_pitch(Kind::RealToComplex, EVEN, planar(1, 257), interleaved(1, 144))]
 #[case::strided_reals(Kind::ComplexToReal, PRIME, planar(2, 103), planar(3, 305))]
 #[case::long(Kind::RealToComplex, LONG, planar(2, 2 * LONG + 1), planar(1, LONG))]
-#[case::half_a_pair_in(FORWARD, ODD, Layout { skipped: 1, ..interleaved(1, 50) }, Layout { skipped: 3, ..interleaved(1, 47) })]
 fn strides_are_honoured_and_padding_is_left_alone(
     #[case] kind: Kind,
     #[case] len: usize,
@@ -128,6 +127,28 @@ fn strides_are_honoured_and_padding_is_left_alone(
         .unwrap();
     case.assert_transforms(&values, output.values());
     assert_eq!(input.values(), values, "the input is kept");
+}
+
+#[test]
+fn a_start_half_a_pair_in_works_unless_the_device_cannot_bind_it() {
+    let case = Case::new(FORWARD, ODD);
+    let [from, to] = [(1, 50), (3, 47)].map(|(skipped, pitch)| Layout {
+        skipped,
+        ..interleaved(1, pitch)
+    });
+    let values = case.input();
+    let (input, output) = (from.place(&values), to.blank(case.shapes()[1]));
+    let result = case.launch(case.config(), [input.array(), output.array()], None);
+    match binding_alignment() {
+        Some(alignment) => {
+            let offset = 4;
+            assert_eq!(result, Err(Error::Misaligned { offset, alignment }));
+        }
+        None => {
+            result.unwrap();
+            case.assert_transforms(&values, output.values());
+        }
+    }
 }
 
 #[rstest]
@@ -154,7 +175,7 @@ fn default_strides_follow_what_is_adjacent(
 }
 
 #[test]
-fn integers_are_taken_at_their_value() {
+fn i16_is_taken_at_its_value() {
     let case = Case::new(Kind::RealToComplex, EVEN);
     let values = case.input().mapv(|x| (x * 32768.0).floor());
     let samples = upload(&Vec::from_iter(values.iter().map(|&x| x as i16)));

@@ -5,6 +5,7 @@
 mod arrays;
 mod callbacks;
 mod case;
+mod grid;
 mod in_cube;
 mod in_unit;
 mod plugin;
@@ -28,6 +29,13 @@ fn client() -> Client {
         DispatchDevice::Cube(gpu) => gpu.client(),
         other => panic!("{other:?} is no GPU: set BUTTERFLY_DEVICE, or pass `--skip kernels::`"),
     }
+}
+
+/// What every buffer's offset must be a multiple of, on a device that takes no addresses.
+fn binding_alignment() -> Option<usize> {
+    let client = client();
+    let binds = matches!(client.name(), "wgpu<wgsl>" | "wgpu<msl>");
+    binds.then(|| client.properties().memory.alignment as usize)
 }
 
 fn upload<T: CubeElement>(values: &[T]) -> Handle {

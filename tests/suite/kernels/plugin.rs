@@ -9,7 +9,7 @@ use burn_cubecl::cubecl::{
 };
 use cubecl_butterfly::plugin::*;
 
-use super::{F32, FIELD, client, download, upload};
+use super::{F32, FIELD, binding_alignment, client, download, upload};
 use crate::support::modular::power;
 
 const U32: ElemType = ElemType::UInt(UIntKind::U32);
@@ -315,12 +315,14 @@ fn an_operand_that_is_one_element_short() {
 }
 
 #[test]
-fn an_operand_that_starts_inside_an_element() {
-    let (offset, alignment) = (2, BYTES);
-    assert_all_refuse(
-        |array| array.handle = client().empty(4096).offset_start(offset),
-        |error| *error == Error::Misaligned { offset, alignment },
-    );
+fn an_operand_that_starts_inside_an_element_or_where_it_cannot_be_bound() {
+    let unbound = binding_alignment().map(|alignment| (4, alignment));
+    for (offset, alignment) in [(2, BYTES)].into_iter().chain(unbound) {
+        assert_all_refuse(
+            |array| array.handle = client().empty(4096).offset_start(offset),
+            |error| *error == Error::Misaligned { offset, alignment },
+        );
+    }
 }
 
 #[test]

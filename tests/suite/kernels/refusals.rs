@@ -50,6 +50,9 @@ fn lengths_and_batches_out_of_range() {
     for (len, rows) in [(LEN, (1 << 31) + 1), (LEN, usize::MAX), (LONG, 1 << 30)] {
         assert!(matches!(plan(len, rows), Err(Error::TooLarge(_))));
     }
+    // Its tables would take 20 GB.
+    let error = plan((1 << 28) - 1, usize::MAX).unwrap_err();
+    assert!(matches!(error, Error::TooLarge(_)));
     let columns = FftConfig::new(LEN, usize::MAX).with_adjacent(Adjacent::Rows, Adjacent::Rows);
     let plan = columns.complex_to_real::<f32>(&client());
     assert!(matches!(plan, Err(Error::TooLarge(_))));
