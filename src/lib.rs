@@ -36,15 +36,16 @@
 //!   Turn on this crate's feature for the backend: `flex` (the default), `ndarray`, `cuda`, `wgpu`,
 //!   `vulkan`, `metal`, `rocm` or `remote`.
 //! - `dim` is any axis, and counts from the last if it is negative. Any strides are accepted.
-//! - One transform is at most 2^27 long, or 2^28 in [`ntt`]. One call takes at most 2^31 rows, and
-//!   [`ntt::Ntt::pointwise`] and elementwise modular arithmetic take that many elements.
-//! - One transform has at most 2^36 elements. The signal of an STFT has at most 2^30 samples, and
-//!   each of its frames is a row.
+//! - A transform is at most 2^27 long, or 2^28 in [`ntt`]. A call takes at most 2^31 rows and 2^36
+//!   elements, where an empty axis counts as 1. Rank has no limit. A function with a lower limit
+//!   states it, and a call past a limit is refused before it allocates.
 //! - A result has the dtype of its input. f16 and bf16 are storage: their arithmetic is f32.
 //!   [`fft::rfft_int`] and [`stft::stft_int`] take integer samples, such as 16-bit audio.
 //! - Every float operation is differentiable in every float tensor that it takes.
-//! - After its first call, an operation uploads and reads back nothing, so Burn can capture it in a
-//!   CUDA graph. The exception is [`butterfly::staged_inverse`], which reads its matrices.
+//! - The same call on the same device gives the same bits, from any thread.
+//! - After its first call, and while its tables stay in the [`cache`], a transform uploads and reads
+//!   back nothing, so Burn can capture it in a CUDA graph. The exception is
+//!   [`butterfly::staged_inverse`], which reads its matrices.
 //! - A wrong call to a tensor function panics at the call, naming the argument and what is
 //!   accepted. Constructors whose parameters may come from a file, such as
 //!   [`ntt::NttConfig::init`] and [`hadamard::Hadamard::new`], return an [`Error`].
