@@ -55,6 +55,11 @@ const GROUPS: &[(&str, &str)] = &[
     ("models", "fno2d/128x128 fno2d-train/128x128 gated/4096"),
 ];
 
+/// Pairs whose second has ten times the batch, or ten times the frames.
+const SCALING: &str = "c2c/4096@2000 c2c/4096@20000 c2c/65536@128 c2c/65536@1280 c2c/1009@8000 \
+    c2c/1009@80000 fwht/4096@4000 fwht/4096@40000 ntt32/4096@4000 ntt32/4096@40000 \
+    longconv/4096@8 longconv/4096@80 istft/400@16 istft-long/400@16";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Work {
     Fft,
@@ -138,6 +143,7 @@ pub fn matching(filters: &[String]) -> Result<Vec<Case>, String> {
         match GROUPS.iter().find(|(group, _)| group == filter) {
             Some((_, group)) => names.extend(group.split(' ')),
             None if filter == "sweep" => names.extend(sweep.iter().map(String::as_str)),
+            None if filter == "scaling" => names.extend(SCALING.split(' ')),
             None if filter.ends_with('/') && listed().any(|name| name.starts_with(filter)) => {
                 names.extend(listed().filter(|name| name.starts_with(filter)));
             }
@@ -206,7 +212,9 @@ impl Case {
             ("", Work::Exact(_, bound)) if bound <= 1 << 32 => (DType::U32, None),
             ("", Work::Exact(..)) => (DType::U64, None),
             (_, Work::Exact(..)) => return None,
-            ("", _) => (DType::F32, None),
+            ("", _) | ("long", Work::Fused(Fused::Fir | Fused::Stft | Fused::Istft)) => {
+                (DType::F32, None)
+            }
             ("f64", _) => (DType::F64, None),
             ("bf16", _) => (DType::BF16, None),
             ("middle", _) => (DType::F32, Some(COLUMNS)),
@@ -232,7 +240,10 @@ impl Case {
             Work::Fused(Fused::LongConv | Fused::LongConvTrain | Fused::Gated) => {
                 shape = [shape[0].div_ceil(CHANNELS), 1, CHANNELS, len]
             }
-            Work::Fused(Fused::Fir | Fused::Stft | Fused::Istft) => shape = AUDIO,
+            Work::Fused(Fused::Fir | Fused::Stft | Fused::Istft) => {
+                shape = AUDIO;
+                shape[3] *= if variant == "long" { 10 } else { 1 };
+            }
             Work::Exact(Exact::Natural, _) => shape[0] = 1,
             Work::Fno { .. } => shape[..2].copy_from_slice(&FNO_BATCH),
             Work::Fused(Fused::Pcm16) => shape[0] = shape[0].max(PCM_ROWS),

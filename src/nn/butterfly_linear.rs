@@ -7,7 +7,7 @@ use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay,
 use burn::tensor::{Device, Distribution, Tensor};
 
 use crate::butterfly::{StrideOrder, butterfly};
-use crate::check::{self, MAX_LEN};
+use crate::check;
 use crate::operand;
 use crate::precision::widen;
 
@@ -53,16 +53,9 @@ impl ButterflyLinearConfig {
     pub fn init(&self, device: &Device) -> ButterflyLinear {
         const FUNCTION: &str = "ButterflyLinearConfig::init";
         let (d_input, d_output, blocks) = (self.d_input, self.d_output, self.blocks);
-        for (name, size) in [
-            ("d_input", d_input),
-            ("d_output", d_output),
-            ("blocks", blocks),
-        ] {
-            assert!(
-                (1..=MAX_LEN).contains(&size),
-                "{FUNCTION}: `{name}` is {size}; it must be from 1 to 2^27 ({MAX_LEN})"
-            );
-        }
+        check::length(FUNCTION, "d_input", d_input);
+        check::length(FUNCTION, "d_output", d_output);
+        check::length(FUNCTION, "blocks", blocks);
         let n = d_input.next_power_of_two().max(2);
         let (stacks, steps) = (d_output.div_ceil(n), n.ilog2() as usize);
         let shape = [stacks, blocks, steps, n / 2, 2, 2];

@@ -326,7 +326,7 @@ fn a_layer_size_past_the_limit(#[values(MAX_LEN + 1, usize::MAX)] n: usize) {
         let config = ButterflyLinearConfig::new(d_input, d_output).with_blocks(blocks);
         refused(
             "::init",
-            &format!("`{name}` is {n}; it must be from 1 to 2^27"),
+            &format!("`{name}` = {n} must be from 1 to 2^27"),
             || config.init(device),
         );
     }

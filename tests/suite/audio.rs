@@ -344,8 +344,8 @@ mod half_precision {
     use super::*;
 
     #[rstest]
-    #[case(BF16, 2f64.powi(-8))]
-    #[case(F16, 2f64.powi(-10))]
+    #[case::bf16(BF16, 2f64.powi(-8))]
+    #[case::f16(F16, 2f64.powi(-10))]
     fn is_rounded_once(#[case] dtype: DType, #[case] tolerance: f64) {
         let device = flex_or_gpu().autodiff();
         check_mel(htk_config(), (&device, dtype), [tolerance; 2]);

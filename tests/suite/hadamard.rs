@@ -24,6 +24,18 @@ fn the_matrix_is_orthogonal(#[values(1, 12, 20, 28, 24)] n: usize) {
     assert_close(&[back], &[eye], TOLERANCE, "the inverse");
 }
 
+/// Its identity matrix would take 800 MB, so these are a few of its rows.
+#[test]
+fn the_matrix_is_orthogonal_at_a_model_width() {
+    let (n, rows) = (14336, [0, 1, 511, 512, 9000, 14335]);
+    let eye = Array2::from_shape_fn((rows.len(), n), |(i, j)| f64::from(rows[i] == j)).into_dyn();
+    let matrix = Hadamard::new(n).unwrap();
+    let columns = matrix.forward(upload::<2>(&eye, &device()), -1, Norm::Backward);
+    assert!(download(columns.clone()).iter().all(|x| x.abs() == 1.0));
+    let products = download(matrix.inverse(columns, -1, Norm::Forward));
+    assert_eq!(products, eye * n as f64);
+}
+
 #[test]
 fn the_gradient_is_the_transpose() {
     let matrix = Hadamard::new(14336).unwrap();

@@ -114,18 +114,18 @@ fn a_global_filter_with_f32_weights_keeps_the_dtype_of_its_input(
     assert_accurate(&[download(output)], &[in_f32], dtype, "output");
 }
 
-#[test]
-fn a_scalar_is_not_rounded_to_the_tensors_type() {
-    let complex = |value: f64, dtype| {
-        pair::<1>(upload_parts_as(
-            &vec![ArrayD::from_elem(vec![1], value); 2],
-            &flex_or_gpu(),
-            dtype,
-        ))
-    };
-    let re = |z: ComplexTensor<1>| download(z.re())[0];
-    assert_eq!(re(complex(32768.0, F16) / 131_072.0), 0.25);
-    assert_eq!(re(complex(0.25, F16) * 131_072.0), 32768.0);
-    // bf16 would round 257 to 256, and has 255/256 as its neighbour below 1.
-    assert_eq!(re(complex(256.0, BF16) / 257.0), 255.0 / 256.0);
+#[rstest]
+#[case::f16_quotient(F16, 32768.0, |z| z / 131_072.0, 0.25)]
+#[case::f16_product(F16, 0.25, |z| z * 131_072.0, 32768.0)]
+// bf16 would round 257 to 256, and has 255/256 as its neighbour below 1.
+#[case::bf16(BF16, 256.0, |z| z / 257.0, 255.0 / 256.0)]
+fn a_scalar_is_not_rounded_to_the_tensors_type(
+    #[case] dtype: DType,
+    #[case] value: f64,
+    #[case] scale: fn(ComplexTensor<1>) -> ComplexTensor<1>,
+    #[case] expected: f64,
+) {
+    let parts = vec![ArrayD::from_elem(vec![1], value); 2];
+    let z = pair(upload_parts_as(&parts, &flex_or_gpu(), dtype));
+    assert_eq!(download(scale(z).re())[0], expected);
 }

@@ -293,10 +293,10 @@ mod half_precision {
 
     /// The first tap and the result are each rounded once.
     #[rstest]
-    #[case([BF16, F32], 2f64.powi(-8))]
-    #[case([BF16, BF16], 2f64.powi(-8))]
-    #[case([F16, F32], 2f64.powi(-11))]
-    #[case([F16, F16], 2f64.powi(-11))]
+    #[case::bf16_signal([BF16, F32], 2f64.powi(-8))]
+    #[case::bf16([BF16, BF16], 2f64.powi(-8))]
+    #[case::f16_signal([F16, F32], 2f64.powi(-11))]
+    #[case::f16([F16, F16], 2f64.powi(-11))]
     fn is_only_storage(#[case] dtypes: [DType; 2], #[case] tolerance: f64) {
         Case { dtypes, ..CASE }.compare(&flex_or_gpu().autodiff(), PLAIN, tolerance);
     }

@@ -1,8 +1,10 @@
 //! One suite for every device.
 //!
-//! `BUTTERFLY_DEVICE` names the device: `flex` (the default), `ndarray`, `cuda`, `vulkan` or
-//! `wgpu`. One that is not compiled in, or not present, fails the tests. The ignored tests read
+//! `BUTTERFLY_DEVICE` names the device: `flex` (the default), `ndarray`, `cuda`, `vulkan`, `wgpu`
+//! or `remote`. One that is not compiled in, or not present, fails the tests. The ignored tests read
 //! known answers from the folder in `BUTTERFLY_SHARED`, or take gigabytes of memory.
+//!
+//! WGSL has no bf16, i16 or u8. A test that needs one has it in its name, to be skipped there.
 //!
 //! A GPU compiles a kernel for each transform, length and layout, which takes seconds on a software
 //! device. So tests reuse a few lengths, and only `lengths` and `every_length` walk through them.

@@ -8,8 +8,9 @@ use std::env::{self, VarError};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use burn::tensor::{DType, Device};
+use rstest::rstest;
 
-use crate::catalogue::{Choice, Family, Loss, Site, Trial, View, every_family};
+use crate::catalogue::{Choice, Family, Loss, Site, Trial, Values, View, every_family};
 use crate::support::{device, is_cpu};
 
 const CASES_OF_ONE_LENGTH: usize = 16;
@@ -30,6 +31,23 @@ fn drawn_calls_match_the_cpu_path(family: Family) {
     };
     let failed = Vec::from_iter(cases.into_iter().filter(fails));
     assert!(failed.is_empty(), "cases {failed:?} of {family:?} failed");
+}
+
+/// In the output of an exact operation, and then in the last gradient of one on floats.
+#[rstest]
+#[should_panic(expected = "the output of")]
+#[case(Family::Ntt)]
+#[should_panic(expected = "the second gradient of")]
+#[case(Family::Filters)]
+fn one_wrong_value_fails_a_case(#[case] family: Family) {
+    let operation = family.operations()[0];
+    let trial = operation.plain(7, 8, operation.dtypes(&Device::flex())[0]);
+    let mut outcome = trial.run(&Device::flex());
+    match outcome.gradients.last_mut().unwrap_or(&mut outcome.output) {
+        Values::Floats(parts) => *parts[0].last_mut().unwrap() += 1e-3,
+        Values::Words(words) => *words.last_mut().unwrap() ^= 1,
+    }
+    trial.assert_right(&outcome);
 }
 
 fn cases() -> Vec<usize> {

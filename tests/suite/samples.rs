@@ -30,14 +30,14 @@ fn upload_ints(values: &ArrayD<f64>, device: &Device, dtype: DType) -> Tensor<2,
 }
 
 #[rstest]
-#[case::pcm(I16, 1, 64, 64)]
-#[case::bytes(U8, 1, 64, 64)]
+#[case::i16_pcm(I16, 1, 64, 64)]
+#[case::u8(U8, 1, 64, 64)]
 #[case::words(I32, 1, 64, 64)]
-#[case::padded_rows_of_odd_length(I16, 1, 45, 64)]
-#[case::odd(I16, 1, 45, 45)]
-#[case::prime(I16, 1, 47, 47)]
-#[case::first_axis(I16, 0, 64, 64)]
-#[case::several_passes(I16, 1, 16_384, 16_384)]
+#[case::i16_padded_rows_of_odd_length(I16, 1, 45, 64)]
+#[case::i16_odd(I16, 1, 45, 45)]
+#[case::i16_prime(I16, 1, 47, 47)]
+#[case::i16_first_axis(I16, 0, 64, 64)]
+#[case::i16_several_passes(I16, 1, 16_384, 16_384)]
 fn rfft_int_is_rfft_in_f32(
     #[case] dtype: DType,
     #[case] dim: usize,
@@ -63,8 +63,8 @@ fn rfft_int_is_rfft_in_f32(
 
 #[test]
 fn a_spectrum_of_samples_joins_a_graph() {
-    let (device, values) = (device().autodiff(), samples(&[3, 64], I16));
-    let spectrum = fft::rfft_int(upload_ints(&values, &device, I16), 1, None, Norm::Backward);
+    let (device, values) = (device().autodiff(), samples(&[3, 64], I32));
+    let spectrum = fft::rfft_int(upload_ints(&values, &device, I32), 1, None, Norm::Backward);
     let gain = Tensor::<2>::ones([3, 33], &device).require_grad();
     let gradients = (spectrum.re() * gain.clone()).sum().backward();
     let expected = Call::new(Rfft, 64).on_cpu(&[values]);
@@ -73,8 +73,8 @@ fn a_spectrum_of_samples_joins_a_graph() {
 }
 
 #[rstest]
-#[case::pcm(I16, F32)]
-#[case::bytes(U8, F32)]
+#[case::i16_pcm(I16, F32)]
+#[case::u8(U8, F32)]
 #[case::words(I32, F32)]
 #[case::words_beyond_f32(I32, F64)]
 fn stft_int_is_stft_with_the_windows_gradient(#[case] dtype: DType, #[case] float: DType) {
@@ -105,7 +105,7 @@ fn stft_int_is_stft_with_the_windows_gradient(#[case] dtype: DType, #[case] floa
 
 #[test]
 fn an_empty_batch_of_samples_has_empty_spectra() {
-    let x = || upload_ints(&ArrayD::zeros(vec![0, 64]), &device(), I16);
+    let x = || upload_ints(&ArrayD::zeros(vec![0, 64]), &device(), I32);
     assert_eq!(
         download(fft::rfft_int(x(), 1, None, Norm::Backward).re()).shape(),
         [0, 33]

@@ -1,4 +1,4 @@
-//! Faults that any operation could have. The rows are short, so that the kernels compile quickly.
+//! Faults that any operation could have. Most rows are short, so that the kernels compile quickly.
 
 use std::thread;
 
@@ -64,7 +64,8 @@ fn a_view_is_as_its_dense_copy(family: Family) {
     }
 }
 
-every_family!(any_part_alone_has_a_gradient);
+every_family!(any_part_alone_has_a_gradient: complex Complex, real Real, many_axes ManyAxes,
+    filters Filters, frames Frames, hadamard Hadamard, sets Sets, stages Stages);
 
 fn any_part_alone_has_a_gradient(family: Family) {
     for mut trial in trials(family, ROWS, LEN) {
@@ -98,9 +99,9 @@ fn rows_of_one_value(family: Family) {
     trials(family, ROWS, 1).for_each(|trial| trial.check(&device()));
 }
 
-every_family!(more_rows_than_a_grid_axis_holds);
+every_family!(seventy_thousand_rows);
 
-fn more_rows_than_a_grid_axis_holds(family: Family) {
+fn seventy_thousand_rows(family: Family) {
     trials(family, 70_000, LEN).for_each(|trial| trial.check(&device()));
 }
 
@@ -116,15 +117,21 @@ fn every_dtype(family: Family) {
 
 every_family!(a_hundred_runs_and_sixteen_threads_give_the_same_bits);
 
-/// Between runs come a spoiled one, which leaves NaN in scratch memory, and one on the CPU, whose
-/// tables are in another cache.
 fn a_hundred_runs_and_sixteen_threads_give_the_same_bits(family: Family) {
     for trial in trials(family, ROWS, LEN) {
-        assert_repeatable(&trial);
+        assert_repeatable(&trial, 100, 16);
     }
 }
 
-fn assert_repeatable(trial: &Trial) {
+every_family!(long_rows_read_no_stale_scratch);
+
+fn long_rows_read_no_stale_scratch(family: Family) {
+    trials(family, 2, 40_000).for_each(|trial| assert_repeatable(&trial, 2, 0));
+}
+
+/// Between runs come a spoiled one, which leaves NaN in the memory that it used, and one on the CPU,
+/// whose tables are in another cache.
+fn assert_repeatable(trial: &Trial, runs: usize, threads: usize) {
     let first = trial.run(&device());
     trial.assert_right(&first);
     let mut poison = trial.clone();
@@ -138,6 +145,6 @@ fn assert_repeatable(trial: &Trial) {
             assert!(trial.run(&device) == first, "run {run} of {trial:?}");
         }
     };
-    repeat(100);
-    thread::scope(|scope| (0..16).for_each(|_| _ = scope.spawn(|| repeat(2))));
+    repeat(runs);
+    thread::scope(|scope| (0..threads).for_each(|_| _ = scope.spawn(|| repeat(2))));
 }

@@ -213,16 +213,16 @@ fn sixteen_threads_get_the_serial_results() {
     }
 }
 
-/// The second device is the CPU, so on a GPU this also shows that the two caches keep apart.
 #[test]
 fn one_transform_alternates_between_two_devices() {
     let call = Call::new(Fft, 37);
     let input = call.random_input(&[3, 37]);
     for device in [
         device(),
-        Device::flex(),
+        second_device(),
         device().autodiff(),
         Device::flex(),
+        second_device(),
     ] {
         call.assert_matches_definition::<2>(&input, &device);
     }

@@ -10,10 +10,11 @@
 //! | Backward forgets padding or cutting | `gradients::the_gradient_undoes_padding_and_cutting` |
 //! | NaN gradient on silence | `stft::silence_has_a_finite_gradient` |
 //! | Half precision overflows inside | `half_precision::a_sum_beyond_the_range_of_f16_does_not_overflow_inside` |
+//! | More cubes than a grid axis holds | `kernels::grid` |
 //! | Index overflow | `large_gpu`, `wrong_calls::more_rows_than_a_launch_takes` |
 //! | The cache grows without bound | `cache` |
 //! | `istft` ends early | `stft::istft_returns_the_whole_signal` |
-//! | `istft` is quadratic in frames | `scaling` in `tests/limits`; the benchmark times it |
+//! | `istft` is quadratic in frames | `scaling` in `tests/limits` for memory, and the benchmark's `scaling` for time |
 //! | The windows sum to zero | `stft::a_sample_that_no_window_sees_is_zero` |
 //! | Hadamard is not orthogonal | `hadamard::the_matrix_is_orthogonal`, `the_gradient_is_the_transpose` |
 //! | Reduction is one subtraction short | `ntt::arithmetic` |

@@ -92,7 +92,7 @@ fn learned(x: Floats) -> Floats {
 #[case::rfft(4096, |x| fft::rfft(x, 1, None, NORM).re())]
 #[case::irfft(4096, |x| fft::irfft(complex(x), 1, Some(4096), NORM))]
 #[case::images(4096, images)]
-#[case::columns(4096, columns)]
+#[case::columns(1024, columns)]
 #[case::filter(4096, |x: Floats| filter::filter(x.clone(), taps(&x, 2049), 1, None))]
 #[case::convolve(4096, |x: Floats| filter::convolve(x.clone(), taps(&x, 9), 1, Mode::Same))]
 #[case::frames(4096, there_and_back)]

@@ -53,6 +53,16 @@ fn named_device() -> Device {
     }
 }
 
+/// Another device, with a cache of its own if there is one. Burn takes one adapter for two GPUs when
+/// it is asked for in two ways.
+pub fn second_device() -> Device {
+    match name().as_str() {
+        #[cfg(feature = "vulkan")]
+        "vulkan" => Device::wgpu(Default::default()),
+        _ => Device::flex(),
+    }
+}
+
 /// For what only the CPU path does: the device under test if it is a CPU, and otherwise Flex.
 pub fn host_device() -> Device {
     match name().as_str() {

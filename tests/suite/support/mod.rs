@@ -17,7 +17,7 @@ mod transform;
 
 pub use answer::*;
 pub use call::{Call, Op};
-pub use device::{device, flex_or_gpu, host_device, is_cpu, is_ndarray};
+pub use device::{device, flex_or_gpu, host_device, is_cpu, is_ndarray, second_device};
 pub use filtering::{Filtering, MODES};
 pub use floats::*;
 pub use framing::{Framing, hann, uneven_window};

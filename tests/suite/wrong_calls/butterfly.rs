@@ -87,10 +87,10 @@ fn the_layer() {
             .init(&device())
     };
     let function = "ButterflyLinearConfig::init:";
-    assert_refused(|| init(0, 8, 1), &[function, "`d_input` is 0"]);
+    assert_refused(|| init(0, 8, 1), &[function, "`d_input` = 0"]);
     assert_refused(|| init(usize::MAX, 8, 1), &[function, "2^27"]);
-    assert_refused(|| init(8, 0, 1), &[function, "`d_output` is 0"]);
-    assert_refused(|| init(8, 8, 0), &[function, "`blocks` is 0"]);
+    assert_refused(|| init(8, 0, 1), &[function, "`d_output` = 0"]);
+    assert_refused(|| init(8, 8, 0), &[function, "`blocks` = 0"]);
     assert_refused(
         || init(5, 8, 1).forward(floats([3, 8])),
         &["ButterflyLinear::forward:", "[3, 8]", "[..., 5]"],
