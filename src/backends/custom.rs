@@ -5,8 +5,8 @@ use burn::backend::{Backend, BackendTypes};
 use burn::tensor::DType;
 use burn_ir::{BackendIr, CustomOpIr, HandleContainer, ScalarIr, TensorId, TensorIr};
 
-use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap};
-use crate::ops::{Execute, parts};
+use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap, parts};
+use crate::ops::Execute;
 
 /// The id of the operation.
 pub const RUN: &str = "burn_butterfly::run";

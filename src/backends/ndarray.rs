@@ -10,8 +10,8 @@ use burn::tensor::{DType, FloatDType};
 use ndarray::ArrayD;
 
 use crate::cpu;
-use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap};
-use crate::ops::{Execute, parts};
+use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap, parts};
+use crate::ops::Execute;
 
 /// Views of tensors that all have the dtype `$variant`.
 macro_rules! views {

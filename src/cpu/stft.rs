@@ -6,7 +6,7 @@ use num_complex::Complex;
 use super::{Float, Real, bilinear, with_rank};
 use crate::arguments::StftConfig;
 use crate::check::{MIN_ENVELOPE, envelope_map, istft_map, stft_map};
-use crate::map::{BilinearMap, Operand};
+use crate::map::{BilinearMap, Operand, parts};
 
 /// The spectrum of each frame of `x`, from `[batch, samples]` to `[batch, n_fft/2 + 1, frames]`:
 /// X\[k, f\] = Σ w\[j\]·x\[f·`hop_length` + j\]·exp(-2πi·jk/`n_fft`).
@@ -38,8 +38,7 @@ pub fn stft<'a, 'b, F: Real>(
     let (x, window) = (x.into(), window.into());
     let map = stft_map("cpu::stft", x.dim().into(), window.len(), config);
     let spectra = F::bilinear(&map, &[x.view().into_dyn(), window.view().into_dyn()]);
-    let parts: [ArrayD<F>; 2] = spectra.try_into().expect("a spectrum has two parts");
-    let [re, im] = parts.map(with_rank::<F, Ix3>);
+    let [re, im] = parts(spectra).map(with_rank::<F, Ix3>);
     let (batch, frames, bins) = re.dim();
     Array3::from_shape_fn((batch, bins, frames), |(row, bin, frame)| {
         Complex::new(re[[row, frame, bin]], im[[row, frame, bin]])

@@ -20,3 +20,10 @@ pub use exact::{
 pub use linear::{Direction, LinearMap, MapAxis, Transform};
 pub use stages::{StageMap, StrideOrder};
 pub use sums::{HadamardShape, Zeta};
+
+/// The tensors of a list whose length the map fixes.
+pub fn parts<T, const N: usize>(tensors: Vec<T>) -> [T; N] {
+    tensors
+        .try_into()
+        .unwrap_or_else(|found: Vec<T>| unreachable!("{} parts where {N} belong", found.len()))
+}

@@ -6,7 +6,7 @@
 use burn::backend::tensor::{FloatTensor, IntTensor};
 use burn::backend::{Backend, TensorMetadata, backend_extension};
 
-use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap};
+use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap, parts};
 
 /// What an adapter implements. The inputs of one call share a device, and those of one kind a
 /// dtype. Each map says how their shapes agree.
@@ -256,11 +256,4 @@ fn shaped<B: Backend, const N: usize>(
 ) -> [FloatTensor<B>; N] {
     debug_assert!(outputs.iter().all(|output| output.shape()[..] == *shape));
     parts(outputs)
-}
-
-/// The tensors of a list whose length the map fixes.
-pub fn parts<T, const N: usize>(tensors: Vec<T>) -> [T; N] {
-    tensors
-        .try_into()
-        .unwrap_or_else(|found: Vec<T>| unreachable!("{} parts where {N} belong", found.len()))
 }

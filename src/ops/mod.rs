@@ -7,7 +7,7 @@ use burn::tensor::kind::Basic;
 use burn::tensor::{Int, Tensor};
 
 use self::execute::ButterflyOps;
-pub use self::execute::{Execute, parts};
+pub use self::execute::Execute;
 use crate::features;
 use crate::map::{BilinearMap, ExactMap, Form, LinearMap, Operand, StageMap};
 

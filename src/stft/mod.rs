@@ -10,7 +10,7 @@ use burn::tensor::{Int, Tensor, s};
 
 pub use crate::arguments::{Padding, StftConfig};
 use crate::check::{MIN_ENVELOPE, envelope_map, istft_map, stft_map};
-use crate::map::{BilinearMap, Operand};
+use crate::map::{BilinearMap, Operand, parts};
 use crate::precision::widen;
 use crate::{ComplexTensor, operand, ops};
 
@@ -148,7 +148,7 @@ pub fn istft(
 /// One row of 1/envelope, or of 0 where that is too large. Burn differentiates it in the window.
 fn inverse_envelope(istft: &BilinearMap, window: Tensor<1>) -> Tensor<2> {
     let map = envelope_map(istft);
-    let shape: [usize; 3] = ops::parts(map.shape(Operand::Result).to_vec());
+    let shape: [usize; 3] = parts(map.shape(Operand::Result).to_vec());
     let im = Tensor::<3>::zeros([1, 1, shape[2]], (&window.device(), window.dtype()));
     let re = im.clone().slice_fill(s![.., .., 0..1], 1.0);
     let envelope = ops::overlap_add(&map, window.square(), (re.expand(shape), im.expand(shape)));

@@ -13,8 +13,8 @@ use burn::backend::autodiff::{Autodiff, NodeId};
 use burn::backend::tensor::{FloatTensor, IntTensor};
 
 use super::hub::Hub;
-use crate::map::{BilinearMap, Operand};
-use crate::ops::{Execute, parts};
+use crate::map::{BilinearMap, Operand, parts};
+use crate::ops::Execute;
 
 /// Applies `map`, and enters the outputs into the graph.
 pub(super) fn track<B: Execute, C: CheckpointStrategy, const N: usize>(

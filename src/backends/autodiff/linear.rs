@@ -7,8 +7,8 @@ use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
 use burn::backend::tensor::FloatTensor;
 
 use super::hub::Hub;
-use crate::map::LinearMap;
-use crate::ops::{Execute, parts};
+use crate::map::{LinearMap, parts};
+use crate::ops::Execute;
 
 /// Applies `map` to its `N` input parts, and enters the outputs into the graph.
 pub(super) fn track<B: Execute, C: CheckpointStrategy, const N: usize>(

@@ -9,8 +9,8 @@ use burn::backend::autodiff::Autodiff;
 use burn::backend::autodiff::checkpoint::strategy::CheckpointStrategy;
 use burn::backend::tensor::{FloatTensor, IntTensor};
 
-use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap};
-use crate::ops::{Execute, parts};
+use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap, parts};
+use crate::ops::Execute;
 
 impl<B: Execute, C: CheckpointStrategy> Execute for Autodiff<B, C> {
     fn linear(map: &LinearMap, inputs: Vec<FloatTensor<Self>>) -> Vec<FloatTensor<Self>> {

@@ -6,8 +6,7 @@ use cubecl_butterfly::plugin::{
 };
 
 use super::stages::hadamard;
-use crate::map::{BilinearMap, Convolution, Form, Frames, Operand, Rotation};
-use crate::ops::parts;
+use crate::map::{BilinearMap, Convolution, Form, Frames, Operand, Rotation, parts};
 
 pub fn launch(
     client: &Client,

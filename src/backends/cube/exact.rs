@@ -8,8 +8,7 @@ use cubecl_butterfly::plugin::{
 };
 
 use super::stages::zeta_rule;
-use crate::map::{ElementOp, ExactMap, ExactOp, ExactStage, Limb, NttMap};
-use crate::ops::parts;
+use crate::map::{ElementOp, ExactMap, ExactOp, ExactStage, Limb, NttMap, parts};
 
 pub fn launch(
     client: &Client,

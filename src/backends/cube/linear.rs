@@ -7,8 +7,7 @@ use cubecl_butterfly::plugin::{
 };
 
 use super::stages::{hadamard, zeta_rule};
-use crate::map::{Direction, LinearMap, MapAxis, Transform};
-use crate::ops::parts;
+use crate::map::{Direction, LinearMap, MapAxis, Transform, parts};
 
 pub fn launch(
     client: &Client,

@@ -20,8 +20,8 @@ use burn_cubecl::{
 };
 use cubecl_butterfly::plugin as kernels;
 
-use crate::map::{BilinearMap, ExactMap, LinearMap, MapAxis, StageMap, Transform};
-use crate::ops::{Execute, parts};
+use crate::map::{BilinearMap, ExactMap, LinearMap, MapAxis, StageMap, Transform, parts};
+use crate::ops::Execute;
 
 const CACHE_LINE_BYTES: usize = 128;
 

@@ -9,9 +9,9 @@ use burn::tensor::{DType, Device, Tensor, TensorData};
 use self::bank::{Bank, bands};
 pub use self::config::{MelNorm, MelScale, MelSpectrogramConfig};
 use super::spectrogram::{Spectrogram, finite_power};
-use crate::map::Operand;
+use crate::check;
+use crate::map::{Operand, parts};
 use crate::stft::StftConfig;
-use crate::{check, ops};
 
 impl MelSpectrogramConfig {
     /// Creates the layer on `device`.
@@ -88,7 +88,7 @@ impl MelSpectrogram {
     pub fn forward(&self, x: Tensor<2>) -> Tensor<3> {
         const FUNCTION: &str = "MelSpectrogram::forward";
         let map = self.spectrogram.check(FUNCTION, ("x", &x));
-        let [batch, frames, _] = ops::parts(map.shape(Operand::Result).to_vec());
+        let [batch, frames, _] = parts(map.shape(Operand::Result).to_vec());
         let (output, dtype) = ([batch, self.config.n_mels, frames], x.dtype());
         check::elements(FUNCTION, "`x` and `n_mels`", &output);
         let power = self.spectrogram.power(&map, x);
