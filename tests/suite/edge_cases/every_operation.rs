@@ -126,7 +126,12 @@ fn a_hundred_runs_and_sixteen_threads_give_the_same_bits(family: Family) {
 every_family!(long_rows_read_no_stale_scratch);
 
 fn long_rows_read_no_stale_scratch(family: Family) {
-    trials(family, 2, 40_000).for_each(|trial| assert_repeatable(&trial, 2, 0));
+    let len = match family {
+        // Their gradients already take several passes, and their weights grow as n·log n.
+        Family::Stages => 4096,
+        _ => 40_000,
+    };
+    trials(family, 2, len).for_each(|trial| assert_repeatable(&trial, 2, 0));
 }
 
 /// Between runs come a spoiled one, which leaves NaN in the memory that it used, and one on the CPU,
