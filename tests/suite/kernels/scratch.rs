@@ -49,14 +49,19 @@ fn a_warm_launch_that_is_given_it_allocates_nothing() {
         let [input, output] = [0, 1].map(|end| DeviceArray::interleaved(&buffers[end], F32));
         plan.launch(input, output, scratch).unwrap();
     };
-    let persistent_bytes = |scratch| {
-        // What is allocated here comes from a pool of its own, which keeps it after it is freed.
-        client.memory_persistent_allocation((), |()| launch(scratch));
+    let persistent_bytes = || {
         block_on(client.sync()).unwrap();
         let report = client.memory_report(MemoryScope::CurrentStream);
         report.streams[0].pools.persistent.usage.bytes_reserved as usize
     };
+    let allocated = |scratch| {
+        // Threads reuse streams, so another test's layer may have left its parameters in this pool.
+        let before = persistent_bytes();
+        // What is allocated here comes from a pool of its own, which keeps it after it is freed.
+        client.memory_persistent_allocation((), |()| launch(scratch));
+        persistent_bytes().saturating_sub(before)
+    };
     launch(Some(&scratch));
-    assert_eq!(persistent_bytes(Some(&scratch)), 0);
-    assert!(persistent_bytes(None) >= plan.scratch_bytes());
+    assert_eq!(allocated(Some(&scratch)), 0);
+    assert!(allocated(None) >= plan.scratch_bytes());
 }
