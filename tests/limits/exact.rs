@@ -8,10 +8,10 @@ use burn_butterfly::hadamard::{self, Hadamard};
 use burn_butterfly::ntt::{self, BABY_BEAR, GOLDILOCKS, Kind, Ntt, NttConfig, Rns, Root};
 use burn_butterfly::zeta::{self, Modular};
 use burn_butterfly::{Norm, cpu};
-use ndarray::{Array, Array1, ArrayView, ArrayView3, Axis, Dimension, IntoDimension, ShapeBuilder};
+use ndarray::{Array, Array1, ArrayView, ArrayView3, Axis, ShapeBuilder};
 use rstest::rstest;
 
-use crate::{MAX_BYTES_TO_REFUSE, assert_refused_at_once};
+use crate::{MAX_BYTES_TO_REFUSE, assert_refused_at_once, view};
 
 const NORM: Norm = Norm::Backward;
 
@@ -22,15 +22,6 @@ fn floats<const D: usize>(shape: [usize; D]) -> Tensor<D> {
 
 fn ints<const D: usize>(shape: [usize; D]) -> Tensor<D, Int> {
     Tensor::<D, Int>::ones([1; D], (&Device::flex(), DType::U64)).expand(Shape::from(shape))
-}
-
-fn view<T, D: Dimension>(
-    value: &[T; 1],
-    shape: impl IntoDimension<Dim = D>,
-) -> ArrayView<'_, T, D> {
-    let shape = shape.into_dimension();
-    let strides = D::zeros(shape.ndim());
-    ArrayView::from_shape(shape.strides(strides), value).unwrap()
 }
 
 fn transform(n: usize) -> Ntt {

@@ -13,11 +13,23 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
+use ndarray::{ArrayView, Dimension, IntoDimension, ShapeBuilder};
+
 /// Room for shapes, a message and a few small tensors.
 const MAX_BYTES_TO_REFUSE: u64 = 64 << 10;
 
 thread_local! {
     static EXPECTS_PANIC: Cell<bool> = const { Cell::new(false) };
+}
+
+/// One value, broadcast.
+fn view<T, D: Dimension>(
+    value: &[T; 1],
+    shape: impl IntoDimension<Dim = D>,
+) -> ArrayView<'_, T, D> {
+    let shape = shape.into_dimension();
+    let strides = D::zeros(shape.ndim());
+    ArrayView::from_shape(shape.strides(strides), value).unwrap()
 }
 
 /// `call` must panic with this text, having allocated next to nothing.
