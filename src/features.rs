@@ -28,7 +28,7 @@ pub fn require(device: &DispatchDevice) {
         #[cfg(feature = "ndarray")]
         DispatchDevice::NdArray(_) => {}
         #[cfg(feature = "_gpu")]
-        DispatchDevice::Cube(_) => {}
+        DispatchDevice::Cube(gpu) if !matches!(gpu, burn_cubecl::CubeDevice::Cpu(_)) => {}
         #[cfg(feature = "remote")]
         DispatchDevice::Remote(_) => {}
         #[allow(

@@ -50,6 +50,9 @@
 //!   accepted. Constructors whose parameters may come from a file, such as
 //!   [`ntt::NttConfig::init`] and [`hadamard::Hadamard::new`], return an [`Error`].
 
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("burn-butterfly needs a 64-bit target, because it counts elements in `usize`");
+
 mod arguments;
 mod backends;
 pub mod butterfly;

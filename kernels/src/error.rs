@@ -80,4 +80,12 @@ pub enum Error {
     /// The batch or an array is too large for one launch.
     #[error("the batch is too large: {0}")]
     TooLarge(&'static str),
+
+    /// The kernels do not run on this device.
+    #[error("the device is not supported: {0}")]
+    Device(String),
+
+    /// The device did not take a plan's tables, usually for lack of memory. Planning again may succeed.
+    #[error("the device did not take the plan's tables: {0}")]
+    Upload(String),
 }

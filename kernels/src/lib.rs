@@ -10,6 +10,9 @@
 //! | [`fft`] | The library, with your code as its loads and stores | Any |
 //! | [`in_kernel`] | You: your kernel calls a transform on its registers | What one cube holds |
 
+#[cfg(not(target_pointer_width = "64"))]
+compile_error!("cubecl-butterfly needs a 64-bit target, because it counts elements in `usize`");
+
 mod adjacent;
 mod algebra;
 mod error;

@@ -12,8 +12,8 @@ use super::{
 use crate::{
     Adjacent, Complex, Direction, Error, Precision,
     launch::{
-        FourierAxis, FourierKind, Grid, Rows, Stage, Transform, check_binding, check_len,
-        check_rows, compute_type,
+        FourierAxis, FourierKind, Grid, Rows, Stage, Transform, check_binding, check_device,
+        check_len, check_rows, compute_type,
     },
 };
 
@@ -82,7 +82,8 @@ impl FftConfig {
     ///
     /// [`Error::Length`] unless `len` is from 1 to 2^28, [`Error::ElementType`] if the device has no
     /// `F`, and [`Error::TooLarge`] if the batch is more than one launch takes: at most 2^31 rows,
-    /// and fewer if a row takes several cubes.
+    /// and fewer if a row takes several cubes. [`Error::Device`] if the kernels do not run on the
+    /// device, and [`Error::Upload`] if it has no memory for the tables.
     ///
     /// # Example
     ///
@@ -165,6 +166,7 @@ impl FftConfig {
         direction: Direction,
         element: ElemType,
     ) -> Result<FftPlan<I, O>, Error> {
+        check_device(client)?;
         check_len(self.len)?;
         let compute = compute_type(client, element)?;
         let neighbours = self.adjacent.map(|adjacent| adjacent.neighbours(self.rows));
@@ -179,6 +181,7 @@ impl FftConfig {
         }];
         let stage = Stage::new((kind, direction), &axis, self.scale, [compute; 2]);
         let transform = Transform::new(client, &stage, &rows);
+        transform.check_tables()?;
         Grid::new(client, &rows, transform.plan(), [])?;
         let (lens, parts) = (kind.lens(self.len), kind.parts());
         let end = |len, parts, adjacent| End {

@@ -10,7 +10,9 @@ use super::{
 };
 use crate::{
     Adjacent, Error, Precision,
-    launch::{Prepared, Tables, check_len, check_power_of_two, compute_type, prepare},
+    launch::{
+        Prepared, Tables, check_device, check_len, check_power_of_two, compute_type, prepare,
+    },
     plan::{Pass, Request, Spectrum},
     tile::End,
 };
@@ -150,6 +152,7 @@ impl CubeConfig {
         element_bytes: usize,
         tables: Tables,
     ) -> Result<CubePlan<K>, Error> {
+        check_device(client)?;
         let [signal_neighbours, spectrum_neighbours] = self
             .adjacent
             .map(|adjacent| adjacent.neighbours(usize::MAX));
@@ -168,6 +171,7 @@ impl CubeConfig {
             len: self.len,
             rows: self.rows.unwrap_or(1),
         })?;
+        prepared.uploaded.clone()?;
         Ok(CubePlan {
             prepared,
             tables,

@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::spectrum::Gain;
+use super::{spectrum::Gain, types::ReadOnly};
 use crate::{
     algebra::{Complex, Pair},
     tile::Site,
@@ -10,6 +10,7 @@ use crate::{
 
 #[derive(CubeType, CubeLaunch)]
 pub struct Chirp<F: Float> {
+    pub _access: ReadOnly,
     pub table: Box<[Pair<F>]>,
     /// The transform's length, and the table's.
     pub len: u32,

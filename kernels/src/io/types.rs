@@ -1,4 +1,4 @@
-//! Element types that are chosen at launch.
+//! Arguments that hold no data, and describe the buffers that follow them.
 
 use std::marker::PhantomData;
 
@@ -36,5 +36,25 @@ impl<E: Numeric, N: Size> LaunchArg for Types<E, N> {
         TypesExpand {
             marker: PhantomData,
         }
+    }
+}
+
+/// An argument that declares the buffers after it read-only, though they are part of an output.
+///
+/// A kernel that fails to compile leaves its error on every buffer that it was declared to write.
+/// On a cached table, that would fail every later launch too.
+#[derive(CubeType)]
+pub struct ReadOnly {}
+
+impl LaunchArg for ReadOnly {
+    type RuntimeArg = ();
+    type CompilationArg = ();
+
+    fn register((): (), launcher: &mut KernelLauncher) {
+        launcher.declare_io(BufferIOAttr::ReadOnly);
+    }
+
+    fn expand((): &(), _: &mut KernelBuilder) -> ReadOnlyExpand {
+        ReadOnlyExpand {}
     }
 }

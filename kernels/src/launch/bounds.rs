@@ -2,18 +2,20 @@
 
 use cubecl::{prelude::*, server::Handle, std::tensor::TensorHandle};
 
-use super::grid::address_type;
+use super::{device::check_device, grid::address_type};
 use crate::Error;
 
 /// A stride of 0 lets a small buffer hold an array of any shape. Below this size no count of
 /// elements, bytes or units that is derived from a shape can overflow.
 const MAX_ELEMENTS: u64 = 1 << 40;
 
-/// Checks a caller's arrays. Every launch function passes all of its operands through this first.
+/// Checks a caller's device and arrays. Every launch function passes all of its operands through
+/// this first.
 pub fn check_arrays<'a>(
     client: &Client,
     arrays: impl IntoIterator<Item = &'a TensorHandle>,
 ) -> Result<(), Error> {
+    check_device(client)?;
     arrays.into_iter().try_for_each(|array| {
         check_inside(array)?;
         check_binding(client, &array.handle)?;

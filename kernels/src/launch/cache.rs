@@ -10,7 +10,7 @@ use cubecl_common::device::ServiceId;
 
 use super::{
     Base,
-    prepared::{Prepared, Tables, upload_floats},
+    prepared::{Prepared, Tables, check_uploads, upload_floats},
 };
 use crate::plan::Request;
 
@@ -81,10 +81,15 @@ fn get_or_build(client: &Client, key: Key, build: impl FnOnce() -> Entry) -> Ent
     }
     // Built outside the lock: two threads may both build it, but neither holds up the others.
     let entry = build();
-    caches()
-        .entry(device)
-        .or_default()
-        .insert(key, entry.clone());
+    // The next call must try a failed upload again, since memory may be free by then.
+    let is_uploaded = match &entry {
+        Entry::Plan(prepared) => prepared.iter().all(|prepared| prepared.uploaded.is_ok()),
+        Entry::Signs(table, _) => check_uploads(client, [table]).is_ok(),
+    };
+    if is_uploaded {
+        let mut caches = caches();
+        caches.entry(device).or_default().insert(key, entry.clone());
+    }
     entry
 }
 

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod cache;
+mod device;
 mod flat;
 mod fourier;
 mod grid;
@@ -20,6 +21,7 @@ mod view;
 use bounds::{check_arrays, new_array};
 pub use bounds::{check_binding, check_buffer};
 pub use cache::{cache_bytes, clear_cache, prepare};
+pub use device::check_device;
 pub use fourier::{
     ConvolutionSpec, Direction, FourierAxis, FourierKind, FourierTransform, Framing, LowModes,
     Stage, Transform, analyse, convolve, filter, filter_response_gradient, fourier, low_modes,

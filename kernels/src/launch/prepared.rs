@@ -5,8 +5,10 @@ use std::sync::Arc;
 use cubecl::{ir::FloatKind, prelude::*, server::Handle};
 use num_complex::Complex64;
 
+use super::device::limits;
 use crate::{
-    plan::{Bluestein, DeviceLimits, Pass, Plan, Request, Spectrum},
+    Error,
+    plan::{Bluestein, Pass, Plan, Request, Spectrum},
     tables::{Limbs, chirp, chirp_response, fourier_table},
 };
 
@@ -27,23 +29,24 @@ pub struct Prepared {
     pub plan: Plan,
     /// For each pass, what [`Tables`] says.
     pub tables: Vec<Vec<Handle>>,
-    /// For Bluestein: the chirp, then its response.
-    pub chirp: Vec<Handle>,
+    /// For Bluestein: the chirp, and from [`response_start`] its response.
+    pub chirp: Option<Handle>,
+    /// Whether the device took every table.
+    pub uploaded: Result<(), Error>,
 }
 
-/// See [`DeviceLimits::cubes_may_wait`]. No other runtime promises it.
-pub fn cubes_may_wait(client: &Client) -> bool {
-    client.name() == "cuda"
+/// Where the response follows the chirp in their table. It starts a cache line.
+pub fn response_start(bluestein: Bluestein) -> usize {
+    bluestein.len.next_multiple_of(16)
 }
 
-fn limits(client: &Client) -> DeviceLimits {
-    let hardware = &client.properties().hardware;
-    DeviceLimits {
-        shared_bytes: hardware.max_shared_memory_size,
-        max_units: hardware.max_units_per_cube.min(hardware.max_cube_dim.0) as usize,
-        plane_size: hardware.plane_size_max as usize,
-        cubes_may_wait: cubes_may_wait(client),
-    }
+/// A failed upload stays attached to its handle, and fails every launch that reads it.
+pub fn check_uploads<'a>(
+    client: &Client,
+    tables: impl IntoIterator<Item = &'a Handle>,
+) -> Result<(), Error> {
+    let checked = client.check(tables);
+    checked.map_err(|error| Error::Upload(error.to_string()))
 }
 
 impl Prepared {
@@ -61,26 +64,35 @@ impl Prepared {
         };
         let chirp = match *tables {
             Tables::Bluestein(element, bluestein) => {
-                let chirp = chirp(bluestein.len);
-                let response = chirp_response(bluestein, &chirp, &plan);
-                [chirp, response]
-                    .map(|table| upload_complex(client, &table, element))
-                    .into()
+                let mut table = chirp(bluestein.len);
+                let response = chirp_response(bluestein, &table, &plan);
+                table.resize(response_start(bluestein), Complex64::ZERO);
+                Some(upload_complex(
+                    client,
+                    table.iter().chain(&response),
+                    element,
+                ))
             }
-            _ => Vec::new(),
+            _ => None,
         };
+        let tables = Vec::from_iter(plan.passes.iter().map(tables_of));
         Some(Self {
-            tables: plan.passes.iter().map(tables_of).collect(),
+            uploaded: check_uploads(client, tables.iter().flatten().chain(&chirp)),
             plan,
+            tables,
             chirp,
         })
     }
 }
 
-fn upload_complex(client: &Client, table: &[Complex64], element: ElemType) -> Handle {
+fn upload_complex<'a>(
+    client: &Client,
+    table: impl IntoIterator<Item = &'a Complex64>,
+    element: ElemType,
+) -> Handle {
     upload_floats(
         client,
-        table.iter().flat_map(|entry| [entry.re, entry.im]),
+        table.into_iter().flat_map(|entry| [entry.re, entry.im]),
         element,
     )
 }

@@ -74,6 +74,24 @@ impl View {
         }
     }
 
+    /// `len` complex numbers of `table` from number `start`, which all rows of a batch share.
+    pub fn of_table(
+        table: &Handle,
+        element: ElemType,
+        (start, len): (usize, usize),
+        batch_axes: usize,
+    ) -> Self {
+        Self {
+            handle: table.clone(),
+            element,
+            width: 2,
+            start,
+            row_strides: vec![0; batch_axes],
+            ring_len: None,
+            axes: vec![ViewAxis { stride: 1, len }],
+        }
+    }
+
     /// Whether one binding can serve both views.
     pub fn binds_like(&self, other: &Self) -> bool {
         is_same_buffer(&self.handle, &other.handle)
@@ -155,4 +173,13 @@ pub fn table_arg(table: &Handle, element: ElemType, width: usize) -> BufferArg {
     let len = table.size_in_used() as usize / (width * element.size());
     // SAFETY: `len` vectors fit the handle, whose size it was derived from.
     unsafe { BufferArg::from_raw_parts(table.clone(), len) }
+}
+
+/// A table of complex numbers, in a kernel whose first buffers are `bound` and may include it.
+pub fn complex_table_arg(table: &Handle, element: ElemType, bound: &[View]) -> BufferArg {
+    let is_table = |view: &View| is_same_buffer(&view.handle, table);
+    match bound.iter().position(is_table) {
+        Some(position) => BufferArg::alias(position, bound[position].buffer_len() / 2),
+        None => table_arg(table, element, 2),
+    }
 }

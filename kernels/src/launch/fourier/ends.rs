@@ -6,7 +6,7 @@ use crate::{
     io::{self, ChirpLaunch, Folding, GainLaunch, Samples, SignalLaunch, SpectrumLaunch},
     launch::{
         memory::{Memory, Sink, Source},
-        view::{View, table_arg},
+        view::{View, complex_table_arg},
     },
     plan::{Pass, Plan, Request},
 };
@@ -113,11 +113,13 @@ impl<M> Signal<'_, M> {
         self,
         pass: &Pass,
         compute: ElemType,
+        bound: &[View],
         bind: impl FnOnce(M, &[usize]) -> D::RuntimeArg,
     ) -> SignalLaunch<F, D> {
         let chirp = self.chirp.map(|chirp| {
             ChirpLaunch::new(
-                table_arg(chirp.table, compute, 2),
+                (),
+                complex_table_arg(chirp.table, compute, bound),
                 chirp.len as u32,
                 Gain::arg(Some(chirp.gain), compute),
                 chirp.halved,
@@ -137,7 +139,7 @@ impl<M> Signal<'_, M> {
     where
         M: Source,
     {
-        self.arg(pass, compute, |memory, reach| {
+        self.arg(pass, compute, bound, |memory, reach| {
             memory.reader::<O>(reach, bound)
         })
     }
@@ -151,7 +153,7 @@ impl<M> Signal<'_, M> {
     where
         M: Sink,
     {
-        self.arg(pass, compute, |memory, reach| {
+        self.arg(pass, compute, bound, |memory, reach| {
             memory.writer::<O>(reach, bound)
         })
     }

@@ -11,8 +11,8 @@ use super::{
 use crate::{
     Error,
     launch::{
+        device::cubes_may_wait,
         memory::Memory,
-        prepared::cubes_may_wait,
         rows::Rows,
         step::{Chain, Queue},
         view::View,

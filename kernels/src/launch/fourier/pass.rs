@@ -14,12 +14,13 @@ use crate::{
     algebra::{Fourier, FourierLaunch},
     io,
     launch::{
+        device::has_few_bindings,
         grid::Grid,
         memory::{Memory, Operand, Sink, Source, Sums},
         prepared::Prepared,
         rows::Rows,
         step::{Queue, Scratch, Step},
-        view::{View, table_arg},
+        view::{View, complex_table_arg},
     },
     plan::Pass,
 };
@@ -193,6 +194,11 @@ impl<'a> Passes<'a> {
         sums: Spectrum<Sums>,
     ) {
         let (pass, adding) = (self.pass(self.last()), self.grid.for_fewer(sum_rows));
+        let twiddles = self.table(&self.prepared.tables[self.last()][0]);
+        let shared = match has_few_bindings(self.client) {
+            true => std::slice::from_ref(&twiddles),
+            false => &[],
+        };
         // SAFETY: as in `push`.
         unsafe {
             fourier_products::launch_unchecked::<
@@ -204,11 +210,11 @@ impl<'a> Passes<'a> {
                 adding.cube_count(pass),
                 adding.cube_dim(pass),
                 adding.address_type,
+                self.algebra(self.last()),
+                FourierLaunch::new(complex_table_arg(&twiddles.handle, self.compute, shared)),
                 a.reader(pass, self.compute, &[]),
                 b.reader(pass, self.compute, &[]),
                 sums.writer(pass, self.compute, &[]),
-                self.algebra(self.last()),
-                self.algebra(self.last()),
                 conjugate,
                 self.grid.batch(pass),
                 adding.batch(pass),
@@ -268,7 +274,25 @@ impl<'a> Passes<'a> {
         );
     }
 
+    /// This pass names its tables more than once, so a device with few bindings gets each once.
     fn filter_pass<I: Source, O: Sink>(
+        &self,
+        input: Signal<I>,
+        response: Spectrum<Memory>,
+        output: Signal<O>,
+    ) {
+        if !matches!(self.queue, Queue::Direct) || !has_few_bindings(self.client) {
+            return self.push_filter(input, response, output);
+        }
+        let tables = self.prepared.tables[self.last()].iter();
+        let tables = tables.chain(&self.prepared.chirp);
+        let mut shared = Vec::from_iter(tables.map(|table| self.table(table)));
+        shared.extend_from_slice(input.memory.views());
+        let queue = Queue::Sharing(&shared);
+        Passes { queue, ..*self }.push_filter(input, response, output);
+    }
+
+    fn push_filter<I: Source, O: Sink>(
         &self,
         input: Signal<I>,
         response: Spectrum<Memory>,
@@ -279,7 +303,7 @@ impl<'a> Passes<'a> {
         let step = FilterLaunch::new(
             (self.compute, 1),
             input.reader(pass, self.compute, self.queue.first(&[])),
-            response.reader(pass, self.compute, &[]),
+            response.reader(pass, self.compute, self.queue.first(&[])),
             self.algebra(self.last()),
             self.algebra(self.last()),
         );
@@ -307,6 +331,12 @@ impl<'a> Passes<'a> {
     }
 
     fn algebra<F: Float>(&self, index: usize) -> FourierLaunch<F> {
-        FourierLaunch::new(table_arg(&self.prepared.tables[index][0], self.compute, 2))
+        let (table, bound) = (&self.prepared.tables[index][0], self.queue.first(&[]));
+        FourierLaunch::new(complex_table_arg(table, self.compute, bound))
+    }
+
+    /// Only the binding of this view matters: it has no values.
+    fn table(&self, table: &Handle) -> View {
+        View::of_table(table, self.compute, (0, 0), 0)
     }
 }

@@ -1,7 +1,7 @@
 //! The kernels of a last pass that multiplies its spectrum, and never stores it.
 //!
-//! Each takes the same twiddles twice. Were they one binding, the compiler would keep every
-//! twiddle in a register for the second transform, and spill.
+//! Each takes the same twiddles twice. With one binding, CUDA's compiler keeps every twiddle in a
+//! register for the second transform, and spills. So they share one only where bindings are few.
 
 #![allow(
     clippy::too_many_arguments,
@@ -78,11 +78,11 @@ impl<F: Float, I: Read, R: Read, O: Write> Step<Fourier<F>, Signal<F, O>> for Fi
 /// modulo the lines of `batch`. One cube writes each place, in the order of the lines.
 #[cube(launch_unchecked, address_type = "dynamic")]
 pub fn fourier_products<F: Float, A: Read, B: Read, O: Write>(
+    for_a: &Fourier<F>,
+    for_b: &Fourier<F>,
     a: &Signal<F, A>,
     b: &Signal<F, B>,
     output: &mut Spectrum<O>,
-    for_a: &Fourier<F>,
-    for_b: &Fourier<F>,
     #[comptime] conjugates_a: bool,
     terms: &Batch,
     batch: &Batch,

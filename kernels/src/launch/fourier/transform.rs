@@ -14,10 +14,10 @@ use crate::{
     launch::{
         cache::prepare,
         memory::{Sink, Source},
-        prepared::{Prepared, Tables},
+        prepared::{Prepared, Tables, response_start},
         rows::Rows,
         step::{Queue, Scratch},
-        view::{View, ViewAxis},
+        view::View,
     },
     plan::{Bluestein, Plan, Request},
 };
@@ -72,6 +72,11 @@ impl Transform {
 
     pub fn plan(&self) -> &Plan {
         &self.prepared.plan
+    }
+
+    /// Fails if the device did not take the tables. A launch would then fail at the next read.
+    pub fn check_tables(&self) -> Result<(), Error> {
+        self.prepared.uploaded.clone()
     }
 
     /// Whether it asks for positions beyond its length, and takes them to be zero.
@@ -189,7 +194,7 @@ impl Transform {
         };
         Signal {
             chirp: Some(Chirp {
-                table: &self.prepared.chirp[0],
+                table: self.chirp_table(),
                 len: bluestein.len,
                 gain,
                 halved,
@@ -199,18 +204,18 @@ impl Transform {
         }
     }
 
+    fn chirp_table(&self) -> &Handle {
+        let table = self.prepared.chirp.as_ref();
+        table.expect("Bluestein's convolution has a chirp")
+    }
+
     fn chirp_response(&self, rows: &Rows, bluestein: Bluestein) -> View {
-        View {
-            handle: self.prepared.chirp[1].clone(),
-            element: self.compute,
-            width: 2,
-            start: 0,
-            row_strides: vec![0; rows.extents().len()],
-            ring_len: None,
-            axes: vec![ViewAxis {
-                stride: 1,
-                len: bluestein.padded_len(),
-            }],
-        }
+        let values = (response_start(bluestein), bluestein.padded_len());
+        View::of_table(
+            self.chirp_table(),
+            self.compute,
+            values,
+            rows.extents().len(),
+        )
     }
 }

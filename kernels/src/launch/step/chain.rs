@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use cubecl::{prelude::*, server::Handle};
 
 use super::{
-    kernel::{Arguments, LinksLaunch, Program, SharedBufferLaunch},
+    kernel::{Arguments, Program},
     tickets::{GROUP_COUNTERS, ShareLaunch, TicketsLaunch, clear_counters},
 };
 use crate::{
@@ -191,11 +191,6 @@ impl<A: Algebra + 'static> Chain<A> {
             shares,
             self.has_ring,
         );
-        let buffer = |view: &View| {
-            let data = table_arg(&view.handle, view.element, view.width);
-            SharedBufferLaunch::new((view.element, view.width), data)
-        };
-        let links = LinksLaunch::new(self.shared.iter().map(buffer).collect(), tickets);
         let words = counter_bytes(&schedule) / size_of::<u32>();
         // SAFETY: the counters have `words` words, with some for every group. Whoever pushed a step
         // vouched for it on every line, and the tickets name no other. Every wait ends; see `tickets`.
@@ -212,7 +207,8 @@ impl<A: Algebra + 'static> Chain<A> {
                 cube_count(client, schedule.rounds(steps.len()) * period),
                 address_type,
                 steps.into_iter().map(|(step, ..)| step).collect(),
-                Some(links),
+                &self.shared,
+                Some(tickets),
             );
         }
     }

@@ -25,24 +25,19 @@ use super::{
 };
 use crate::{
     io::Types,
-    launch::memory::Operand,
+    launch::{
+        memory::Operand,
+        view::{View, table_arg},
+    },
     plan::Pass,
     tile::{Algebra, Batch, Staging, StagingExpand},
 };
 
-/// A buffer that a chain binds before its steps, which then name it by its position.
+/// A buffer that a kernel binds before its steps, which then name it by its position.
 #[derive(CubeType, CubeLaunch)]
-pub struct SharedBuffer {
-    pub _types: Types<DynamicScalar<Operand<0>>, DynamicSize<Operand<0>>>,
-    pub _data: Box<[Vector<DynamicScalar<Operand<0>>, DynamicSize<Operand<0>>>]>,
-}
-
-/// What a chain binds besides its steps.
-#[derive(CubeType, CubeLaunch)]
-pub struct Links {
-    pub _shared: Sequence<SharedBuffer>,
-    #[allow(dead_code, reason = "only its expansion is read")]
-    pub tickets: Tickets,
+struct SharedBuffer {
+    _types: Types<DynamicScalar<Operand<0>>, DynamicSize<Operand<0>>>,
+    _data: Box<[Vector<DynamicScalar<Operand<0>>, DynamicSize<Operand<0>>>]>,
 }
 
 type Register<A> = dyn FnOnce(&mut KernelLauncher) -> Box<dyn Body<A>>;
@@ -82,7 +77,7 @@ impl<A: Algebra + 'static> Arguments<A> {
 /// What the steps of a kernel share while it is built.
 struct Context<A: Algebra> {
     /// The values in shared memory.
-    shared_len: usize,
+    staging_len: usize,
     /// Declared by the first step, whose arguments bind the type of its words.
     staging: Option<StagingExpand<A>>,
     chain: Option<(TicketsExpand, TicketExpand)>,
@@ -113,7 +108,7 @@ impl<A: Algebra, O: LaunchArg, S: Step<A, O>> Body<A> for Typed<S, O> {
         let batch = Batch::expand(batch, builder);
         let mut sink = O::expand(sink, builder);
         let (scope, pass) = (&builder.scope, pass.clone());
-        let declare = || Staging::<A>::__expand_with_len(scope, context.shared_len);
+        let declare = || Staging::<A>::__expand_with_len(scope, context.staging_len);
         let staging = context.staging.get_or_insert_with(declare);
         match &context.chain {
             None => run::expand::<A, O, S>(scope, &step, &mut sink, staging, &batch, pass),
@@ -154,13 +149,15 @@ fn run<A: Algebra, O: CubeType, S: Step<A, O>>(
 
 /// What tells one kernel from another.
 pub struct Program<A: Algebra> {
-    links: Option<<Links as LaunchArg>::CompilationArg>,
+    shared: Vec<<SharedBuffer as LaunchArg>::CompilationArg>,
+    tickets: Option<<Tickets as LaunchArg>::CompilationArg>,
     bodies: Vec<Box<dyn Body<A>>>,
-    shared_len: usize,
+    staging_len: usize,
 }
 
 impl<A: Algebra + 'static> Program<A> {
-    /// Launches one step, or several with their `links`. All have the same number of units.
+    /// Launches one step, or several with their `tickets`. All have the same number of units, and
+    /// the kernel's first buffers are `shared`.
     ///
     /// # Safety
     ///
@@ -170,16 +167,26 @@ impl<A: Algebra + 'static> Program<A> {
         cubes: CubeCount,
         address_type: AddressType,
         steps: Vec<Arguments<A>>,
-        links: Option<RuntimeArg<Links>>,
+        shared: &[View],
+        tickets: Option<RuntimeArg<Tickets>>,
     ) {
         let units = CubeDim::new_1d(steps[0].pass.tile.units as u32);
         let settings = KernelSettings::new(units.into(), ExecutionMode::Unchecked, address_type);
         let mut launcher = KernelLauncher::new(settings.clone());
         launcher.with_scope(|scope| scope.state_mut().device_properties = Some(properties(client)));
-        let shared_lens = steps.iter().map(|step| step.pass.tile.shared_len());
+        let staging_lens = steps.iter().map(|step| step.pass.tile.shared_len());
+        // A step that writes one of these says so when it names it.
+        launcher.declare_io(BufferIOAttr::ReadOnly);
+        let shared = Vec::from_iter(shared.iter().map(|view| {
+            let data = table_arg(&view.handle, view.element, view.width);
+            let buffer = SharedBufferLaunch::new((view.element, view.width), data);
+            SharedBuffer::register(buffer, &mut launcher)
+        }));
+        launcher.declare_io(BufferIOAttr::ReadWrite);
         let program = Self {
-            shared_len: shared_lens.max().unwrap_or(1),
-            links: links.map(|links| Links::register(links, &mut launcher)),
+            staging_len: staging_lens.max().unwrap_or(1),
+            shared,
+            tickets: tickets.map(|tickets| Tickets::register(tickets, &mut launcher)),
             bodies: Vec::from_iter(steps.into_iter().map(|step| (step.register)(&mut launcher))),
         };
         let kernel = Kernel {
@@ -211,8 +218,9 @@ fn properties(client: &Client) -> Rc<DeviceProperties> {
 impl<A: Algebra + 'static> PartialEq for Program<A> {
     fn eq(&self, other: &Self) -> bool {
         let mut pairs = self.bodies.iter().zip(&other.bodies);
-        self.links == other.links
-            && self.shared_len == other.shared_len
+        self.shared == other.shared
+            && self.tickets == other.tickets
+            && self.staging_len == other.staging_len
             && pairs.all(|(own, other)| own.equals(other.as_ref()))
     }
 }
@@ -221,7 +229,7 @@ impl<A: Algebra + 'static> Eq for Program<A> {}
 
 impl<A: Algebra + 'static> Hash for Program<A> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.links, self.shared_len).hash(state);
+        (&self.shared, &self.tickets, self.staging_len).hash(state);
         self.bodies.iter().for_each(|body| body.feed(state));
     }
 }
@@ -259,13 +267,16 @@ impl<A: Algebra + 'static> CubeKernel for Kernel<A> {
         let mut builder = KernelBuilder::new(self.settings.clone().kernel_name(name));
         builder.runtime_properties(self.target.as_ref().clone());
         builder.device_properties(&self.device);
-        let chain = self.program.links.as_ref().map(|links| {
-            let tickets = Links::expand(links, &mut builder).tickets;
+        for buffer in &self.program.shared {
+            SharedBuffer::expand(buffer, &mut builder);
+        }
+        let chain = self.program.tickets.as_ref().map(|tickets| {
+            let tickets = Tickets::expand(tickets, &mut builder);
             let ticket = tickets.__expand_draw_method(&builder.scope);
             (tickets, ticket)
         });
         let mut context = Context {
-            shared_len: self.program.shared_len,
+            staging_len: self.program.staging_len,
             staging: None,
             chain,
         };

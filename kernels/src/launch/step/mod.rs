@@ -43,6 +43,8 @@ pub trait Step<A: Algebra, O: CubeType>: LaunchArg + Send + Sync {
 pub enum Queue<'a, A: Algebra> {
     /// To the device, one launch each.
     Direct,
+    /// The same, with these buffers bound first. However many arguments name one, it is bound once.
+    Sharing(&'a [View]),
     Chain(&'a Chain<A>),
 }
 
@@ -63,6 +65,7 @@ impl<'a, A: Algebra + 'static> Queue<'a, A> {
     {
         match self {
             Self::Direct => own,
+            Self::Sharing(shared) => shared,
             Self::Chain(chain) => chain.shared(),
         }
     }
@@ -81,12 +84,13 @@ impl<'a, A: Algebra + 'static> Queue<'a, A> {
         let arguments = Arguments::new::<S, O>(step, sink, grid.batch(pass), pass.clone());
         match self {
             // SAFETY: the caller vouches for the step.
-            Self::Direct => unsafe {
+            Self::Direct | Self::Sharing(_) => unsafe {
                 Program::launch(
                     grid.client(),
                     grid.cube_count(pass),
                     grid.address_type,
                     vec![arguments],
+                    self.first(&[]),
                     None,
                 )
             },
