@@ -3,3 +3,4 @@
 mod addresses;
 mod memory;
 mod ntt;
+mod out_of_memory;

@@ -44,14 +44,45 @@ fn named_device() -> Device {
         "vulkan" => Device::vulkan(Default::default()),
         #[cfg(feature = "wgpu")]
         "wgpu" => Device::wgpu(Default::default()),
+        // With `vulkan` on, CubeCL would compile for this device as SPIR-V, which binds no buffers.
+        #[cfg(all(feature = "wgpu", not(feature = "vulkan")))]
+        "webgpu" => WEBGPU.clone(),
         #[cfg(feature = "remote")]
         "remote" => process::shared_device(),
         other => panic!(
             "BUTTERFLY_DEVICE is `{other}`; it must be flex, ndarray, cuda, vulkan, wgpu or remote, \
-             and the tests must be built with the feature of that name"
+             and the tests must be built with the feature of that name; or webgpu, with the feature \
+             wgpu alone"
         ),
     }
 }
+
+/// The adapter of `wgpu`, held to the storage buffers that WebGPU guarantees a kernel.
+#[cfg(all(feature = "wgpu", not(feature = "vulkan")))]
+static WEBGPU: std::sync::LazyLock<Device> = std::sync::LazyLock::new(|| {
+    use burn::tensor::wgpu::{WgpuSetup, wgpu};
+
+    let (_, setup) = Device::wgpu_options().init_with_setup().unwrap();
+    let guaranteed = wgpu::Limits::defaults().max_storage_buffers_per_shader_stage;
+    let descriptor = wgpu::DeviceDescriptor {
+        required_features: setup.device.features(),
+        required_limits: wgpu::Limits {
+            max_storage_buffers_per_shader_stage: guaranteed,
+            ..setup.device.limits()
+        },
+        // SAFETY: these are the features that CubeCL turns on for a device of its own.
+        experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
+        ..Default::default()
+    };
+    let request = setup.adapter.request_device(&descriptor);
+    let (device, queue) = burn_cubecl::cubecl::future::block_on(request).unwrap();
+    let limited = WgpuSetup {
+        device,
+        queue,
+        ..setup
+    };
+    Device::wgpu_options().setup(limited).init().unwrap()
+});
 
 /// Another device, with a cache of its own if there is one. Burn takes one adapter for two GPUs when
 /// it is asked for in two ways.
