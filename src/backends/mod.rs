@@ -11,5 +11,7 @@ pub(crate) mod custom;
 mod flex;
 #[cfg(any(feature = "_gpu", feature = "remote"))]
 mod fusion;
+#[cfg(feature = "_gpu")]
+mod fusion_guard;
 #[cfg(feature = "ndarray")]
 mod ndarray;

@@ -22,6 +22,7 @@ mod edge_cases;
 mod every_length;
 mod fft_helpers;
 mod filter;
+mod fusion;
 mod gradients;
 mod hadamard;
 mod half_precision;

@@ -4,14 +4,13 @@
 //! row share so that they share kernels; and then the shape, the axis, the views and the arguments.
 //! `BUTTERFLY_CASES=0..900` runs those cases of each family.
 
-use std::env::{self, VarError};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use burn::tensor::{DType, Device};
 use rstest::rstest;
 
 use crate::catalogue::{Choice, Family, Loss, Site, Trial, Values, View, every_family};
-use crate::support::{device, is_cpu};
+use crate::support::{device, is_cpu, seeds};
 
 const CASES_OF_ONE_LENGTH: usize = 16;
 
@@ -22,7 +21,6 @@ every_family!(drawn_calls_match_the_cpu_path);
 
 fn drawn_calls_match_the_cpu_path(family: Family) {
     let (device, cases) = (device(), cases());
-    assert!(!cases.is_empty(), "BUTTERFLY_CASES names no case");
     let fails = |&case: &usize| {
         let trial = draw(family, case, &device);
         let outcome = catch_unwind(AssertUnwindSafe(|| trial.check(&device)));
@@ -51,18 +49,11 @@ fn one_wrong_value_fails_a_case(#[case] family: Family) {
 }
 
 fn cases() -> Vec<usize> {
-    match env::var("BUTTERFLY_CASES") {
-        Ok(range) => {
-            let bounds = range.split_once("..").map(|(a, b)| (a.parse(), b.parse()));
-            let Some((Ok(start), Ok(end))) = bounds else {
-                panic!("BUTTERFLY_CASES is `{range}`; it must be a range such as 0..900");
-            };
-            (start..end).collect()
-        }
-        Err(VarError::NotPresent) if is_cpu() => (0..400).step_by(4).collect(),
+    match seeds("BUTTERFLY_CASES") {
+        Some(range) => range.collect(),
+        None if is_cpu() => (0..400).step_by(4).collect(),
         // A GPU compiles kernels for nearly every one.
-        Err(VarError::NotPresent) => (0..64).step_by(CASES_OF_ONE_LENGTH).collect(),
-        Err(error) => panic!("BUTTERFLY_CASES: {error}"),
+        None => (0..64).step_by(CASES_OF_ONE_LENGTH).collect(),
     }
 }
 

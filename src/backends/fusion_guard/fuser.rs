@@ -1,0 +1,210 @@
+//! One of Burn's fusers, and the blocks that it makes, with a check before each launch.
+
+use std::marker::PhantomData;
+
+use burn_cubecl::CubeDevice;
+use burn_cubecl_fusion::{
+    CubeFusionHandle, FallbackOperation,
+    optim::{CubeOptimization, CubeOptimizationState, FusedOperation},
+};
+use burn_fusion::{FuserProperties, FuserStatus, NumOperations, OperationFuser, stream::Context};
+use burn_ir::{BaseOperationIr, CustomOpIr, FloatOperationIr, OperationIr, TensorId};
+use serde::{Deserialize, Serialize};
+
+use super::strides::{allows_vectors, settle_unit_axes};
+
+/// Wraps the fuser whose blocks are an `O`.
+pub struct GuardedFuser<O> {
+    fuser: Box<dyn OperationFuser<CubeOptimization>>,
+    /// What each operation so far reads. The block holds the first `len()` of them.
+    operations: Vec<Reads>,
+    block: PhantomData<fn() -> O>,
+}
+
+/// A block of fused operations.
+pub struct Guarded<O> {
+    block: CubeOptimization,
+    reads: Reads,
+    kind: PhantomData<fn() -> O>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Reads {
+    /// The tensors that a kernel may read as vectors, by their ids within the block.
+    tensors: Vec<TensorId>,
+    /// The size of the smallest element, which sets the widest vector.
+    smallest_element: usize,
+}
+
+impl<O> GuardedFuser<O> {
+    pub fn new(fuser: impl OperationFuser<CubeOptimization> + 'static) -> Self {
+        Self {
+            fuser: Box::new(fuser),
+            operations: Vec::new(),
+            block: PhantomData,
+        }
+    }
+}
+
+impl<O: FusedOperation> OperationFuser<CubeOptimization> for GuardedFuser<O> {
+    fn fuse(&mut self, operation: &OperationIr) {
+        if matches!(self.status(), FuserStatus::Open) {
+            self.operations.push(Reads::of(operation));
+        }
+        match is_view(operation) {
+            // No fuser takes a custom operation, so the view runs alone and only changes strides.
+            true => self
+                .fuser
+                .fuse(&OperationIr::Custom(CustomOpIr::new("view", &[], &[]))),
+            false => self.fuser.fuse(operation),
+        }
+    }
+
+    fn finish(&mut self) -> CubeOptimization {
+        let block = self.fuser.finish();
+        let fused = self.operations.iter().take(block.num_ops_fused());
+        CubeOptimization::new(Guarded::<O> {
+            reads: Reads::merge(fused),
+            block,
+            kind: PhantomData,
+        })
+    }
+
+    fn reset(&mut self) {
+        self.fuser.reset();
+        self.operations.clear();
+    }
+
+    fn status(&self) -> FuserStatus {
+        self.fuser.status()
+    }
+
+    fn properties(&self) -> FuserProperties {
+        self.fuser.properties()
+    }
+
+    fn len(&self) -> usize {
+        self.fuser.len()
+    }
+
+    fn clone_dyn(&self) -> Box<dyn OperationFuser<CubeOptimization>> {
+        Box::new(Self {
+            fuser: self.fuser.clone_dyn(),
+            operations: self.operations.clone(),
+            block: PhantomData,
+        })
+    }
+}
+
+impl<O: FusedOperation> FusedOperation for Guarded<O> {
+    const NAME: &'static str = O::NAME;
+    type State = (CubeOptimizationState, Reads);
+
+    fn num_ops_fused(&self) -> usize {
+        self.block.num_ops_fused()
+    }
+
+    fn max_relative_shape_id(&self) -> Option<usize> {
+        self.block.max_relative_shape_id()
+    }
+
+    fn run(
+        &mut self,
+        context: &mut Context<CubeFusionHandle>,
+        unfused: &dyn Fn(usize) -> Box<dyn FallbackOperation>,
+    ) {
+        let mut tensors = self.reads.tensors.iter();
+        if tensors.all(|id| prepare(context, id, self.reads.smallest_element)) {
+            self.block.run(context, unfused);
+        } else {
+            (0..self.num_ops_fused()).for_each(|index| unfused(index).run(context));
+        }
+    }
+
+    fn to_state(&self) -> Self::State {
+        (self.block.to_state(), self.reads.clone())
+    }
+
+    fn from_state(device: &CubeDevice, (block, reads): Self::State) -> Self {
+        Self {
+            block: CubeOptimization::new(O::from_state(device, block.decode())),
+            reads,
+            kind: PhantomData,
+        }
+    }
+}
+
+/// Settles a tensor's strides, and tells whether a fused kernel then reads it rightly.
+fn prepare(
+    context: &mut Context<CubeFusionHandle>,
+    id: &TensorId,
+    smallest_element: usize,
+) -> bool {
+    let tensor = &context.tensors[id];
+    // A tensor that the block itself computes has no buffer yet.
+    let Some(handle) = context.handles.get_handle_ref(&tensor.id) else {
+        return true;
+    };
+    // The strides of these do not count plain elements.
+    if handle.tiles.is_some() || handle.qparams.is_some() {
+        return true;
+    }
+    let mut strides = handle.strides.clone();
+    settle_unit_axes(&tensor.shape, &mut strides);
+    let widest = handle
+        .client
+        .io_optimized_vector_sizes(smallest_element)
+        .max();
+    let is_safe = allows_vectors(&tensor.shape, &strides, widest.unwrap_or(1));
+    if strides != handle.strides {
+        let settled = CubeFusionHandle {
+            strides,
+            ..handle.clone()
+        };
+        context.handles.register_handle(tensor.id, settled);
+    }
+    is_safe
+}
+
+impl Reads {
+    fn of(operation: &OperationIr) -> Self {
+        // A product picks one vector size for each operand, and `cat` reads single elements.
+        let reads_vectors = !matches!(
+            operation,
+            OperationIr::Drop(_) | OperationIr::Float(_, FloatOperationIr::Matmul(_))
+        ) && !matches!(base(operation), Some(BaseOperationIr::Cat(_)));
+        let inputs = operation.inputs().filter(|_| reads_vectors);
+        let sizes = operation.nodes().into_iter().map(|node| node.dtype.size());
+        Self {
+            tensors: inputs.map(|tensor| tensor.id).collect(),
+            smallest_element: sizes.min().unwrap_or(1).max(1),
+        }
+    }
+
+    fn merge<'a>(all: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        let mut tensors = Vec::from_iter(all.clone().flat_map(|reads| reads.tensors.clone()));
+        tensors.sort_unstable();
+        tensors.dedup();
+        Self {
+            tensors,
+            smallest_element: all.map(|reads| reads.smallest_element).min().unwrap_or(1),
+        }
+    }
+}
+
+fn is_view(operation: &OperationIr) -> bool {
+    match base(operation) {
+        Some(BaseOperationIr::SwapDims(_)) => true,
+        Some(BaseOperationIr::Reshape(reshape)) => reshape.input.shape != reshape.out.shape,
+        _ => false,
+    }
+}
+
+fn base(operation: &OperationIr) -> Option<&BaseOperationIr> {
+    match operation {
+        OperationIr::BaseFloat(base) | OperationIr::BaseInt(base) | OperationIr::BaseBool(base) => {
+            Some(base)
+        }
+        _ => None,
+    }
+}
