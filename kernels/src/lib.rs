@@ -47,5 +47,6 @@ pub mod plugin {
         filter_response_gradient, fixed_stages, fourier, learned_gradients, learned_stages,
         low_modes, mix, modular_elementwise, ntt, synthesise, window_gradient,
     };
+    pub use crate::launch::{convolve_directly, matmul};
     pub use crate::tables::Roots;
 }

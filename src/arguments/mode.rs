@@ -13,7 +13,12 @@ pub enum Mode {
     Same,
     /// The |N - K| + 1 values at which the shorter lies wholly inside the longer.
     Valid,
-    /// The first N values of `Full`, so that none depends on a later sample.
+    /// The first N values of `Full`, so that none has a later sample as a term.
+    ///
+    /// In floats that is causal only up to rounding. A transform's error is relative to the whole
+    /// row, so a later sample changes the last bits of earlier values, by more the larger it is, and
+    /// a NaN may reach them. A [direct sum](crate::filter) of a short kernel is exactly causal, as
+    /// is a convolution of integers.
     Causal,
     /// N values, with the signal's index taken modulo N. K must be at most N.
     Circular,

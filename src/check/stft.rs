@@ -4,8 +4,13 @@ use super::{MAX_SAMPLES, extent, length};
 use crate::arguments::{Padding, StftConfig};
 use crate::map::{BilinearMap, Form, Frames, Operand};
 
-/// Where the windows' squares sum to less than this, the inverse is 0. PyTorch refuses the call.
-pub(crate) const MIN_ENVELOPE: f64 = 1e-11;
+/// The least envelope at which a sample counts as seen, under a window whose mean magnitude is 1.
+///
+/// A smaller weight is lost in the rounding of its frame, or is itself the rounding error of a zero,
+/// as at the start of a Blackman window. `epsilon` is that of the type that the sums are made in.
+pub(crate) fn min_envelope(epsilon: f64) -> f64 {
+    (2.0 * epsilon).powi(2)
+}
 
 /// The spectra of the frames of the argument `x`, as `[batch, frames, bins]`.
 #[track_caller]
@@ -81,6 +86,12 @@ pub(crate) fn istft_map(
         };
         panic!("{function}: `length` = {samples}{source} must be from 1 to 2^30 ({MAX_SAMPLES})");
     }
+    let first_gap = (len - taps) / 2 + taps - pad;
+    assert!(
+        count == 1 || hop <= taps || samples <= first_gap,
+        "{function}: `hop_length` = {hop} leaves samples in no frame, the first at {first_gap}; it \
+         must be at most the length of `window`, {taps}"
+    );
     extent(function, "`x` and `length`", &[batch, samples], [1]);
     extent(function, "the frames of `x`", &[batch, count, len], [2]);
     let frames = Frames {

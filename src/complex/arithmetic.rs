@@ -5,7 +5,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use burn::tensor::Tensor;
 
 use super::ComplexTensor;
-use super::polar::magnitude_scale;
+use super::polar::{is_infinite, is_zero, magnitude_scale};
 use crate::precision::widen;
 use crate::{check, operand};
 
@@ -29,54 +29,12 @@ impl<const D: usize> ComplexTensor<D> {
         Self::from_like_parts((self.re, -self.im))
     }
 
-    /// The matrix product over the last two axes: `y[i, k] = Σ self[i, j]·rhs[j, k]`.
-    ///
-    /// # Shapes
-    ///
-    /// `[..., m, k]` and `[..., k, n]` give `[..., m, n]`. The leading axes broadcast.
-    ///
-    /// # Panics
-    ///
-    /// If the shapes are not of that form, or the dtypes or devices differ.
-    ///
-    /// # Example
-    ///
-    /// ```
-    /// use burn::tensor::{Device, Tensor};
-    /// use burn_butterfly::ComplexTensor;
-    ///
-    /// let pairs = Tensor::<3>::from_floats([[[1.0, 2.0], [0.0, 3.0]]], &Device::flex());
-    /// let row = ComplexTensor::<2>::from_interleaved(pairs);
-    /// let length_sqr = row.clone().matmul(row.conj().permute([1, 0]));
-    /// assert_eq!(length_sqr.re().into_scalar::<f32>(), 14.0);
-    /// ```
-    #[must_use]
-    #[track_caller]
-    pub fn matmul(self, rhs: Self) -> Self {
-        const FUNCTION: &str = "ComplexTensor::matmul";
-        operand::float(FUNCTION, "self", &self.re);
-        operand::alike(FUNCTION, ("self", &self.re), ("rhs", &rhs.re));
-        let (left, right) = (self.dims(), rhs.dims());
-        let broadcasts = |dim: usize| left[dim] == right[dim] || left[dim] == 1 || right[dim] == 1;
-        assert!(
-            D >= 2 && left[D - 1] == right[D - 2] && (0..D - 2).all(broadcasts),
-            "{FUNCTION}: `self` has shape {left:?} and `rhs` has shape {right:?}; they must be \
-             [..., m, k] and [..., k, n], with leading axes that broadcast"
-        );
-        self.check_size(FUNCTION);
-        check::elements(FUNCTION, "`rhs`", &right);
-        let mut result: [usize; D] = std::array::from_fn(|dim| left[dim].max(right[dim]));
-        (result[D - 2], result[D - 1]) = (left[D - 2], right[D - 1]);
-        check::elements(FUNCTION, "`self` and `rhs`", &result);
-        self.product(rhs, Tensor::matmul)
-    }
-
-    /// Extends a bilinear function of real tensors to complex ones.
-    fn product(self, rhs: Self, times: impl Fn(Tensor<D>, Tensor<D>) -> Tensor<D>) -> Self {
+    /// The product of each pair of values, rounded once.
+    fn product(self, rhs: Self) -> Self {
         let dtype = self.dtype();
         let [a, b, c, d] = [self.re, self.im, rhs.re, rhs.im].map(widen);
-        let re = times(a.clone(), c.clone()) - times(b.clone(), d.clone());
-        let im = times(a, d) + times(b, c);
+        let re = a.clone() * c.clone() - b.clone() * d.clone();
+        let im = a * d + b * c;
         Self::from_like_parts((re.cast(dtype), im.cast(dtype)))
     }
 
@@ -143,7 +101,7 @@ impl<const D: usize> Mul for ComplexTensor<D> {
     #[track_caller]
     fn mul(self, rhs: Self) -> Self {
         check_operands("ComplexTensor::mul", ("self", &self.re), ("rhs", &rhs.re));
-        self.product(rhs, Tensor::mul)
+        self.product(rhs)
     }
 }
 
@@ -170,6 +128,8 @@ impl<const D: usize> Mul<f64> for ComplexTensor<D> {
 }
 
 /// The divisor is scaled first, so its squared magnitude neither overflows nor underflows.
+///
+/// A finite value over one with an infinite part is zero. Over zero, each part is divided by zero.
 impl<const D: usize> Div for ComplexTensor<D> {
     type Output = Self;
 
@@ -177,13 +137,22 @@ impl<const D: usize> Div for ComplexTensor<D> {
     fn div(self, rhs: Self) -> Self {
         check_operands("ComplexTensor::div", ("self", &self.re), ("rhs", &rhs.re));
         let dtype = self.dtype();
-        let rhs = rhs.map_parts(widen);
+        let (re, im) = (widen(rhs.re), widen(rhs.im));
+        // Zero and infinity have no direction. They go through as 1, and are put back afterwards.
+        let (is_zero, is_infinite) = (is_zero(&re, &im), is_infinite(&re, &im));
+        let is_extreme = is_zero.clone().bool_or(is_infinite.clone());
+        let rhs = Self::from_like_parts((
+            re.mask_fill(is_extreme.clone(), 1),
+            im.mask_fill(is_extreme, 0),
+        ));
         let scale = magnitude_scale(&rhs.re, &rhs.im);
         let scaled = rhs.map_parts(|part| part / scale.clone());
         // 1/w = conj(w)/|w|², with the scale taken out last.
         let norm_sqr = scaled.clone().norm_sqr();
         let reciprocal = scaled.conj().map_parts(|part| part / norm_sqr.clone());
-        let quotient = self.map_parts(widen).product(reciprocal, Tensor::mul);
+        let reciprocal = reciprocal.map_parts(|part| part.mask_fill(is_infinite.clone(), 0));
+        let quotient = self.map_parts(widen).product(reciprocal);
+        let scale = scale.mask_fill(is_zero, 0);
         quotient.map_parts(|part| (part / scale.clone()).cast(dtype))
     }
 }

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod convert;
+mod matmul;
 mod polar;
 mod shape;
 

@@ -1,6 +1,6 @@
 //! Magnitude and phase, with gradients that stay finite at zero.
 
-use burn::tensor::{FloatDType, Tensor};
+use burn::tensor::{Bool, FloatDType, Tensor};
 
 use super::ComplexTensor;
 use super::arithmetic::check_operands;
@@ -40,7 +40,9 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// The magnitude, `√(re² + im²)`, with no overflow or underflow in the squares.
     ///
-    /// Its gradient at zero is zero, as in PyTorch, so silence does not turn a loss into NaN.
+    /// Its gradient at zero is zero, as in PyTorch, so silence does not turn a loss into NaN. A value
+    /// with an infinite part has an infinite magnitude, even if its other part is NaN, and no
+    /// gradient.
     ///
     /// # Example
     ///
@@ -61,8 +63,12 @@ impl<const D: usize> ComplexTensor<D> {
         let (re, im) = (widen(self.re), widen(self.im));
         // |z| is z's projection on its own direction, and that direction is also its gradient. So
         // the direction is a constant here, and no square root or quotient is differentiated.
-        let (cos, sin) = direction(re.clone().without_autodiff(), im.clone().without_autodiff());
-        (re * cos + im * sin).cast(dtype)
+        let is_infinite = is_infinite(&re, &im);
+        let [x, y] = [&re, &im].map(|part| part.clone().without_autodiff());
+        let [x, y] = [x, y].map(|part| part.mask_fill(is_infinite.clone(), 0));
+        let (cos, sin) = direction(x, y);
+        let abs = re * cos + im * sin;
+        abs.mask_fill(is_infinite, f64::INFINITY).cast(dtype)
     }
 
     /// The squared magnitude, `re² + im²`: the power of a spectrum. It is cheaper than
@@ -87,7 +93,8 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// The phase, `atan2(im, re)`, from -π to π.
     ///
-    /// At zero, whatever the signs of its parts, the phase and its gradient are both zero.
+    /// At zero, whatever the signs of its parts, the phase and its gradient are both zero. A
+    /// finite part counts for nothing beside an infinite one.
     ///
     /// # Example
     ///
@@ -104,14 +111,40 @@ impl<const D: usize> ComplexTensor<D> {
         self.check_size("ComplexTensor::angle");
         let dtype = self.dtype();
         // The gradient of atan2 divides by x² + y². Scaling brings that near 1, at the same phase.
-        let (x, y) = rescaled(widen(self.re), widen(self.im));
-        let is_zero = x
-            .clone()
-            .equal_scalar(0)
-            .bool_and(y.clone().equal_scalar(0));
+        let (re, im) = without_infinities(widen(self.re), widen(self.im));
+        let (x, y) = rescaled(re, im);
+        let is_zero = is_zero(&x, &y);
         let (x, y) = (x.mask_fill(is_zero.clone(), 1), y.mask_fill(is_zero, 0));
         y.atan2(x).cast(dtype)
     }
+}
+
+pub(super) fn is_zero<const D: usize>(re: &Tensor<D>, im: &Tensor<D>) -> Tensor<D, Bool> {
+    let [re, im] = [re, im].map(|part| part.clone().without_autodiff().equal_scalar(0));
+    re.bool_and(im)
+}
+
+/// Where either part is infinite, whatever the other is.
+pub(super) fn is_infinite<const D: usize>(re: &Tensor<D>, im: &Tensor<D>) -> Tensor<D, Bool> {
+    let largest = FloatDType::from(re.dtype()).finfo().max;
+    let size = |part: &Tensor<D>| part.clone().without_autodiff().abs();
+    let [re, im] = [re, im].map(|part| size(part).greater_scalar(largest));
+    re.bool_or(im)
+}
+
+/// A value with the phase of z and no infinite part: z itself, unless it has one.
+fn without_infinities<const D: usize>(re: Tensor<D>, im: Tensor<D>) -> (Tensor<D>, Tensor<D>) {
+    let largest = FloatDType::from(re.dtype()).finfo().max;
+    // A product with zero keeps a NaN, and the sign that tells π from -π.
+    let ones = re.clone().without_autodiff().ones_like();
+    let factor = ones.mask_fill(is_infinite(&re, &im), 0);
+    let bounded = |part: Tensor<D>| {
+        let is_above = part.clone().greater_scalar(largest);
+        let is_below = part.clone().lower_scalar(-largest);
+        let part = part * factor.clone();
+        part.mask_fill(is_above, 1).mask_fill(is_below, -1)
+    };
+    (bounded(re), bounded(im))
 }
 
 /// A positive constant near `|z|`, or 1 where z is zero. It carries no gradient.
@@ -123,15 +156,13 @@ pub(super) fn magnitude_scale<const D: usize>(re: &Tensor<D>, im: &Tensor<D>) ->
     scale.clone().mask_fill(scale.equal_scalar(0), 1)
 }
 
-/// A positive multiple of z whose larger part is from 1 to 4 in size, or zero where z is zero.
+/// A positive multiple of a finite z whose larger part is from 1 to 4 in size, or zero where z is zero.
 fn rescaled<const D: usize>(re: Tensor<D>, im: Tensor<D>) -> (Tensor<D>, Tensor<D>) {
-    let largest = FloatDType::from(re.dtype()).finfo().max;
-    let (re, im) = (re.clamp(-largest, largest), im.clamp(-largest, largest));
     let scale = magnitude_scale(&re, &im);
     (re / scale.clone(), im / scale)
 }
 
-/// `z / |z|`, or zero where z is zero.
+/// `z / |z|` for a finite z, or zero where z is zero.
 fn direction<const D: usize>(re: Tensor<D>, im: Tensor<D>) -> (Tensor<D>, Tensor<D>) {
     let (x, y) = rescaled(re, im);
     // The norm is at least 1 unless z is zero, so the floor acts only there.

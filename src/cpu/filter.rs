@@ -106,7 +106,8 @@ fn slide<F: Real, D: Dimension>(
     mode: Mode,
     reversed: bool,
 ) -> Array<F, D> {
-    let (map, _) = convolution_map(function, x.shape(), kernel.shape(), dim, mode, reversed);
-    let inputs = [x.view().into_dyn(), kernel.view().into_dyn()];
+    let (mut map, form) = convolution_map(function, x.shape(), kernel.shape(), dim, mode, reversed);
+    let taps = kernel.slice_axis(Axis(form.dim), Slice::from(map.keep_reaching_taps()));
+    let inputs = [x.view().into_dyn(), taps.into_dyn()];
     with_rank(F::bilinear(&map, &inputs).remove(0))
 }

@@ -1,11 +1,11 @@
 //! The public short-time Fourier transform and its inverse.
 
-use ndarray::{Array2, Array3, ArrayD, ArrayViewD, AsArray, Ix1, Ix2, Ix3};
+use ndarray::{Array2, Array3, ArrayD, ArrayViewD, AsArray, Ix1, Ix2, Ix3, NdFloat};
 use num_complex::Complex;
 
 use super::{Float, Real, bilinear, with_rank};
 use crate::arguments::StftConfig;
-use crate::check::{MIN_ENVELOPE, envelope_map, istft_map, stft_map};
+use crate::check::{envelope_map, istft_map, min_envelope, stft_map};
 use crate::map::{BilinearMap, Operand, parts};
 
 /// The spectrum of each frame of `x`, from `[batch, samples]` to `[batch, n_fft/2 + 1, frames]`:
@@ -46,14 +46,16 @@ pub fn stft<'a, 'b, F: Real>(
 }
 
 /// The inverse of [`stft`], from `[batch, n_fft/2 + 1, frames]` to `[batch, length]`: the sum of the
-/// windowed frames over that of the squared windows, or 0 where the second is below 1e-11.
+/// windowed frames over that of the squared windows, whatever the window's scale. A sample
+/// on which every weight is zero, to within rounding, is 0.
 ///
 /// `length` is `n_fft + (frames - 1)·hop_length`, less the padding, by default.
 ///
 /// # Panics
 ///
 /// If `config` is out of range, the window's length is not from 1 to `n_fft`, `x` has other bins or
-/// no frame, its frames span more than 2^30 samples, or `length` is not from 1 to 2^30.
+/// no frame, its frames span more than 2^30 samples, a hop longer than the window leaves gaps in the
+/// result, or `length` is not from 1 to 2^30.
 ///
 /// # Example
 ///
@@ -79,7 +81,10 @@ pub fn istft<'a, 'b, F: Real>(
 }
 
 /// The overlap-add that `map` describes, divided by the envelope of its window.
-pub(super) fn over_envelope<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) -> ArrayD<F> {
+pub(super) fn over_envelope<F: NdFloat + Float>(
+    map: &BilinearMap,
+    inputs: &[ArrayViewD<F>],
+) -> ArrayD<F> {
     if inputs[1].is_empty() {
         // The envelope of an empty batch would still be as long as a signal.
         return bilinear(map, inputs).remove(0);
@@ -91,12 +96,20 @@ pub(super) fn over_envelope<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>
     re[0] = F::one();
     let [re, im] =
         [&re, &im].map(|part| part.broadcast(shape).expect("the bins are the last axis"));
-    let squares = inputs[0].mapv(|weight| weight * weight);
+    // The squares of the window itself could leave the range of the type.
+    let taps = inputs[0].len() as f64;
+    let shares = inputs[0].iter().map(|weight| weight.widened().abs() / taps);
+    let scale = F::rounded(shares.sum()).max(F::min_positive_value());
+    let window = inputs[0].mapv(|weight| weight / scale);
+    let squares = window.mapv(|weight| weight * weight);
     let envelope = bilinear(&envelope_map, &[squares.view(), re, im]).remove(0);
 
-    let mut signal = bilinear(map, inputs).remove(0);
+    // The second division takes the scale out of the spectra.
+    let weights = window.mapv(|weight| weight / scale);
+    let mut signal = bilinear(map, &[weights.view(), inputs[1].view(), inputs[2].view()]).remove(0);
+    let least = min_envelope(F::epsilon().widened());
     signal.zip_mut_with(&envelope, |value, &envelope| {
-        *value = match envelope.widened() < MIN_ENVELOPE {
+        *value = match envelope.widened() < least {
             true => F::zero(),
             false => *value / envelope,
         };

@@ -9,6 +9,10 @@
 //! fixed order. Rounding errors are relative to the whole row, as is the reach of a NaN: it may
 //! spoil all of its own row, and spoils no other.
 //!
+//! A convolution whose kernel, signal or result has at most 16 values is a direct sum instead, and
+//! so are its gradients. There a rounding error or a NaN reaches only the values that it is a term
+//! of. Taps that meet no sample in any value of the result cost nothing, and do not count.
+//!
 //! The [limits of a transform](crate::fft#limits) apply to the shape that the arguments broadcast to.
 
 use burn::tensor::{AsIndex, DType, Tensor};
@@ -167,6 +171,14 @@ fn slide<const D: usize>(
     operand::alike(function, ("x", &x), ("kernel", &kernel));
     let (mut map, Convolution { dim, period, .. }) =
         convolution_map(function, &x.dims(), &kernel.dims(), dim, mode, reversed);
+    let taps = map.keep_reaching_taps();
+    let kernel = match taps.len() < kernel.dims()[dim] {
+        true => kernel.slice_dim(dim, taps),
+        false => kernel,
+    };
+    if map.is_direct() {
+        return ops::convolve(&map, x, kernel);
+    }
 
     // A filter at the period is about half as long as the convolution of a long kernel. Half
     // precision cannot go that way, because the spectrum would be rounded.

@@ -4,7 +4,13 @@
 //! is linear in that gradient and in the other operand. So one description serves all three maps,
 //! which differ only in the [`Operand`] that they output.
 
+use std::ops::Range;
+
 use super::HadamardShape;
+
+/// A convolution is a direct sum, on every backend, if an operand has at most this many values.
+/// The GPU's kernel has room for up to 32.
+const MAX_DIRECT_LEN: usize = 16;
 
 /// One of the three arrays of a [`Form`]. As an input, `Result` is the result's gradient.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,6 +92,8 @@ pub enum Form {
     /// result\[b, o, m\] = Σ signal\[b, i, m\]·weights\[i, o, m\] over i. All three are complex, and m
     /// stands for one or more axes.
     Mix,
+    /// result\[b, i, k\] = Σ signal\[b, i, j\]·weights\[b, j, k\] over j. All three are complex.
+    Matmul,
 }
 
 /// One operand of a form from the other two. An output that the form broadcasts is summed.
@@ -111,7 +119,7 @@ impl BilinearMap {
         match (&self.form, operand) {
             (Form::Filter(_), Operand::Weights)
             | (Form::Frames(_), Operand::Result)
-            | (Form::Mix, _) => 2,
+            | (Form::Mix | Form::Matmul, _) => 2,
             _ => 1,
         }
     }
@@ -132,6 +140,39 @@ impl BilinearMap {
             Operand::Signal => [Operand::Weights, Operand::Result],
             Operand::Weights => [Operand::Signal, Operand::Result],
             Operand::Result => [Operand::Signal, Operand::Weights],
+        }
+    }
+
+    /// Whether this is a convolution that is short enough for a direct sum. Its gradients then are.
+    pub fn is_direct(&self) -> bool {
+        let Form::Convolution(form) = self.form else {
+            return false;
+        };
+        let [samples, taps, results] = self.shapes.each_ref().map(|shape| shape[form.dim]);
+        let shortest = match form.period {
+            // A periodic operand goes on for ever, and each of these two is one in some map.
+            Some(_) => samples.max(results),
+            None => samples.min(results),
+        };
+        shortest.min(taps) <= MAX_DIRECT_LEN
+    }
+
+    /// Cuts a convolution's weights to those that meet a sample in some result, and returns their
+    /// range. The caller must cut the weights themselves to it.
+    pub fn keep_reaching_taps(&mut self) -> Range<usize> {
+        let Form::Convolution(form) = &mut self.form else {
+            unreachable!("only a convolution has taps");
+        };
+        let [samples, taps, results] = self.shapes.each_ref().map(|shape| shape[form.dim]);
+        if form.period.is_some() {
+            return 0..taps;
+        }
+        let lags = (form.offset + 1).saturating_sub(samples)..taps.min(form.offset + results);
+        form.offset -= lags.start;
+        self.shapes[Operand::Weights as usize][form.dim] = lags.len();
+        match form.reversed {
+            true => taps - lags.end..taps - lags.start,
+            false => lags,
         }
     }
 

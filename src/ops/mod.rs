@@ -65,8 +65,16 @@ pub fn mix<const D: usize>(signal: Pair<D>, weights: Pair<D>) -> Pair<D> {
         shapes,
         output: Operand::Result,
     };
+    complex_product(&map, signal, weights)
+}
+
+pub fn complex_product<const D: usize>(
+    map: &BilinearMap,
+    signal: Pair<D>,
+    weights: Pair<D>,
+) -> Pair<D> {
     let [a, b, c, d] = [signal.0, signal.1, weights.0, weights.1].map(lower);
-    let (re, im) = Dispatch::four_to_complex(&map, a, b, c, d);
+    let (re, im) = Dispatch::four_to_complex(map, a, b, c, d);
     (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
 }
 

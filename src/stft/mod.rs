@@ -6,10 +6,11 @@
 //! The [limits of a transform](crate::fft#limits) apply to the signals, and to their frames as a
 //! tensor of shape `[batch, frames, n_fft]`.
 
-use burn::tensor::{Int, Tensor, s};
+use burn::tensor::{FloatDType, Int, Tensor, s};
 
 pub use crate::arguments::{Padding, StftConfig};
-use crate::check::{MIN_ENVELOPE, envelope_map, istft_map, stft_map};
+use crate::check::{envelope_map, istft_map, min_envelope, stft_map};
+use crate::filter::{self, Mode};
 use crate::map::{BilinearMap, Operand, parts};
 use crate::precision::widen;
 use crate::{ComplexTensor, operand, ops};
@@ -92,10 +93,12 @@ pub fn stft_int(x: Tensor<2, Int>, window: Tensor<1>, config: &StftConfig) -> Co
 /// The inverse of [`stft`]: `y[t] = Σ w[t - f·hop_length]·frame_f[t - f·hop_length] / envelope[t]`,
 /// without the padding.
 ///
-/// `frame_f` is the `irfft` of frame f, and the envelope is `Σ w[t - f·hop_length]²`. Where that is
-/// below 1e-11 no window has seen the sample, and the result and its gradient are 0; PyTorch refuses
-/// such a call. That happens at the first sample under a Hann window with [`Padding::None`], and
-/// between frames if the hop is longer than the window.
+/// `frame_f` is the `irfft` of frame f, and the envelope is `Σ w[t - f·hop_length]²`. The window may
+/// have any scale: the inverse of an [`stft`] under the same window is the signal.
+///
+/// Where every weight on a sample is zero, to within the rounding of the window's mean magnitude,
+/// the result and its gradient are 0; PyTorch refuses such a call. That happens at the first sample
+/// under a Hann window with [`Padding::None`]. Just after it, small weights magnify rounding errors.
 ///
 /// # Shapes
 ///
@@ -108,8 +111,8 @@ pub fn stft_int(x: Tensor<2, Int>, window: Tensor<1>, config: &StftConfig) -> Co
 /// # Panics
 ///
 /// If `config` or the window's length is out of range, `x` has other bins or no frame, its frames
-/// span more than 2^30 samples, `length` is not from 1 to 2^30, or the tensors differ in dtype or
-/// device or are not F16, BF16, F32 or F64.
+/// span more than 2^30 samples, a hop longer than the window leaves gaps in the result, `length` is
+/// not from 1 to 2^30, or the tensors differ in dtype or device or are not F16, BF16, F32 or F64.
 ///
 /// # Example
 ///
@@ -137,24 +140,40 @@ pub fn istft(
     let map = istft_map(FUNCTION, x.dims(), window.dims()[0], config, length);
     let (dtype, window) = (x.dtype(), widen(window));
     let spectra = swap_bins_and_frames(x).map_parts(widen);
-    let sums = ops::overlap_add(&map, window.clone(), spectra.into_parts());
-    if sums.dims()[0] == 0 {
+    if spectra.dims()[0] == 0 {
         // The window's gradient would be a sum over no rows, which Burn leaves unwritten on a GPU.
-        return sums.cast(dtype);
+        return ops::overlap_add(&map, window, spectra.into_parts()).cast(dtype);
     }
+    // The squares of the window itself could leave the range of the type. The second division
+    // takes the scale out of the spectra.
+    let scale = mean_magnitude(&window);
+    let window = window / scale.clone();
+    let sums = ops::overlap_add(&map, window.clone() / scale, spectra.into_parts());
     (sums * inverse_envelope(&map, window)).cast(dtype)
 }
 
-/// One row of 1/envelope, or of 0 where that is too large. Burn differentiates it in the window.
+/// One positive value that can be divided by. It cancels in the result, so it has no gradient.
+fn mean_magnitude(window: &Tensor<1>) -> Tensor<1> {
+    let magnitudes = window.clone().without_autodiff().abs();
+    let shares = magnitudes.full_like((window.dims()[0] as f64).recip());
+    // Burn's own reductions are tuned at run time, so they start slowly and their bits may vary.
+    let mean = filter::correlate(magnitudes, shares, 0, Mode::Valid);
+    let least = FloatDType::from(window.dtype()).finfo().min_positive;
+    mean.clamp(least, least.recip())
+}
+
+/// One row of 1/envelope, or of 0 where no window sees the sample. Burn differentiates it in the
+/// window, whose mean magnitude is 1.
 fn inverse_envelope(istft: &BilinearMap, window: Tensor<1>) -> Tensor<2> {
     let map = envelope_map(istft);
+    let least = min_envelope(FloatDType::from(window.dtype()).finfo().epsilon);
     let shape: [usize; 3] = parts(map.shape(Operand::Result).to_vec());
     let im = Tensor::<3>::zeros([1, 1, shape[2]], (&window.device(), window.dtype()));
     let re = im.clone().slice_fill(s![.., .., 0..1], 1.0);
     let envelope = ops::overlap_add(&map, window.square(), (re.expand(shape), im.expand(shape)));
     // The clamp keeps an infinity, and so a NaN, out of the gradient.
-    let is_unseen = envelope.clone().lower_elem(MIN_ENVELOPE);
-    let inverse = envelope.clamp_min(MIN_ENVELOPE).recip();
+    let is_unseen = envelope.clone().lower_elem(least);
+    let inverse = envelope.clamp_min(least).recip();
     inverse.mask_fill(is_unseen, 0.0)
 }
 

@@ -108,6 +108,10 @@ fn frames_rotations_and_mixes() {
         mix().operands([&[2, 3, 5], &[4, 4, 5], &[2, 4, 5]]),
         "a mix has shapes",
     );
+    refused(
+        matmul().set("/shapes/2/1", 4),
+        "a matrix product has shapes",
+    );
 }
 
 #[test]

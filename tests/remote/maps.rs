@@ -114,6 +114,8 @@ fn gates(inputs: &Inputs) -> Tensor<1> {
 #[case::zeta(|i: &Inputs| flat(zeta::superset_mobius(i.real([3, 8]), 1)))]
 #[case::convolution(|i: &Inputs| flat(filter::correlate(i.real([3, 20]), i.real([1, 5]), 1, Mode::Same)))]
 #[case::circular(|i: &Inputs| flat(filter::convolve(i.real([1, 9]), i.real([2, 4]), 1, Mode::Circular)))]
+#[case::long_kernel(|i: &Inputs| flat(filter::convolve(i.real([3, 40]), i.real([1, 90]), 1, Mode::Same)))]
+#[case::matmul(|i: &Inputs| joined(i.complex([2, 3, 4]).matmul(i.complex([1, 4, 5]))))]
 #[case::filter(|i: &Inputs| flat(filter::filter(i.real([3, 12]), i.complex([1, 7]), 1, None)))]
 #[case::frames(|i: &Inputs| joined(stft::stft(i.real([2, 40]), i.real([12]), &frames())))]
 #[case::frames_of_samples(|i: &Inputs| joined(stft::stft_int(i.int([2, 40], DType::I8), i.real([12]), &frames())))]

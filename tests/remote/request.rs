@@ -220,6 +220,14 @@ pub fn mix() -> Request {
     bilinear(json!("Mix"), [&[2, 3, 5], &[3, 4, 5], &[2, 4, 5]], [2; 3])
 }
 
+pub fn matmul() -> Request {
+    bilinear(
+        json!("Matmul"),
+        [&[2, 3, 4], &[2, 4, 5], &[2, 3, 5]],
+        [2; 3],
+    )
+}
+
 fn stage_map() -> Value {
     json!({"dim": 1, "per_pair": false, "decreasing": false, "transposed": false})
 }

@@ -34,7 +34,7 @@ struct Block {
     columns: usize,
 }
 
-/// The two parts of a complex array `[rows, columns, modes...]`, and how it enters a product.
+/// The two parts of a complex array of matrices, and how it enters a product.
 #[derive(Clone, Copy)]
 pub struct ModeMatrices<'a> {
     /// The real and the imaginary part.
@@ -62,7 +62,8 @@ impl ModeMatrices<'_> {
     }
 }
 
-/// Writes the product of the two `factors` at each mode to `product`. No array is empty.
+/// Writes the product of the two `factors` at each mode to `product`. The arrays are
+/// `[rows, columns, modes...]`, and none is empty.
 pub fn mix(
     client: &Client,
     factors: [ModeMatrices; 2],
@@ -243,8 +244,9 @@ fn mix_kernel<F: Float, A: Read, B: Read, O: Write>(
     }
 }
 
+/// A row or a position with two axes.
 #[cube]
-fn pair(row: u32, column: u32) -> Sequence<u32> {
+pub fn pair(row: u32, column: u32) -> Sequence<u32> {
     let mut pair = Sequence::new();
     pair.push(row);
     pair.push(column);

@@ -2,11 +2,14 @@
 
 mod bounds;
 mod cache;
+mod convolution;
 mod device;
+mod direct;
 mod flat;
 mod fourier;
 mod grid;
 mod integers;
+mod matmul;
 mod memory;
 mod mix;
 mod ntt;
@@ -22,6 +25,7 @@ use bounds::{check_arrays, new_array};
 pub use bounds::{check_binding, check_buffer};
 pub use cache::{cache_bytes, clear_cache, prepare};
 pub use device::check_device;
+pub use direct::convolve_directly;
 pub use fourier::{
     ConvolutionSpec, Direction, FourierAxis, FourierKind, FourierTransform, Framing, LowModes,
     Stage, Transform, analyse, convolve, filter, filter_response_gradient, fourier, low_modes,
@@ -29,6 +33,7 @@ pub use fourier::{
 };
 pub use grid::{Grid, check_rows};
 use integers::IntegerType;
+pub use matmul::matmul;
 pub use memory::{Memory, Sink, Source};
 pub use mix::{ModeMatrices, mix};
 pub use ntt::{

@@ -67,7 +67,22 @@ pub fn sum_rows<S: Source>(
     rows: &Rows,
     len: usize,
     terms: S,
-    sums: Memory,
+    mut sums: Memory,
+    compute: ElemType,
+) -> Result<(), Error> {
+    for view in sums.views.to_mut() {
+        view.row_strides.resize(rows.extents().len(), 0);
+    }
+    sum_rows_into(client, rows, len, terms, sums, compute)
+}
+
+/// [`sum_rows`] into any sink that has the axes of `rows`, and does not move along the last.
+pub fn sum_rows_into<S: Source, O: Sink>(
+    client: &Client,
+    rows: &Rows,
+    len: usize,
+    terms: S,
+    sums: O,
     compute: ElemType,
 ) -> Result<(), Error> {
     check_rows(rows)?;
@@ -87,7 +102,7 @@ pub fn sum_rows<S: Source>(
         Memory::of(&partial),
         compute,
     )?;
-    sum_rows(
+    sum_rows_into(
         client,
         &group_rows,
         len,
@@ -99,28 +114,25 @@ pub fn sum_rows<S: Source>(
 
 /// Deals `count` terms to `groups`, and writes each group's sum with its number as the last row
 /// coordinate.
-fn sum_groups<S: Source>(
+fn sum_groups<S: Source, O: Sink>(
     client: &Client,
     (mut extents, len): (Vec<usize>, usize),
     (count, groups): (usize, usize),
     terms: S,
-    mut sums: Memory,
+    sums: O,
     compute: ElemType,
 ) -> Result<(), Error> {
     extents.push(groups);
-    for view in sums.views.to_mut() {
-        view.row_strides.resize(extents.len(), 0);
-    }
     let outputs = extents.iter().product::<usize>() * len;
     let slices = (count / 8).clamp(1, MAX_SLICES).next_power_of_two();
     let across = CUBE_UNITS / slices;
-    let buffers = terms.views().iter().chain(sums.views.iter());
+    let buffers = terms.views().iter().chain(sums.views());
     let longest = buffers
         .map(View::buffer_len)
         .fold(outputs + CUBE_UNITS, usize::max);
     // SAFETY: each view lies inside its buffer for all of its rows, and guards its positions.
     unsafe {
-        sum_kernel::launch_unchecked::<S::Reader<Operand<0>>, <Memory as Sink>::Writer<Operand<1>>>(
+        sum_kernel::launch_unchecked::<S::Reader<Operand<0>>, O::Writer<Operand<1>>>(
             client,
             cube_count(client, outputs.div_ceil(across)),
             CubeDim::new_2d(across as u32, slices as u32),

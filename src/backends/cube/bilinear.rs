@@ -29,7 +29,7 @@ pub fn launch(
     }
     let [signal, weights, result] = operands;
     match map.form {
-        Form::Convolution(form) => convolve(client, form, map.output, [&signal, &weights, &result]),
+        Form::Convolution(form) => convolve(client, map, form, [&signal, &weights, &result]),
         Form::Filter(form) => {
             let (axis, response) = ((form.dim, form.len), &parts(weights));
             let (signal, result) = (&signal[0], &result[0]);
@@ -61,13 +61,14 @@ pub fn launch(
             map.output,
             [&signal[0], &weights[0], &result[0]],
         ),
-        Form::Mix => mix(client, map.output, &[signal, weights, result].map(parts)),
+        Form::Mix | Form::Matmul => multiply(client, map, &[signal, weights, result].map(parts)),
     }
 }
 
-fn mix(
+/// Each gradient of a matrix product is one more, with the other factor's adjoint.
+fn multiply(
     client: &Client,
-    output: Operand,
+    map: &BilinearMap,
     [signal, weights, result]: &[[TensorHandle; 2]; 3],
 ) -> Result<(), Error> {
     let plain = |parts| ModeMatrices {
@@ -78,10 +79,14 @@ fn mix(
         parts,
         adjoint: true,
     };
-    match output {
-        Operand::Result => kernels::mix(client, [plain(signal), plain(weights)], result),
-        Operand::Signal => kernels::mix(client, [plain(result), adjoint(weights)], signal),
-        Operand::Weights => kernels::mix(client, [adjoint(signal), plain(result)], weights),
+    let run = match map.form {
+        Form::Mix => kernels::mix,
+        _ => kernels::matmul,
+    };
+    match map.output {
+        Operand::Result => run(client, [plain(signal), plain(weights)], result),
+        Operand::Signal => run(client, [plain(result), adjoint(weights)], signal),
+        Operand::Weights => run(client, [adjoint(signal), plain(result)], weights),
     }
 }
 
@@ -111,13 +116,13 @@ fn rotate(
 /// Both gradients of a convolution are convolutions, with an operand taken backwards.
 fn convolve(
     client: &Client,
+    map: &BilinearMap,
     form: Convolution,
-    output: Operand,
     [signal, weights, result]: [&[TensorHandle]; 3],
 ) -> Result<(), Error> {
     let [taps, results] = [weights, result].map(|parts| parts[0].shape()[form.dim] as isize);
     let offset = form.offset as isize;
-    let (arrays, offset, reversed_kernel, reversed_output) = match output {
+    let (arrays, offset, reversed_kernel, reversed_output) = match map.output {
         Operand::Result => ([signal, weights, result], offset, form.reversed, false),
         Operand::Signal => (
             [result, weights, signal],
@@ -139,7 +144,11 @@ fn convolve(
         reversed_kernel,
         reversed_output,
     };
-    kernels::convolve(client, &spec, arrays[0], arrays[1], arrays[2])
+    let run = match map.is_direct() {
+        true => kernels::convolve_directly,
+        false => kernels::convolve,
+    };
+    run(client, &spec, arrays[0], arrays[1], arrays[2])
 }
 
 fn framing(form: Frames) -> Framing {

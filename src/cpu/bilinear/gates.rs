@@ -2,7 +2,6 @@
 
 use ndarray::{ArrayD, ArrayViewD, CowArray};
 
-use super::blocks;
 use crate::cpu::Float;
 use crate::map::{BilinearMap, Convolution};
 
@@ -17,7 +16,7 @@ pub(super) fn convolution<F: Float>(
         None => CowArray::from(inputs[index].view()),
     });
     let operands = operands.each_ref().map(|operand| operand.view());
-    let mut output = blocks::convolution(map, form, &operands).swap_remove(0);
+    let mut output = super::convolution(map, form, &operands);
     if let Some(gate) = gate(map.output) {
         output.zip_mut_with(gate, |value, &gate| *value = *value * gate);
     }

@@ -2,8 +2,10 @@
 
 mod blocks;
 mod cyclic;
+mod direct;
 mod frames;
 mod gates;
+mod matmul;
 mod mix;
 mod product;
 mod rotation;
@@ -11,7 +13,7 @@ mod rotation;
 use ndarray::{ArrayD, ArrayViewD};
 
 use super::Float;
-use crate::map::{BilinearMap, Form};
+use crate::map::{BilinearMap, Convolution, Form};
 
 /// Applies `map` to the parts of its two inputs. The outputs are in standard layout.
 ///
@@ -25,9 +27,22 @@ pub(crate) fn bilinear<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) ->
             vec![gates::convolution(map, form, inputs)]
         }
         Form::Mix => mix::mix(map, inputs),
-        Form::Convolution(form) => blocks::convolution(map, form, inputs),
+        Form::Matmul => matmul::matmul(map, inputs),
+        Form::Convolution(form) => vec![convolution(map, form, inputs)],
         Form::Filter(form) => cyclic::filter(map, form, inputs),
         Form::Frames(form) => frames::frames(map, form, inputs),
         Form::Rotation(ref form) => vec![rotation::rotation(map.output, form, inputs)],
+    }
+}
+
+/// A convolution without its gates.
+fn convolution<F: Float>(
+    map: &BilinearMap,
+    form: Convolution,
+    inputs: &[ArrayViewD<F>],
+) -> ArrayD<F> {
+    match map.is_direct() {
+        true => direct::convolution(map, form, inputs),
+        false => blocks::convolution(map, form, inputs).remove(0),
     }
 }

@@ -60,6 +60,12 @@ fn for_each_term(map: &BilinearMap, mut term: impl FnMut([Place; 3], f64)) {
                     term(places, if a + b == 2 { -1.0 } else { 1.0 });
                 }
             }
+            Form::Matmul => {
+                for (j, a, b) in ndarray::indices((signal[2], 2, 2)) {
+                    let places = [(a, moved(2, j)), (b, moved(1, j)), (a ^ b, at.clone())];
+                    term(places, if a + b == 2 { -1.0 } else { 1.0 });
+                }
+            }
             Form::Rotation(ref form) => {
                 let (dim, k) = (form.dim, at[form.dim]);
                 for j in 0..signal[dim] {
@@ -186,7 +192,7 @@ fn a_long_signal_may_reach_past_the_result() {
     };
     assert_matches_definition(&result_map(
         Form::Convolution(form),
-        [vec![40_000], vec![1], vec![1]],
+        [vec![40_000], vec![33], vec![33]],
     ));
 }
 
@@ -201,9 +207,12 @@ proptest! {
     #[test]
     fn convolutions_match_the_definition(
         lens in [1..24usize, 1..24, 1..24],
-        (dim, shared, offset) in (0..3usize, 0..64u8, 0..24usize),
+        (dim, shared, offset) in (0..3usize, 0..64u8, 0..64usize),
+        is_long in any::<bool>(),
         (reversed, slack) in (any::<bool>(), proptest::option::of(0..3usize)),
     ) {
+        // Only long operands go through transforms.
+        let lens = lens.map(|len| if is_long { len + 32 } else { len });
         let period = slack.map(|slack| lens.into_iter().max().unwrap() + slack);
         let form = Convolution { dim, offset: offset % lens[1], reversed, period, gates: [false; 2] };
         let shapes = broadcast_shapes(dim, lens, shared);
@@ -214,6 +223,12 @@ proptest! {
     fn mixes_match_the_definition([b, i, o, m] in [1..6usize, 1..6, 1..6, 1..20]) {
         let shapes = [vec![b, i, m], vec![i, o, m], vec![b, o, m]];
         assert_matches_definition(&result_map(Form::Mix, shapes));
+    }
+
+    #[test]
+    fn matrix_products_match_the_definition([b, m, k, n] in [1..3usize, 1..12, 1..12, 1..12]) {
+        let shapes = [vec![b, m, k], vec![b, k, n], vec![b, m, n]];
+        assert_matches_definition(&result_map(Form::Matmul, shapes));
     }
 
     #[test]
@@ -251,10 +266,25 @@ fn the_number_of_threads_changes_no_bit() {
         interior_weight: 1.0,
         scale: 1.0,
     });
+    let short = Convolution {
+        dim: 1,
+        offset: 1,
+        reversed: false,
+        period: None,
+        gates: [false; 2],
+    };
     let maps = [
         result_map(
             filter,
             [vec![50, 1, 1000], vec![1, 5, 501], vec![50, 5, 1000]],
+        ),
+        result_map(
+            Form::Convolution(short),
+            [vec![2, 80_000], vec![1, 3], vec![2, 80_000]],
+        ),
+        result_map(
+            Form::Matmul,
+            [vec![2, 300, 40], vec![2, 40, 280], vec![2, 300, 280]],
         ),
         result_map(frames, [vec![2, 80_000], vec![64], vec![2, 5001, 33]]),
     ];

@@ -6,7 +6,7 @@ use burn_ir::TensorIr;
 
 use super::shape::{self, with_len, within};
 use super::{Checked, are_floats, finite, have_shapes, is_integer};
-use crate::check::{MAX_LEN, MAX_SAMPLES};
+use crate::check::{MAX_LEN, MAX_ROWS, MAX_SAMPLES};
 use crate::map::{BilinearMap, Convolution, Filter, Form, Frames, Operand, Rotation};
 
 /// The signal, the weights and the result.
@@ -29,6 +29,7 @@ pub fn check(map: &BilinearMap, inputs: &[TensorIr]) -> Checked {
         Form::Frames(form) => frames(form, shapes),
         Form::Rotation(form) => rotation(form, shapes),
         Form::Mix => mix(shapes),
+        Form::Matmul => matmul(shapes),
     }
 }
 
@@ -141,6 +142,18 @@ fn mix(shapes: Shapes) -> Checked {
             if weights == [&[*i, *o], modes].concat() && result == [&[*b, *o], modes].concat()),
         "a mix has shapes {shapes:?}; they must be [b, i, m..], [i, o, m..] and [b, o, m..]"
     );
+    Ok(())
+}
+
+fn matmul(shapes: Shapes) -> Checked {
+    require!(
+        matches!(shapes, [&[b, m, k], weights @ &[_, _, n], result]
+            if weights == [b, k, n] && result == [b, m, n]),
+        "a matrix product has shapes {shapes:?}; they must be [b, m, k], [b, k, n] and [b, m, n]"
+    );
+    for &len in shapes.into_iter().flatten() {
+        within("an axis of a matrix product", len, 0..=MAX_ROWS)?;
+    }
     Ok(())
 }
 

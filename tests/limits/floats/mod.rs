@@ -1,5 +1,6 @@
 //! A Fourier transform, a filter or a layer refuses a size past its limits before it allocates.
 
+mod costs;
 mod layers;
 mod transforms;
 

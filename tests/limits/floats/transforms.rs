@@ -249,6 +249,10 @@ fn a_complex_result_of_too_many_values() {
     refused("mul", cause, || complex(column) * complex(row));
     refused("div", cause, || complex(column) / complex(row));
     refused("matmul", cause, || complex(column).matmul(complex(row)));
+    let cause = "`self` has shape [65536, 65536, 1] and `rhs` has shape [1, 1, 1]; each must have";
+    refused("matmul", cause, || {
+        complex([1 << 16, 1 << 16, 1]).matmul(complex([1; 3]))
+    });
     let cause = &too_many("elements", &square, "`abs` and `angle`");
     refused("from_polar", cause, || {
         ComplexTensor::from_polar(real(column), real(row))

@@ -29,9 +29,10 @@ pub fn trial(operation: FloatOperation, site: Site, choice: &mut Choice) -> Tria
                 move |x| Output::Floats(unpair(fft::rfft_int(x.words(), site.dim, n, norm))),
             )
         }
-        FloatOperation::Filter | FloatOperation::Convolve | FloatOperation::Correlate => {
-            filter(operation, site, choice)
-        }
+        FloatOperation::Filter
+        | FloatOperation::Convolve
+        | FloatOperation::Correlate
+        | FloatOperation::LongKernel { .. } => filter(operation, site, choice),
         FloatOperation::Stft | FloatOperation::StftInt | FloatOperation::Istft => {
             frames(operation, site, choice)
         }
@@ -134,9 +135,15 @@ fn filter(operation: FloatOperation, site: Site, choice: &mut Choice) -> Trial {
         )
     } else {
         let most = if mode == Mode::Circular { len } else { 2 * len };
-        let taps = choice.pick(&[3, 1, len / 2 + 1, len, len + 5]).min(most);
+        let taps = match operation {
+            FloatOperation::LongKernel { .. } => choice.pick(&[33, len, len + 5]),
+            _ => choice.pick(&[3, 1, len / 2 + 1, len, len + 5]),
+        };
+        let taps = taps.min(most);
         match operation {
-            FloatOperation::Convolve => (Filtering::Convolve(mode), [len, taps], 1),
+            FloatOperation::Convolve | FloatOperation::LongKernel { reversed: false } => {
+                (Filtering::Convolve(mode), [len, taps], 1)
+            }
             _ => (Filtering::Correlate(mode), [len, taps], 1),
         }
     };
@@ -163,6 +170,9 @@ fn frames(operation: FloatOperation, site: Site, choice: &mut Choice) -> Trial {
     let taps = [choice.pick(&[len, len, len.div_ceil(2), len - len / 8])];
     let window: (Source, &[usize]) = (Fixed(uneven_window(taps[0])), &taps);
     if operation == FloatOperation::Istft {
+        // A longer hop would leave gaps.
+        let mut config = config;
+        config.hop_length = hop.min(taps[0]);
         let shape = [rows, len / 2 + 1, choice.within(2..=7)];
         let length = choice.one_in(2).then(|| choice.within(1..=4 * len));
         let operands = vec![(Floats(2), &shape[..]), window];

@@ -30,10 +30,16 @@ pub enum FloatOperation {
     Filter,
     Convolve,
     Correlate,
+    /// Either of those two, with operands that are too long for a direct sum.
+    LongKernel {
+        reversed: bool,
+    },
     Stft,
     StftInt,
     Istft,
-    Matrix { inverse: bool },
+    Matrix {
+        inverse: bool,
+    },
     Sets(&'static str),
     Stages(Staging),
 }
@@ -108,7 +114,13 @@ impl Family {
                 floats(&[&[Rfft, Irfft, Hfft, Ihfft].map(OneAxis)[..], &[RfftInt]].concat())
             }
             Self::ManyAxes => floats(&[Fft, Rfft, Irfft, Ifft].map(ManyAxes)),
-            Self::Filters => floats(&[Filter, Convolve, Correlate]),
+            Self::Filters => floats(&[
+                Filter,
+                Convolve,
+                LongKernel { reversed: true },
+                Correlate,
+                LongKernel { reversed: false },
+            ]),
             Self::Frames => floats(&[Stft, Istft, StftInt]),
             Self::Hadamard => floats(&[
                 OneAxis(Fwht),
@@ -167,6 +179,7 @@ impl Operation {
             Self::Float(OneAxis(Op::Fwht | Op::Ifwht) | Sets(_)) => power,
             // One value has no stage, so its weights would have no gradient to compare.
             Self::Float(Stages(_)) => power.max(2),
+            Self::Float(LongKernel { .. }) => wanted + 32,
             Self::Float(_) | Self::Word(WordOperation::Convolve) => wanted,
             Self::Word(_) => power,
         }

@@ -108,7 +108,7 @@ fn synthesise(
     };
     let frames = fft::irfft(x.permute([0, 2, 1]), 2, Some(n), norm(config));
     let envelope = overlap_add(window.clone().square().repeat_dim(1, count));
-    let is_unseen = envelope.clone().lower_elem(1e-11);
+    let is_unseen = envelope.clone().equal_scalar(0);
     vec![overlap_add(frames * window) / envelope.mask_fill(is_unseen, 1e100)]
 }
 

@@ -171,6 +171,7 @@ fn a_signal_too_short_for_its_padding(#[case] padding: Padding, #[case] least: u
 #[case::zero_length([2, 5, 7], 2, Some(0), &["`length` = 0", "from 1 to 2^30"])]
 #[case::vast_length([2, 5, 7], 2, Some(usize::MAX), &["`length` = ", "from 1 to 2^30"])]
 #[case::only_padding([2, 5, 1], 2, None, &["`length` = 0, the default", "[2, 5, 1]"])]
+#[case::gaps([2, 5, 7], 9, None, &["`hop_length` = 9", "in no frame", "`window`, 8"])]
 #[case::vast_span([2, 5, 7], usize::MAX, Some(8), &["`hop_length` = ", "2^30"])]
 fn spectra_that_make_no_signal(
     #[case] x: [usize; 3],
@@ -199,4 +200,25 @@ fn integer_samples_are_checked_as_floats_are() {
         || fft::rfft_int(ints([3, 8]), 1, Some(0), NORM),
         &["rfft_int:", "`n` = 0"],
     );
+}
+
+#[test]
+fn a_hop_that_is_longer_than_a_short_window() {
+    let config = StftConfig::new(1024, 512);
+    let phrases = [
+        "istft:",
+        "`hop_length` = 512",
+        "first at 128",
+        "`window`, 256",
+    ];
+    let spectra = floats([1, 513, 4]).into();
+    assert_refused(
+        || stft::istft(spectra, floats([256]), &config, None),
+        &phrases,
+    );
+    let (spectra, window) = (
+        ndarray::Array3::zeros([1, 513, 4]),
+        Array1::<f32>::ones(256),
+    );
+    assert_refused(|| cpu::istft(&spectra, &window, &config, None), &phrases);
 }

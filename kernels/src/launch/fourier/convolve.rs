@@ -13,18 +13,17 @@ use crate::{
     io::{Ends, Samples},
     launch::{
         cache::prepare,
-        check_arrays, check_len, compute_type, element_bytes,
+        check_len,
+        convolution::{Factor, Operands},
+        element_bytes,
         memory::{Gated, Memory, Span, Sums},
         prepared::{Prepared, Tables},
-        rows::{Rows, broadcast},
+        rows::Rows,
         sum::{PartialSums, sum_rows},
         view::View,
     },
     plan::{self, Request, Segments},
 };
-
-/// The longest full convolution. Shifted any further, a 32-bit position could wrap into the signal.
-const MAX_SHIFT: usize = 1 << 29;
 
 /// output\[t\] = Σ kernel\[j\]·signal\[t + `offset` - j\] along `dim`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,21 +40,14 @@ pub struct ConvolutionSpec {
     pub reversed_output: bool,
 }
 
-/// An operand, and whether it is taken backwards.
-#[derive(Clone, Copy)]
-struct Operand<'a> {
-    parts: &'a [TensorHandle],
-    reversed: bool,
-}
-
 struct Job<'a> {
     client: &'a Client,
     lens: plan::Convolution,
     period: usize,
     compute: ElemType,
-    signal: Operand<'a>,
-    kernel: Operand<'a>,
-    output: Operand<'a>,
+    signal: &'a Factor,
+    kernel: &'a Factor,
+    output: &'a Factor,
 }
 
 /// Writes the convolution of `signal` and `kernel` to `output`. Each is an array, which a gate of its
@@ -67,46 +59,13 @@ pub fn convolve(
     kernel: &[TensorHandle],
     output: &[TensorHandle],
 ) -> Result<(), Error> {
-    check_arrays(client, signal.iter().chain(kernel).chain(output))?;
-    if [signal, kernel, output]
-        .iter()
-        .any(|parts| !(1..=2).contains(&parts.len()))
-    {
-        return Err(Error::Arrays(
-            "an operand is an array and at most one gate".into(),
-        ));
-    }
-    if spec.offset.unsigned_abs() > MAX_SHIFT
-        || !(1..=MAX_SHIFT).contains(&spec.period.unwrap_or(1))
-    {
-        return Err(Error::Arrays(format!(
-            "{spec:?} needs an offset within 2^29 of 0, and a period from 1 to 2^29"
-        )));
-    }
-    let dim = spec.dim;
-    let [signal, kernel, output] = broadcast([signal, kernel, output], dim);
-    let operand = |parts, reversed| Operand { parts, reversed };
-    let (mut signal, mut kernel) = (
-        operand(&signal, false),
-        operand(&kernel, spec.reversed_kernel),
-    );
-    let mut output = operand(&output, spec.reversed_output);
-    let len = |operand: Operand| operand.parts[0].shape().get(dim).copied().unwrap_or(0);
-    if spec.period.is_none() && len(kernel) > len(signal) {
-        std::mem::swap(&mut signal, &mut kernel);
-    }
-    for operand in [signal, kernel, output] {
-        check_len(len(operand))?;
-        compute_type(client, operand.parts[0].dtype)?;
-    }
-
-    let mut lens = plan::Convolution {
-        signal: len(signal),
-        kernel: len(kernel),
-        output: len(output),
-        offset: spec.offset,
-        periodic: spec.period.is_some(),
-    };
+    let Operands {
+        mut signal,
+        mut kernel,
+        mut output,
+        mut lens,
+        compute,
+    } = Operands::new(client, spec, [signal, kernel, output])?;
     // An output at the start of the full convolution leaves the upper halves idle more often.
     if !lens.periodic && lens.offset > 0 && lens.reversed().offset == 0 {
         lens = lens.reversed();
@@ -118,24 +77,20 @@ pub fn convolve(
         client,
         lens,
         period: spec.period.unwrap_or(0),
-        compute: compute_type(client, output.parts[0].dtype)?,
-        signal,
-        kernel,
-        output,
+        compute,
+        signal: &signal,
+        kernel: &kernel,
+        output: &output,
     };
 
-    let rows = Rows::with_others(signal.parts, output.parts, kernel.parts, &[dim])?;
+    let (signal, kernel, output) = (&signal.parts, &kernel.parts, &output.parts);
+    let rows = Rows::with_others(signal, output, kernel, &[spec.dim])?;
     if rows.count() == 0 {
         return Ok(());
     }
     let has_short_output = 4 * lens.output <= lens.kernel;
-    match rows.repeat_in(&output.parts[0]) || has_short_output {
-        true => job.sum_spectra(Rows::with_others(
-            signal.parts,
-            kernel.parts,
-            output.parts,
-            &[dim],
-        )?),
+    match rows.repeat_in(&output[0]) || has_short_output {
+        true => job.sum_spectra(Rows::with_others(signal, kernel, output, &[spec.dim])?),
         false => job.filter_signal(rows),
     }
 }
@@ -180,7 +135,7 @@ impl Job<'_> {
         let axis = (segments.count > 1).then(|| rows.insert_axis(kept, segments.count));
         let [signal, kernel, _] = self.views(&rows);
         let output_rows = rows.truncated(kept, 1);
-        let output = output_rows.views(self.output.parts);
+        let output = output_rows.views(&self.output.parts);
         let prepared = self.prepare(&rows, segments, true)?;
         let passes = Passes::new(
             self.client,
@@ -223,7 +178,7 @@ impl Job<'_> {
     }
 
     fn views(&self, rows: &Rows) -> [Vec<View>; 3] {
-        [self.signal, self.kernel, self.output].map(|operand| rows.views(operand.parts))
+        [self.signal, self.kernel, self.output].map(|operand| rows.views(&operand.parts))
     }
 
     fn prepare(

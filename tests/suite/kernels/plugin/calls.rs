@@ -114,6 +114,14 @@ const BUTTERFLY: LearnedStages = LearnedStages {
     transposed: false,
 };
 
+fn matrix_product(client: &Client, arrays: &[TensorHandle]) -> Launched {
+    let factor = |first| ModeMatrices {
+        parts: pair(arrays, first),
+        adjoint: false,
+    };
+    matmul(client, [0, 2].map(factor), pair(arrays, 4))
+}
+
 pub fn calls() -> Vec<Call> {
     let call = |name, element, shapes: &[&[usize]], function: Function| Call {
         name,
@@ -155,6 +163,15 @@ pub fn calls() -> Vec<Call> {
         call("convolve", F32, &[rows; 6], |client, a| {
             convolve(client, &CAUSAL, &a[..2], &a[2..4], &a[4..])
         }),
+        call("convolve_directly", F32, &[rows; 6], |client, a| {
+            convolve_directly(client, &CAUSAL, &a[..2], &a[2..4], &a[4..])
+        }),
+        call(
+            "convolve_directly to a short sum",
+            F32,
+            &[&[9, 70], &[9, 70], &[1, 5], &[1, 5]],
+            |client, a| convolve_directly(client, &CAUSAL, &a[..1], &a[1..2], &a[2..]),
+        ),
         call("analyse", F32, framed, |client, a| {
             analyse(client, &FRAMING, &a[0], &a[1], pair(a, 2))
         }),
@@ -171,6 +188,20 @@ pub fn calls() -> Vec<Call> {
             };
             mix(client, [0, 2].map(factor), pair(a, 4))
         }),
+        call("matmul", F32, &[&[2, 3, 3][..]; 6], matrix_product),
+        call(
+            "matmul of long sums",
+            F32,
+            &[
+                &[2, 3, 600],
+                &[2, 3, 600],
+                &[2, 600, 3],
+                &[2, 600, 3],
+                &[2, 3, 3],
+                &[2, 3, 3],
+            ],
+            matrix_product,
+        ),
         call("fixed_stages", F32, &[rows, diagonal, rows], |client, a| {
             fixed_stages(
                 client,

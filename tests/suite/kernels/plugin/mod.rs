@@ -165,6 +165,7 @@ fn descriptions_that_no_arrays_suit() {
         let [a, b, output] = [a, b, &[1, 8]].map(|shape| repeated(shape, F32));
         diagonal_gradient(client, &hadamard(8, None), [&a, &b], &output)
     };
+    let long = [(); 3].map(|()| array(&[3, 33], F32));
     let (most, none) = (usize::MAX, Arc::from([]));
     let launches = [
         fourier(client, &complex(&[(most, 8)]), &x[..2], &x[2..]),
@@ -192,6 +193,7 @@ fn descriptions_that_no_arrays_suit() {
             period: Some(most),
             ..CAUSAL
         }),
+        convolve_directly(client, &CAUSAL, &long[..1], &long[1..2], &long[2..]),
         framed(Framing {
             len: most,
             ..FRAMING

@@ -1,6 +1,8 @@
 //! `stft` and `istft`: outputs, and the gradients of the input and the window. The largest are in
 //! `every_length`.
 
+mod scale;
+
 use burn::tensor::DType::{F32, F64};
 use burn::tensor::{Tensor, s};
 use burn_butterfly::cpu;
@@ -54,7 +56,7 @@ fn every_padding(
 #[case::odd(33, 11, 120, 33)]
 #[case::prime(47, 10, 200, 40)]
 #[case::hop_of_one(20, 1, 103, 20)]
-#[case::hop_above_n_fft(20, 27, 103, 20)]
+#[case::hop_of_the_window(20, 13, 103, 13)]
 #[case::both_mirrors_in_one_frame(20, 5, 11, 20)]
 #[case::one_point(1, 1, 7, 1)]
 #[case::speech(400, 160, 40_000, 400)]
@@ -66,6 +68,13 @@ fn frames_of_each_kind(
     #[case] taps: usize,
 ) {
     check_both_ways(StftConfig::new(n_fft, hop), samples, taps);
+}
+
+#[test]
+fn a_hop_above_n_fft_inverts_only_up_to_the_first_gap() {
+    let (config, on) = (StftConfig::new(20, 27), (&device(), F32));
+    Stft(config).check(&[3, 103], uneven_window(20), on);
+    Istft(config, Some(10)).check(&[3, 11, 4], uneven_window(20), on);
 }
 
 #[test]
@@ -123,7 +132,7 @@ fn istft_returns_the_whole_signal(
 
 #[rstest]
 #[case::first_sample_under_hann(5, |t| t == 0)]
-#[case::between_frames(27, |t| t % 27 == 0 || t % 27 >= 20)]
+#[case::where_frames_only_touch(20, |t| t % 20 == 0)]
 fn a_sample_that_no_window_sees_is_zero(#[case] hop: usize, #[case] is_unseen: fn(usize) -> bool) {
     let call = Istft(StftConfig::new(20, hop).with_padding(Padding::None), None);
     let operands = [coarse(2, &[1, 11, 6], 1), vec![hann(20)]];

@@ -1,5 +1,7 @@
 //! `filter`, `convolve` and `correlate`: outputs and both gradients. The longest are in
-//! `every_length`.
+//! `every_length`, and those too short for a transform in `direct`.
+
+mod direct;
 
 use burn::tensor::DType::{self, F32, F64};
 use burn::tensor::{Tensor, s};
@@ -12,12 +14,16 @@ use crate::support::Filtering::{self, *};
 use crate::support::*;
 
 /// One call of each form on rows of 64, with the length of its weights.
-const FORMS: [(Filtering, usize); 2] = [(Filter(None), 33), (Convolve(Causal), 64)];
+const FORMS: [(Filtering, usize); 3] = [
+    (Filter(None), 33),
+    (Convolve(Causal), 64),
+    (Convolve(Causal), 5),
+];
 
 #[rstest]
-#[case::even_kernel(45, 8)]
-#[case::odd_kernel(45, 7)]
-#[case::equal_lengths(32, 32)]
+#[case::even_kernel(90, 38)]
+#[case::odd_kernel(90, 37)]
+#[case::equal_lengths(40, 40)]
 fn every_mode(
     #[case] len: usize,
     #[case] taps: usize,
@@ -30,8 +36,8 @@ fn every_mode(
 
 #[rstest]
 fn a_kernel_longer_than_the_signal(#[values(Full, Same, Valid, Causal)] mode: Mode) {
-    Convolve(mode).check([2, 5], [1, 12], 1, (&device(), F32));
-    Correlate(mode).check([2, 5], [1, 12], 1, (&device(), F32));
+    Convolve(mode).check([2, 35], [1, 82], 1, (&device(), F32));
+    Correlate(mode).check([2, 35], [1, 82], 1, (&device(), F32));
 }
 
 #[test]
@@ -60,6 +66,7 @@ fn a_convolution_of_each_kind(#[case] call: Filtering, #[case] len: usize, #[cas
 #[case::prime(47, None, F32)]
 #[case::padded(50, Some(64), F32)]
 #[case::padded_to_a_prime(40, Some(47), F32)]
+#[case::padded_from_a_few_to_a_prime(5, Some(47), F32)]
 #[case::cut(70, Some(64), F32)]
 #[case::cut_to_a_prime(70, Some(47), F32)]
 #[case::several_passes(16_384, None, F32)]
@@ -211,7 +218,9 @@ fn a_tensor_may_be_both_operands() {
 #[case(Filter(Some(47)), 24)]
 #[case(Filter(Some(128)), 65)]
 #[case(Convolve(Same), 8)]
+#[case(Convolve(Same), 38)]
 #[case(Correlate(Circular), 8)]
+#[case(Correlate(Circular), 38)]
 fn the_functions_on_arrays_agree(#[case] call: Filtering, #[case] weights: usize) {
     let operands = call.operands(&[64, 3], &[weights, 1]);
     let (x, w) = (&operands[0][0], &operands[1]);

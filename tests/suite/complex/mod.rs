@@ -1,9 +1,12 @@
 //! `ComplexTensor`.
 
+mod infinities;
+mod matmul;
+
 use burn::signal;
 use burn::tensor::{DType, Device, Tensor, s};
 use burn_butterfly::{ComplexTensor, Norm, fft};
-use ndarray::{ArrayD, Axis, Ix2, Zip, concatenate, stack};
+use ndarray::{ArrayD, Axis, Zip, concatenate, stack};
 use num_complex::Complex64;
 use rstest::rstest;
 
@@ -64,33 +67,6 @@ fn a_quotient_and_its_gradient_at_any_scale(#[values(1e-30, 1.0, 1e30)] scale: f
     let expected = derivatives.map(|derivative| split(&derivative.mapv(|d| d.conj())));
     let actual = download_parts(leaves.map(|leaf| leaf.grad(&gradients).unwrap()));
     assert_close(&actual, &expected.concat(), 2.0 * TOLERANCE, "gradient");
-}
-
-/// Small integers, whose products are exact even where a GPU multiplies matrices in TF32.
-#[test]
-fn matmul_multiplies_each_matrix_of_a_batch() {
-    let integers = |shape: &[usize], seed| {
-        Parts::from_iter(
-            random_parts(2, shape, seed)
-                .iter()
-                .map(|part| (part * 8.0).round()),
-        )
-    };
-    let (a, b) = (integers(&[2, 3, 4], 1), integers(&[1, 4, 5], 2));
-    let product = join(&parts(complex::<3>(&a).matmul(complex(&b))));
-    let matrix = |z: &ArrayD<Complex64>, index| {
-        z.index_axis(Axis(0), index)
-            .into_dimensionality::<Ix2>()
-            .unwrap()
-            .to_owned()
-    };
-    assert_eq!(product.shape(), [2, 3, 5]);
-    for index in 0..2 {
-        assert_eq!(
-            matrix(&product, index),
-            matrix(&join(&a), index).dot(&matrix(&join(&b), 0))
-        );
-    }
 }
 
 #[test]
@@ -155,14 +131,6 @@ fn abs_and_its_gradient_at_any_scale(#[values(1e-30, 1.0, 1e30)] scale: f64) {
     assert_close(&[download(abs)], &[expected], TOLERANCE, "abs");
     let actual = download_parts(leaves.map(|leaf| leaf.grad(&gradients).unwrap()));
     assert_close(&actual, &direction, TOLERANCE, "gradient");
-}
-
-#[test]
-fn abs_keeps_infinity_and_nan() {
-    let tensor = |values: [f32; 2]| Tensor::<1>::from_floats(values, &host_device());
-    let z = ComplexTensor::from_parts(tensor([f32::NEG_INFINITY, 0.0]), tensor([1.0, f32::NAN]));
-    let abs = download(z.abs());
-    assert!(abs[0] == f64::INFINITY && abs[1].is_nan(), "{abs}");
 }
 
 #[rstest]
