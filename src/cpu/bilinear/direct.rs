@@ -14,6 +14,8 @@ use crate::map::{BilinearMap, Convolution, Operand};
 const BLOCK: usize = 1024;
 /// The independent sums of a dot product, which fill a few vector registers.
 const LANES: usize = 32;
+/// Rows that are still to be summed are made about this many values at a time.
+const PENDING_VALUES: usize = 1 << 20;
 
 pub(super) fn convolution<F: Float>(
     map: &BilinearMap,
@@ -64,18 +66,27 @@ pub(super) fn convolution<F: Float>(
         reads: samples.max(taps),
         ..Pass::whole(dim, shape[dim])
     };
-    let mut rows = map_rows(&operands, pass, &|| {
-        Box::new(|[signal, kernel], [output, _]| {
-            match kernel.len() <= output.len() {
-                true => slide(signal, kernel, &shifts, output),
-                false => dot_products(signal, kernel, &shifts, output),
-            }
-            if is_backwards {
-                output.reverse();
-            }
+    let correlate = |operands: &[ArrayViewD<F>; 2]| {
+        map_rows(operands, pass, &|| {
+            Box::new(|[signal, kernel], [output, _]| {
+                match kernel.len() <= output.len() {
+                    true => slide(signal, kernel, &shifts, output),
+                    false => dot_products(signal, kernel, &shifts, output),
+                }
+                if is_backwards {
+                    output.reverse();
+                }
+            })
         })
-    });
-    summed(rows.remove(0), shape)
+        .remove(0)
+    };
+    if summed_axis(operands[0].shape(), shape, dim).is_none() {
+        return correlate(&operands);
+    }
+    // In f64, or the error would grow with the batch.
+    let mut sums = ArrayD::zeros(shape);
+    add_rows(&mut sums, operands, dim, &correlate);
+    sums.mapv(F::rounded)
 }
 
 /// The indices below `len` that name one of `samples` once `shift` is added, and those samples.
@@ -146,14 +157,33 @@ fn dot<F: Float>(a: &[F], b: &[F]) -> f64 {
     sums.into_iter().map(F::widened).chain(rest).sum()
 }
 
-/// `rows` summed in f64 over the axes along which `shape` is 1.
-fn summed<F: Float>(rows: ArrayD<F>, shape: &[usize]) -> ArrayD<F> {
-    if rows.shape() == shape {
-        return rows;
+/// The first axis along which several of `rows` add to one row of `output`.
+fn summed_axis(rows: &[usize], output: &[usize], dim: usize) -> Option<Axis> {
+    (0..rows.len())
+        .find(|&axis| axis != dim && rows[axis] > output[axis])
+        .map(Axis)
+}
+
+/// Adds what `correlate` makes of each row of `operands` to its row of `sums`, in row-major order.
+fn add_rows<F: Float>(
+    sums: &mut ArrayD<f64>,
+    operands: [ArrayViewD<F>; 2],
+    dim: usize,
+    correlate: &impl Fn(&[ArrayViewD<F>; 2]) -> ArrayD<F>,
+) {
+    let rows = operands[0].shape();
+    let values = operands[0].len() / rows[dim] * sums.shape()[dim];
+    match summed_axis(rows, sums.shape(), dim) {
+        Some(axis) if values > PENDING_VALUES => {
+            let half = rows[axis.index()] / 2;
+            let [signal, kernel] = operands.map(|view| view.split_at(axis, half));
+            add_rows(sums, [signal.0, kernel.0], dim, correlate);
+            add_rows(sums, [signal.1, kernel.1], dim, correlate);
+        }
+        _ => {
+            for terms in correlate(&operands).exact_chunks(sums.raw_dim()) {
+                sums.zip_mut_with(&terms, |sum, term| *sum += term.widened());
+            }
+        }
     }
-    let mut sums = ArrayD::<f64>::zeros(shape);
-    for terms in rows.exact_chunks(shape) {
-        sums.zip_mut_with(&terms, |sum, term| *sum += term.widened());
-    }
-    sums.mapv(F::rounded)
 }

@@ -49,3 +49,18 @@ fn a_shared_matrix_is_not_repeated() {
     });
     assert!(training < 8 << 20, "{training} bytes");
 }
+
+/// The gradient of each signal from each template would take 16 MiB before it is summed.
+#[test]
+fn matching_templates_stores_no_row_for_each_pair() {
+    let (signals, templates) = (leaf([64, 1, 1024]), leaf([1, 64, 1024]));
+    let training = peak_bytes(|| {
+        let scores = filter::correlate(signals.clone(), templates, 2, Mode::Valid);
+        let gradient = signals.grad(&scores.sum().backward()).unwrap();
+        assert_eq!(
+            gradient.try_into_vec_as::<f32>().unwrap(),
+            [64.0; 64 * 1024]
+        );
+    });
+    assert!(training < 8 << 20, "{training} bytes");
+}

@@ -36,13 +36,15 @@ fn every_mode(#[case] len: usize, #[case] taps: usize) {
 #[case::a_bank_of_kernels([2, 1, 70], [1, 300, 5], 2)]
 #[case::a_bank_on_short_rows([2, 1, 12], [1, 300, 5], 2)]
 #[case::many_short_rows([5000, 3, 12], [1, 3, 4], 2)]
+#[case::templates([20, 1, 70], [1, 30, 70], 2)]
 #[case::one_long_row([1, 1, 100_000], [1, 1, 3], 2)]
 #[case::channels_last([3, 150, 70], [1, 4, 70], 1)]
 #[case::channels_last_share_a_kernel([3, 150, 70], [1, 4, 1], 1)]
 #[case::stereo([1500, 1, 2], [9, 1, 1], 0)]
 #[case::a_bank_last([150, 1, 1], [9, 1, 40], 0)]
 fn any_layout(#[case] x: [usize; 3], #[case] w: [usize; 3], #[case] dim: usize) {
-    Convolve(Same).check(x, w, dim, (&device(), F32));
+    let mode = if x[dim] == w[dim] { Valid } else { Same };
+    Convolve(mode).check(x, w, dim, (&device(), F32));
 }
 
 #[test]

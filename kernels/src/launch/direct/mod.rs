@@ -31,9 +31,12 @@ use crate::{Error, io::Ends};
 const MAX_SHORT_LEN: usize = 32;
 /// A long sum is shared out until there are about this many cubes.
 const BUSY_CUBES: usize = 2048;
-/// The fewest items that repay a partial sum of their own, and the most that one unit adds in turn.
-/// More would lose accuracy.
-const STEPS: (usize, usize) = (4, 64);
+/// The fewest items that repay a partial sum of their own.
+const MIN_STEPS: usize = 4;
+/// The most items that one unit adds in turn, while memory allows. More would lose accuracy.
+const MAX_STEPS: usize = 64;
+/// Partial sums hold at most this many values.
+const PARTIAL_VALUES: usize = 1 << 24;
 
 /// As [`convolve`](super::convolve), where an input or the output has at most 32 values. A periodic
 /// signal does not count as short.
@@ -112,8 +115,9 @@ impl Job<'_> {
         if all_items > 1 << 31 {
             return Err(Error::TooLarge("a direct sum takes at most 2^31 tiles"));
         }
-        let steps = (all_items / (BUSY_CUBES * tile.columns)).clamp(STEPS.0, STEPS.1);
-        let groups = items.div_ceil(steps);
+        let steps = (all_items / (BUSY_CUBES * tile.columns)).clamp(MIN_STEPS, MAX_STEPS);
+        let room = PARTIAL_VALUES / (output_rows.count() * lens.output);
+        let groups = items.div_ceil(steps).min(room.max(1));
         let job_rows = self.rows.truncated(self.kept, groups);
         let work = WorkLaunch::new(
             job_rows.extents().map(|extent| extent as u32).collect(),

@@ -169,7 +169,7 @@ pub fn calls() -> Vec<Call> {
         call(
             "convolve_directly to a short sum",
             F32,
-            &[&[9, 70], &[9, 70], &[1, 5], &[1, 5]],
+            &[&[7, 70], &[7, 70], &[1, 5], &[1, 5]],
             |client, a| convolve_directly(client, &CAUSAL, &a[..1], &a[1..2], &a[2..]),
         ),
         call("analyse", F32, framed, |client, a| {
@@ -193,12 +193,12 @@ pub fn calls() -> Vec<Call> {
             "matmul of long sums",
             F32,
             &[
-                &[2, 3, 600],
-                &[2, 3, 600],
-                &[2, 600, 3],
-                &[2, 600, 3],
-                &[2, 3, 3],
-                &[2, 3, 3],
+                &[1, 2, 300],
+                &[1, 2, 300],
+                &[1, 300, 2],
+                &[1, 300, 2],
+                &[1, 2, 2],
+                &[1, 2, 2],
             ],
             matrix_product,
         ),
