@@ -6,7 +6,7 @@
 //! ```
 //!
 //! It adds noise to the recording, or to a signal of its own, trains on the first three quarters,
-//! and measures the signal-to-noise ratio on the last.
+//! and measures the signal-to-noise ratio on the last. It fails unless that ratio improves.
 
 #[path = "support/wav.rs"]
 mod wav;
@@ -38,6 +38,9 @@ const FRAMES: usize = 124;
 const HISTORY: usize = 5;
 /// Samples that two frames of a clip cover.
 const CLIP: usize = (FRAMES - 1) * HOP;
+
+/// A second at 16 kHz. On much less the model learns its one sound by heart, and harms any other.
+const MIN_SAMPLES: usize = 16_000;
 
 const NOISY_SNR_DB: f32 = 5.0;
 const STEPS: usize = 200;
@@ -118,9 +121,17 @@ fn run() -> Result<(), String> {
 
     let noisy = with_noise(held_out, &mut random);
     let denoised = denoise(&model.valid(), &noisy, &device);
-    println!("held-out SNR before: {:.2} dB", snr_db(held_out, &noisy));
-    println!("held-out SNR after:  {:.2} dB", snr_db(held_out, &denoised));
-    Ok(())
+    let (before, after) = (snr_db(held_out, &noisy), snr_db(held_out, &denoised));
+    println!("held-out SNR before: {before:.2} dB");
+    println!("held-out SNR after:  {after:.2} dB");
+    match after > before {
+        true => Ok(()),
+        false => Err(
+            "the model did not improve the SNR; try a longer recording, whose last quarter sounds \
+             like the rest"
+                .into(),
+        ),
+    }
 }
 
 fn train(clean: &[f32], device: &Device, random: &mut impl RngExt) -> Denoiser {
@@ -204,9 +215,11 @@ fn energy(samples: impl Iterator<Item = f32>) -> f64 {
 
 /// Scales the signal so that noise of power 1 leaves it at `NOISY_SNR_DB`.
 fn scaled_for_unit_noise(samples: Vec<f32>) -> Result<Vec<f32>, Box<dyn Error>> {
-    let (count, needed) = (samples.len(), 8 * FRAME);
-    if count < needed {
-        return Err(format!("it has {count} samples, and at least {needed} are needed").into());
+    let count = samples.len();
+    if count < MIN_SAMPLES {
+        return Err(
+            format!("it has {count} samples; training needs at least {MIN_SAMPLES}").into(),
+        );
     }
     let power = energy(samples.iter().copied()) / count as f64;
     if !power.is_finite() {
@@ -214,6 +227,9 @@ fn scaled_for_unit_noise(samples: Vec<f32>) -> Result<Vec<f32>, Box<dyn Error>> 
     }
     if energy(samples[count / 4 * 3..].iter().copied()) == 0.0 {
         return Err("its last quarter, on which the result is measured, is silent".into());
+    }
+    if energy(samples[..count / 4 * 3].iter().copied()) == 0.0 {
+        return Err("its first three quarters, on which the model trains, are silent".into());
     }
     let gain = (10f64.powf(f64::from(NOISY_SNR_DB) / 10.0) / power).sqrt();
     Ok(samples

@@ -272,9 +272,9 @@ fn the_bank_and_the_log_mel_are_whispers() {
     assert_close(&[bank], &[whisper_tensor(&data, "mel_80")], 1e-7, "bank");
 
     let mut audio = ArrayD::zeros(vec![1, 480_000]);
-    let mut reader = hound::WavReader::open(data.join("speech_16k.wav")).unwrap();
-    for (slot, sample) in audio.iter_mut().zip(reader.samples::<i16>()) {
-        *slot = f64::from(sample.unwrap()) / 32_768.0;
+    let (samples, _) = wav::read(&data.join("speech_16k.wav")).unwrap();
+    for (slot, sample) in audio.iter_mut().zip(samples) {
+        *slot = f64::from(sample);
     }
     let bands = layer.forward(upload(&audio, &device()));
     assert_eq!(bands.dims(), [1, 80, 3001]);

@@ -15,7 +15,10 @@
 //! | The cache grows without bound | `cache` |
 //! | `istft` ends early | `stft::istft_returns_the_whole_signal` |
 //! | `istft` is quadratic in frames | `scaling` in `tests/limits` for memory, and the benchmark's `scaling` for time |
-//! | The windows sum to zero | `stft::a_sample_that_no_window_sees_is_zero` |
+//! | The windows sum to zero | `stft::a_sample_that_no_window_sees_is_zero`, `wrong_calls::filters::spectra_that_make_no_signal` |
+//! | An absolute threshold | `stft::scale` |
+//! | Infinities | `complex::infinities` |
+//! | A short kernel spreads a NaN | `filter::direct` |
 //! | Hadamard is not orthogonal | `hadamard::the_matrix_is_orthogonal`, `the_gradient_is_the_transpose` |
 //! | Reduction is one subtraction short | `ntt::arithmetic` |
 //! | One ordering of a coset NTT; root conventions | `ntt::definitions` |
@@ -23,3 +26,4 @@
 
 mod every_operation;
 mod fourier;
+mod wav;

@@ -15,6 +15,8 @@ mod seeds;
 pub mod sets;
 mod staging;
 mod transform;
+#[path = "../../../examples/support/wav.rs"]
+pub mod wav;
 
 pub use answer::*;
 pub use call::{Call, Op};
