@@ -14,7 +14,8 @@ pub enum StrideOrder {
 
 /// A 2×2 matrix on every pair of each of the m stages of an axis of length n = 2^m, m ≥ 1.
 ///
-/// The weights have the signal's dtype and any strides. Their first axis is the step.
+/// The weights have the signal's dtype and any strides. Their first axis is the step, unless they
+/// are `[stacks, m, n/2, 2, 2]`: the signal is then `[batch, stacks, n]`, and each stack has its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize))]
 pub struct StageMap {

@@ -8,7 +8,7 @@ use cubecl::prelude::*;
 
 use super::{Stages, StagesExpand};
 use crate::{
-    plan::Round,
+    plan::{FactorIndex, Round},
     tile::{Algebra, AlgebraExpand, extend},
 };
 
@@ -19,7 +19,7 @@ pub type Matrix<F> = Vector<F, Const<4>>;
 ///
 /// With a matrix for each pair, `table` has for each stage a row for each [`BlockPair`] of that
 /// stage's round, and in it an entry for each block. Neighbouring units then read neighbouring
-/// entries in every round.
+/// entries in every round. Each stack has such a table, one after another.
 #[derive(CubeType, CubeLaunch)]
 pub struct Matrices<F: Float, N: Size> {
     pub table: Box<[Matrix<F>]>,
@@ -159,7 +159,7 @@ impl<F: Float, N: Size> Matrices<F, N> {
             let block = without_digit(position(entries, round, turn), round.step, round.radix);
             let row =
                 comptime![pair.stage * (round.len / 2) + pair.number * (round.len / round.radix)];
-            self.table[row + block as usize]
+            self.table[stack_start(entries, round, turn) + row + block as usize]
         } else {
             self.table[pair.stage]
         }
@@ -186,6 +186,22 @@ pub fn position(
         sum.store(sum.read() + entry * comptime![round.factors[index].frequency as u32]);
     }
     sum.read()
+}
+
+/// Where the table of block number `turn` starts, which is 0 unless its row belongs to a stack.
+#[cube]
+fn stack_start(
+    entries: &Sequence<u32>,
+    #[comptime] round: &Round,
+    #[comptime] turn: usize,
+) -> usize {
+    let last = comptime![round.factors.len() - 1];
+    if comptime![matches!(round.factors[last].index, FactorIndex::Row(_))] {
+        let stack = entries[comptime![turn * round.factors.len() + last]];
+        stack as usize * comptime![round.len.ilog2() as usize * (round.len / 2)]
+    } else {
+        0usize.runtime()
+    }
 }
 
 /// `index` with the digit of this weight and radix taken out.

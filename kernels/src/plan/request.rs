@@ -54,6 +54,8 @@ pub struct Request {
     pub has_matrices: bool,
     /// Whether a round's factors give its block's position along the axis, in place of twiddles.
     pub gives_positions: bool,
+    /// With positions: the batch axis whose coordinate follows them, to choose a row's weights.
+    pub stack_axis: Option<usize>,
     /// The largest radix and the most values in a tile, for a kernel that needs the registers itself.
     pub limit: Option<(usize, usize)>,
     /// A round's factors share one table if its rows then have at most this many entries.

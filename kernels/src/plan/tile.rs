@@ -109,6 +109,8 @@ pub enum FactorIndex {
     Outer(usize),
     /// In its own digits.
     Tile(Form),
+    /// In its row's coordinate along this batch axis.
+    Row(usize),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

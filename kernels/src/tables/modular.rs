@@ -116,6 +116,7 @@ impl Builder {
                 match term[term.len() - 1].index {
                     FactorIndex::Outer(_) => self.twists(round, term, rows),
                     FactorIndex::Tile(_) => self.stages(round, term, rows),
+                    FactorIndex::Row(_) => unreachable!("only learned stages have stacks"),
                 }
             }
         }

@@ -170,6 +170,7 @@ pub fn entries(
             let factor = comptime![&term[place]];
             let value = match comptime![&factor.index] {
                 FactorIndex::Outer(digit) => *line.outer.index(comptime![*digit]),
+                FactorIndex::Row(axis) => *line.row.index(comptime![*axis]),
                 FactorIndex::Tile(form) => evaluate(layout, comptime![form], turn),
             };
             entry.store(value * factor.weight as u32 + entry.read());

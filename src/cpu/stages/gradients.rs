@@ -8,6 +8,7 @@ use ndarray::{ArrayD, ArrayView1, ArrayViewD, ArrayViewMut1, Axis};
 use rayon::prelude::*;
 
 use super::network::Network;
+use super::stacks;
 use crate::cpu::threads::MIN_VALUES_PER_WORKER;
 use crate::cpu::{Float, vectorized};
 use crate::map::StageMap;
@@ -29,6 +30,9 @@ pub(crate) fn stage_gradients<F: Float>(
     let mut x_gradient = ArrayD::zeros(x.shape());
     if x.is_empty() {
         return [x_gradient, ArrayD::zeros(weights.shape())];
+    }
+    if stacks::has_stacks(&weights) {
+        return stacks::gradients(map, (x, weights, gradient), x_gradient);
     }
     let (axis, network) = (Axis(map.dim), Network::new(map, weights.view()));
     let inputs = zip(x.lanes(axis), gradient.lanes(axis));

@@ -2,6 +2,7 @@
 
 mod gradients;
 mod network;
+mod stacks;
 
 use ndarray::{Array, ArrayD, ArrayViewD, AsArray, Dimension, Ix3, Ix4};
 
@@ -89,6 +90,9 @@ pub(crate) fn stages<F: Float>(
     // An empty batch must not pay for a copy of the weights.
     if x.is_empty() {
         return ArrayD::zeros(x.shape());
+    }
+    if stacks::has_stacks(&weights) {
+        return stacks::stages(map, x, weights);
     }
     let (network, len) = (&Network::new(map, weights), x.shape()[map.dim]);
     let mut outputs = map_rows(&[x], Pass::whole(map.dim, len), &|| {

@@ -75,7 +75,13 @@ fn stages(map: &StageMap, inputs: &[TensorIr], count: usize) -> Checked {
     let len = shape::stages(x, map.dim)?;
     require!(len > 1, "an axis of length 1 has no stages");
     let steps = len.ilog2() as usize;
+    let has_stacks = map.dim == 2
+        && x.len() == 3
+        && inputs
+            .get(1)
+            .is_some_and(|weights| weights.shape.num_dims() == 5);
     let weights: &[usize] = match map.per_pair {
+        true if has_stacks => &[x[1], steps, len / 2, 2, 2],
         true => &[steps, len / 2, 2, 2],
         false => &[steps, 2, 2],
     };

@@ -7,6 +7,7 @@ use cubecl::{prelude::*, server::Handle, std::tensor::TensorHandle};
 use super::{
     gradient::{self, GradientPass},
     pass::{Endpoint, Lanes, Number, Passes, request},
+    stacks::Stacks,
     table::matrix_table,
 };
 use crate::{
@@ -26,7 +27,8 @@ use crate::{
 
 /// One matrix for each of the m steps along an axis of n = 2^m, or one for each pair of each.
 ///
-/// The weights are `[m, 2, 2]` or `[m, n/2, 2, 2]`.
+/// The weights are `[m, 2, 2]` or `[m, n/2, 2, 2]`. They may also be `[stacks, m, n/2, 2, 2]`, for
+/// rows of shape `[batch, stacks, n]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LearnedStages {
     /// The transformed axis.
@@ -48,20 +50,21 @@ pub fn learned_stages(
     output: &TensorHandle,
 ) -> Result<(), Error> {
     check_arrays(client, [input, weights, output])?;
-    let (input, output) = (slice::from_ref(input), slice::from_ref(output));
-    let rows = Rows::new(input, output, &[stages.dim])?;
-    let (input, output) = (&rows.views(input)[0], &rows.views(output)[0]);
+    let stacks = Stacks::of(stages, weights, input)?;
+    let arrays = [input, output].map(slice::from_ref);
+    let rows = Rows::new(arrays[0], arrays[1], &[stages.dim])?;
+    // With the stack as the slower axis, the rows of a cube read the same matrices.
+    let (rows, [input, output]) = &stacks.arrange(rows, [input, output], 1);
     let compute = compute_type(client, output.element)?;
-    let weights = stages.check(client, weights, [input, output])?;
+    let weights = stages.check(client, (weights, stacks), [input, output])?;
     if rows.count() == 0 {
         return Ok(());
     }
-    let prepared = stages.prepare(
-        client,
-        request(vec![input.axes[0].len], &rows, input, compute),
-    );
-    let table = matrix_table(client, stages, &weights, &prepared.plan, compute)?;
-    let passes = stages.passes(client, &rows, &prepared, compute);
+    let request = request(vec![input.axes[0].len], rows, input, compute);
+    let prepared = stages.prepare(client, stacks.request(request, 1));
+    let weights = (&weights, stacks.count());
+    let table = matrix_table(client, stages, weights, &prepared.plan, compute)?;
+    let passes = stages.passes(client, rows, &prepared, compute);
     let algebra = || stages.algebra(&table, compute);
     passes.run::<Matrices<Number, Lanes>>(Endpoint::plain(input), Endpoint::plain(output), algebra)
 }
@@ -80,18 +83,19 @@ pub fn learned_gradients(
     )?;
     compute_type(client, weights_gradient.dtype)?;
     let arrays = [input, input_gradient, gradient].map(slice::from_ref);
-    let mut rows = Rows::with_others(arrays[0], arrays[1], arrays[2], &[stages.dim])?;
-    let [input, output, gradient] = arrays.map(|array| rows.views(array).remove(0));
+    let rows = Rows::with_others(arrays[0], arrays[1], arrays[2], &[stages.dim])?;
+    let stacks = Stacks::of(stages, weights, input)?;
+    // With the stack as the faster axis, a cube can keep to its stacks from row to row.
+    let (mut rows, [input, output, gradient]) =
+        stacks.arrange(rows, [input, input_gradient, gradient], 0);
     let compute = compute_type(client, output.element)?;
     let sums = flat_view(weights_gradient, weights, &rows)?;
-    let weights = stages.check(client, weights, [&input, &gradient, &output])?;
+    let weights = stages.check(client, (weights, stacks), [&input, &gradient, &output])?;
 
     let len = input.axes[0].len;
     let plan_for = |rows: &Rows| {
-        stages.prepare(
-            client,
-            gradient::request(request(vec![len], rows, &input, compute)),
-        )
+        let request = gradient::request(request(vec![len], rows, &input, compute));
+        stages.prepare(client, stacks.request(request, 0))
     };
     let mut prepared = plan_for(&rows);
     if prepared.plan.passes.len() > 1 {
@@ -99,7 +103,8 @@ pub fn learned_gradients(
         (rows.input_neighbours, rows.output_neighbours) = (1, 1);
         prepared = plan_for(&rows);
     }
-    let table = matrix_table(client, stages, &weights, &prepared.plan, compute)?;
+    let weights = (&weights, stacks.count());
+    let table = matrix_table(client, stages, weights, &prepared.plan, compute)?;
     let passes = stages.passes(client, &rows, &prepared, compute);
     let grid = Grid::new(
         client,
@@ -129,6 +134,7 @@ pub fn learned_gradients(
             grid,
             pass,
             stages,
+            stacks,
         };
         let result = if index == 0 { &output } else { &inputs[index] };
         let arrays = [
@@ -167,7 +173,7 @@ impl LearnedStages {
     fn check<const N: usize>(
         &self,
         client: &Client,
-        weights: &TensorHandle,
+        (weights, stacks): (&TensorHandle, Stacks),
         arrays: [&View; N],
     ) -> Result<View, Error> {
         let len = arrays[0].axes[0].len;
@@ -180,9 +186,16 @@ impl LearnedStages {
             compute_type(client, element)?;
         }
         let steps = len.ilog2() as usize;
-        let (shape, batch) = match self.per_pair {
-            true => (vec![steps, len / 2, 2, 2], [Some(1), Some(0), Some(2)]),
-            false => (vec![steps, 2, 2], [None, Some(0), Some(1)]),
+        let (shape, batch) = match (stacks, self.per_pair) {
+            (Stacks::Several { count, .. }, _) => (
+                vec![count, steps, len / 2, 2, 2],
+                [Some(2), Some(1), Some(3), Some(0)],
+            ),
+            (Stacks::None, true) => (
+                vec![steps, len / 2, 2, 2],
+                [Some(1), Some(0), Some(2), None],
+            ),
+            (Stacks::None, false) => (vec![steps, 2, 2], [None, Some(0), Some(1), None]),
         };
         if steps == 0
             || weights.shape()[..] != shape

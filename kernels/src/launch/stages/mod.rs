@@ -7,6 +7,7 @@ mod gradient;
 mod learned;
 mod pass;
 mod product;
+mod stacks;
 mod table;
 
 pub use self::{

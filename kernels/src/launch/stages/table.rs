@@ -17,17 +17,18 @@ use crate::{
 
 const CUBE_UNITS: usize = 256;
 
-/// `weights` has the pair, the step and a matrix's row as its batch axes, and its column as the axis.
+/// `weights` has the pair, the step, a matrix's row and the stack as its batch axes, and a matrix's
+/// column as the axis.
 pub fn matrix_table(
     client: &Client,
     stages: &LearnedStages,
-    weights: &View,
+    (weights, stacks): (&View, usize),
     plan: &Plan,
     compute: ElemType,
 ) -> Result<Handle, Error> {
     let len = plan.passes[0].signal.extent;
     let (steps, pairs) = (len.ilog2(), if stages.per_pair { len / 2 } else { 1 });
-    let count = steps as usize * pairs;
+    let count = stacks * steps as usize * pairs;
     let rounds = plan.passes.iter().flat_map(|pass| pass.tile.rounds());
     let digit_starts = rounds.map(|round| round.step as u32).sum::<u32>() + len as u32;
     let address_type = address_type(client, weights.buffer_len().max(4 * count))?;
@@ -42,6 +43,7 @@ pub fn matrix_table(
             address_type,
             weights.plane(&[2], Binding::Own),
             table_arg(&table, compute, 4),
+            count,
             steps,
             pairs as u32,
             digit_starts,
@@ -62,6 +64,7 @@ pub fn matrix_table(
 fn table_kernel<F: Float, E: Numeric>(
     weights: &Plane<E, Const<1>>,
     table: &mut [Matrix<F>],
+    count: usize,
     steps: u32,
     pairs: u32,
     digit_starts: u32,
@@ -70,10 +73,11 @@ fn table_kernel<F: Float, E: Numeric>(
     #[define(F, E)] _types: [ElemType; 2],
 ) {
     let number = CUBE_POS * CUBE_UNITS + UNIT_POS as usize;
-    if number < steps as usize * pairs as usize {
-        let (stage, pair) = (
-            (number / pairs as usize) as u32,
-            (number % pairs as usize) as u32,
+    if number < count {
+        let (table_row, pair) = (number / pairs as usize, (number % pairs as usize) as u32);
+        let (stack, stage) = (
+            (table_row / steps as usize) as u32,
+            (table_row % steps as usize) as u32,
         );
         let mut matrix = Matrix::<F>::new(F::new(0.0f32));
         #[unroll]
@@ -87,6 +91,7 @@ fn table_kernel<F: Float, E: Numeric>(
             row.push(pair);
             row.push(if decreasing { steps - 1 - stage } else { stage });
             row.push(i as u32);
+            row.push(stack);
             matrix.insert(entry, weights.read::<F>(&row, &list(j as u32)));
         }
 
@@ -96,6 +101,6 @@ fn table_kernel<F: Float, E: Numeric>(
         let in_block = (pair >> low) & ((1 << (high - low)) - 1);
         let block = ((pair >> high) << low) | (pair & ((1 << low) - 1));
         let place = in_block * (pairs >> (high - low)) + block;
-        table[stage as usize * pairs as usize + place as usize] = matrix;
+        table[table_row * pairs as usize + place as usize] = matrix;
     }
 }

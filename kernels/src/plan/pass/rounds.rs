@@ -46,6 +46,8 @@ impl Context<'_> {
             }
             if self.request.gives_positions {
                 factors = positions(outer, signal);
+                let stack = |axis| Factor::new(FactorIndex::Row(axis), 1, 0);
+                factors.extend(self.request.stack_axis.map(stack));
             }
 
             let pairs = 1 + usize::from(self.is_packed() && digit.axis == 0);

@@ -25,6 +25,8 @@ use crate::{
 pub struct Job {
     pub stages: LearnedStages,
     pub ascending: bool,
+    /// Whether the first batch axis counts stacks, each of which has its own matrices.
+    pub has_stacks: bool,
 }
 
 /// The stages that a pass runs.
@@ -71,7 +73,8 @@ impl Job {
     }
 }
 
-/// `resident` is the lines that the cubes take at once. With a matrix for each pair it is whole rows.
+/// `resident` is the lines that the cubes take at once. With a matrix for each pair it is whole rows,
+/// and the same number of them from every stack.
 #[cube(launch_unchecked, address_type = "dynamic")]
 #[allow(
     clippy::too_many_arguments,
@@ -117,7 +120,7 @@ pub fn gradient_kernel(
         comptime![ends[1]],
     );
     for first in range_stepped(0u32, batch.lines, resident.lines) {
-        let lines = batch.starting_at(first);
+        let lines = resident_part(batch, resident, first, job);
         let x = present(&next_x, &lines, comptime![ends[0]]);
         let g = present(&next_g, &lines, comptime![ends[1]]);
         let next = batch.starting_at(first + resident.lines);
@@ -145,6 +148,23 @@ pub fn gradient_kernel(
         for step in 0..steps {
             partial[first + step] = matrix(&totals, comptime![4 * step], job);
         }
+    }
+}
+
+/// The lines that the cubes take from `first` on. Those of stacks may not fill the last cube, whose
+/// spare columns must not run into the next part.
+#[cube]
+fn resident_part(batch: &Batch, resident: &Batch, first: u32, #[comptime] job: Job) -> Batch {
+    let lines = if comptime![job.has_stacks] {
+        first + min(batch.lines - first, resident.lines)
+    } else {
+        batch.lines
+    };
+    Batch {
+        first: ComptimeOption::new_Some(first),
+        place: ComptimeOption::new_None(),
+        lines,
+        extents: batch.extents.clone(),
     }
 }
 
@@ -305,14 +325,18 @@ fn store_pairs(
             #[unroll]
             for turn in 0..stage.layout.turns() {
                 let line = resident.line(pass, &stage.layout, turn);
-                let part =
-                    line.row[0usize] as usize * comptime![stage_bits(pass).len() * (round.len / 2)];
+                let row = if comptime![job.has_stacks] {
+                    line.row[1usize] * resident.extents[0usize] + line.row[0usize]
+                } else {
+                    line.row[0usize]
+                };
+                let part = row as usize * comptime![stage_bits(pass).len() * (round.len / 2)];
                 let start = position(
                     &entries(resident, pass, &stage.layout, round, turn),
                     round,
                     0usize,
                 );
-                if has_block(&stage.layout, turn) {
+                if has_block(&stage.layout, turn) && line.present {
                     #[unroll]
                     for number in 0..pairs.len() {
                         let pair = comptime![pairs[number]];

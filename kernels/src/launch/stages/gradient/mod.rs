@@ -8,6 +8,7 @@ use self::kernel::{Job, gradient_kernel, stage_bits};
 use super::{
     LearnedStages,
     pass::{Endpoint, Lanes, Number, Passes},
+    stacks::Stacks,
 };
 use crate::{
     Error,
@@ -44,6 +45,7 @@ pub struct GradientPass<'a> {
     pub grid: Grid<'a>,
     pub pass: &'a Arc<Pass>,
     pub stages: &'a LearnedStages,
+    pub stacks: Stacks,
 }
 
 impl GradientPass<'_> {
@@ -66,18 +68,23 @@ impl GradientPass<'_> {
         let (per_row, columns) = (pass.lines_per_row(), pass.tile.columns);
         let lines =
             (RESIDENT_VALUES / pass.lens[0]).min((rows.count() * per_row).next_power_of_two());
-        let (lines, pairs, parts) = match self.stages.per_pair {
-            true => {
-                let lines = lines.max(per_row).max(columns);
-                (lines, len / 2, lines / per_row)
+        let (lines, pairs, parts) = match (self.stacks, self.stages.per_pair) {
+            (Stacks::Several { count, batch }, _) => {
+                let parts = (lines / (count * per_row)).clamp(1, batch);
+                (parts * count * per_row, len / 2, vec![count, parts])
             }
-            false => (
+            (Stacks::None, true) => {
+                let lines = lines.max(per_row).max(columns);
+                (lines, len / 2, vec![lines / per_row])
+            }
+            (Stacks::None, false) => (
                 lines.max(columns),
                 1,
-                lines.div_ceil(columns) * pass.tile.units,
+                vec![lines.div_ceil(columns) * pass.tile.units],
             ),
         };
-        let part_rows = Rows::with_extents(&[parts], [1; 2]);
+        let part_rows = Rows::with_extents(&parts, [1; 2]);
+        let stack_extents = &parts[..parts.len() - 1];
         let numbers = 4 * pairs * bits.len();
         let partial = [part_rows.scratch(client, numbers, number, 1)];
         let stages = LearnedStages {
@@ -89,7 +96,7 @@ impl GradientPass<'_> {
         unsafe {
             gradient_kernel::launch_unchecked(
                 client,
-                cube_count(client, lines / columns),
+                cube_count(client, lines.div_ceil(columns)),
                 self.grid.cube_dim(pass),
                 self.grid.address_type,
                 (number, 1),
@@ -103,10 +110,14 @@ impl GradientPass<'_> {
                     None.into(),
                     None.into(),
                     lines as u32,
-                    std::iter::empty().collect(),
+                    stack_extents.iter().map(|&count| count as u32).collect(),
                 ),
                 pass.clone(),
-                Job { stages, ascending },
+                Job {
+                    stages,
+                    ascending,
+                    has_stacks: !stack_extents.is_empty(),
+                },
             );
         }
         let first_step = if stages.decreasing {
@@ -116,6 +127,7 @@ impl GradientPass<'_> {
         };
         let steps = View {
             start: 4 * pairs * first_step,
+            row_strides: vec![4 * pairs * len.ilog2() as usize; stack_extents.len()],
             axes: vec![ViewAxis {
                 stride: 1,
                 len: numbers,
