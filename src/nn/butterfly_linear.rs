@@ -1,15 +1,23 @@
 //! A learned stand-in for a dense layer, in O(n log n).
 
+use std::any::type_name;
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
 use burn::config::Config;
-use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
-use burn::tensor::{Device, Distribution, Tensor};
+use burn::module::{
+    Content, DisplaySettings, Initializer, Module, ModuleDisplay, ModuleMapper, ModuleVisitor,
+    Param, Quantizer,
+};
+use burn::tensor::quantization::QuantStore;
+use burn::tensor::{DType, Device, Distribution, Tensor};
 
-use crate::butterfly::{StrideOrder, butterfly};
-use crate::check;
-use crate::operand;
+use crate::map::StageMap;
+use crate::nn::config::config;
+use crate::nn::record::{Reader, Setting, Writer, display, pass_on_to};
 use crate::precision::widen;
+use crate::{check, operand, ops};
+
+const CONTAINER: &str = "Struct:ButterflyLinear";
 
 /// How a [`ButterflyLinear`] draws its 2×2 matrices.
 #[derive(Config, Debug, Copy, PartialEq, Eq)]
@@ -23,23 +31,25 @@ pub enum ButterflyInitializer {
     Identity,
 }
 
-/// Configuration to create a [`ButterflyLinear`] with [`init`](Self::init).
-#[derive(Config, Debug)]
-#[non_exhaustive]
-pub struct ButterflyLinearConfig {
-    /// The size of the input features.
-    pub d_input: usize,
-    /// The size of the output features.
-    pub d_output: usize,
-    /// How many butterflies follow one another.
-    #[config(default = 1)]
-    pub blocks: usize,
-    /// Whether a bias is added. It starts at zero.
-    #[config(default = true)]
-    pub bias: bool,
-    /// How the matrices are drawn.
-    #[config(default = "ButterflyInitializer::Orthogonal")]
-    pub initializer: ButterflyInitializer,
+config! {
+    /// Configuration to create a [`ButterflyLinear`] with [`init`](Self::init).
+    pub struct ButterflyLinearConfig;
+
+    required {
+        /// The size of the input features.
+        d_input: usize,
+        /// The size of the output features.
+        d_output: usize,
+    }
+
+    optional {
+        /// How many butterflies follow one another.
+        blocks, with_blocks: usize = 1,
+        /// Whether a bias is added. It starts at zero.
+        bias, with_bias: bool = true,
+        /// How the matrices are drawn.
+        initializer, with_initializer: ButterflyInitializer = ButterflyInitializer::Orthogonal,
+    }
 }
 
 impl ButterflyLinearConfig {
@@ -56,7 +66,7 @@ impl ButterflyLinearConfig {
         check::length(FUNCTION, "d_input", d_input);
         check::length(FUNCTION, "d_output", d_output);
         check::length(FUNCTION, "blocks", blocks);
-        let n = d_input.next_power_of_two().max(2);
+        let n = padded_len(d_input);
         let (stacks, steps) = (d_output.div_ceil(n), n.ilog2() as usize);
         let shape = [stacks, blocks, steps, n / 2, 2, 2];
         check::elements(FUNCTION, "`d_input`, `d_output` and `blocks`", &shape);
@@ -99,8 +109,9 @@ impl ButterflyLinearConfig {
 /// second in [`StrideOrder::Decreasing`], and so on in turn. There are ⌈`d_output` / n⌉ such
 /// stacks, whose outputs are joined in order and cut to `d_output`. Then the bias is added.
 ///
-/// A record fixes n and the number of stacks. It loads into a layer of any `d_input` with that n
-/// and, if it has no bias, of any `d_output` with as many stacks.
+/// [`butterfly`]: crate::butterfly::butterfly
+/// [`StrideOrder::Increasing`]: crate::butterfly::StrideOrder::Increasing
+/// [`StrideOrder::Decreasing`]: crate::butterfly::StrideOrder::Decreasing
 ///
 /// # Example
 ///
@@ -113,12 +124,14 @@ impl ButterflyLinearConfig {
 /// let tokens = Tensor::<3>::ones([2, 5, 48], &device);
 /// assert_eq!(layer.forward(tokens).dims(), [2, 5, 100]);
 /// ```
-#[derive(Module, Debug)]
-#[module(custom_display)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ButterflyLinear {
     /// The matrices, of shape `[stacks, blocks, log2 n, n/2, 2, 2]`. The last four axes are the
-    /// `twiddles` of [`butterfly`].
+    /// `twiddles` of [`butterfly`](crate::butterfly::butterfly).
+    ///
+    /// A quantisation that packs values or has blocks needs a longer last axis, and leaves them as
+    /// `[stacks, blocks, 1, 1, 1, 2n·log2 n]`, in the same order.
     pub twiddles: Param<Tensor<6>>,
     /// The bias, of shape `[d_output]`.
     pub bias: Option<Param<Tensor<1>>>,
@@ -153,47 +166,162 @@ impl ButterflyLinear {
             ("input", device.clone()),
             ("twiddles", twiddles.device()),
         );
-        let layer @ [stacks, blocks, steps, pairs, ..] = twiddles.dims();
+        let layer @ [stacks, blocks, ..] = self.twiddles_shape();
+        // The field is public, and backends trust a map.
+        let n = padded_len(d_input);
+        assert!(
+            layer[2..] == [n.ilog2() as usize, n / 2, 2, 2]
+                && blocks > 0
+                && stacks >= self.d_output.div_ceil(n),
+            "{function}: `twiddles` has shape {layer:?}; it must be [{}, blocks, {}, {}, 2, 2]",
+            self.d_output.div_ceil(n),
+            n.ilog2(),
+            n / 2,
+        );
         check::elements(function, "`twiddles`", &layer);
         let mut widest = shape;
-        widest[last] = d_input.max(stacks * 2 * pairs);
+        widest[last] = d_input.max(stacks * n);
         check::extent(function, "`input` and the stacks", &widest, [last]);
 
         let mut input = widen(input);
         let wide = input.dtype();
-        let twiddles = twiddles.cast(wide);
-        if d_input < 2 * pairs {
-            shape[last] = 2 * pairs - d_input;
+        let mut twiddles = twiddles.dequantize().cast(wide);
+        if twiddles.dims() != layer {
+            twiddles = twiddles.reshape(layer);
+        }
+        if d_input < n {
+            shape[last] = n - d_input;
             input = Tensor::cat(vec![input, Tensor::zeros(shape, (&device, wide))], last);
         }
-        let twiddles = twiddles.reshape([stacks * blocks * steps, pairs, 2, 2]);
-        let run_stack = |stack: usize| {
-            (0..blocks).fold(input.clone(), |x, block| {
-                let order = [StrideOrder::Increasing, StrideOrder::Decreasing][block % 2];
-                let first = (stack * blocks + block) * steps;
-                butterfly(x, part(twiddles.clone(), 0, first, steps), last, order)
-            })
+        let rows = shape[..last].iter().product();
+        let x = match stacks == 1 || rows == 0 {
+            // Burn expands nothing to a shape with a 0.
+            true => input.reshape([rows, stacks, n]),
+            false => input.reshape([rows, 1, n]).expand([rows, stacks, n]),
         };
-        let joined = match stacks {
-            1 => run_stack(0),
-            _ => Tensor::cat((0..stacks).map(run_stack).collect(), last),
-        };
-        let output = part(joined, last, 0, self.d_output);
+        let joined = through_blocks(x, twiddles, 0);
+        shape[last] = stacks * n;
+        let mut output = joined.reshape(shape);
+        // The backward pass of a slice copies the whole tensor, even if nothing is cut.
+        if shape[last] != self.d_output {
+            output = output.narrow(last, 0, self.d_output);
+        }
         match &self.bias {
-            Some(bias) => output + bias.val().cast(wide).unsqueeze(),
+            Some(bias) => output + bias.val().dequantize().cast(wide).unsqueeze(),
             None => output,
         }
         .cast(dtype)
     }
 }
 
-/// `narrow`, without the copy that its backward pass would make of a whole tensor.
-fn part<const D: usize>(x: Tensor<D>, dim: usize, start: usize, len: usize) -> Tensor<D> {
-    match x.dims()[dim] == len {
-        true => x,
-        false => x.narrow(dim, start, len),
+/// Takes `x`, of shape `[rows, stacks, n]`, through the blocks of `twiddles`, whose numbers start at
+/// `first`. Each block is one operation on all stacks.
+///
+/// The gradient of a slice is as large as what it was cut from. So the blocks are cut in halves,
+/// where one slice for each would cost the square of their number.
+fn through_blocks(x: Tensor<3>, twiddles: Tensor<6>, first: usize) -> Tensor<3> {
+    let [stacks, blocks, steps, pairs, ..] = twiddles.dims();
+    if blocks > 1 {
+        let half = blocks / 2;
+        let x = through_blocks(x, twiddles.clone().narrow(1, 0, half), first);
+        return through_blocks(x, twiddles.narrow(1, half, blocks - half), first + half);
+    }
+    let map = StageMap {
+        dim: 2,
+        per_pair: true,
+        decreasing: first % 2 == 1,
+        transposed: false,
+    };
+    match stacks {
+        // Rows that all share their matrices have a faster kernel.
+        1 => ops::stages(&map, x, twiddles.reshape([steps, pairs, 2, 2])),
+        _ => ops::stages(&map, x, twiddles.reshape([stacks, steps, pairs, 2, 2])),
     }
 }
+
+/// n, the length that the butterflies work on.
+fn padded_len(d_input: usize) -> usize {
+    d_input.next_power_of_two().max(2)
+}
+
+impl Module for ButterflyLinear {
+    pass_on_to!(twiddles, bias);
+
+    fn visit<V: ModuleVisitor>(&self, visitor: &mut V) {
+        let mut writer = Writer::new(visitor, CONTAINER);
+        match writer.is_saving() {
+            true => {
+                writer.stamped("twiddles", &self.unflattened(), &self.settings());
+            }
+            false => writer.field("twiddles", &self.twiddles),
+        }
+        writer.field("bias", &self.bias);
+    }
+
+    fn map<M: ModuleMapper>(mut self, mapper: &mut M) -> Self {
+        let (mut reader, settings) = (Reader::new(mapper, CONTAINER), self.settings());
+        self.twiddles = if reader.is_loading() {
+            reader.stamped("twiddles", self.unflattened(), &settings).0
+        } else if type_name::<M>() == type_name::<Quantizer>() {
+            self.quantised(&mut reader)
+        } else {
+            reader.field("twiddles", self.twiddles)
+        };
+        self.bias = reader.field("bias", self.bias);
+        self
+    }
+}
+
+impl ButterflyLinear {
+    fn settings(&self) -> [Setting; 3] {
+        [
+            ("d_input", self.d_input),
+            ("d_output", self.d_output),
+            ("bias", self.bias.is_some().into()),
+        ]
+    }
+
+    /// Burn packs values, and shares scales, along the last axis, and 2 is too short for either. So
+    /// the quantiser is given each butterfly as one row.
+    fn quantised(&self, reader: &mut Reader<impl ModuleMapper>) -> Param<Tensor<6>> {
+        let shape @ [stacks, blocks, steps, pairs, ..] = self.twiddles_shape();
+        let rows = [stacks, blocks, 1, 1, 1, 4 * steps * pairs];
+        let twiddles = self.twiddles.clone().materialize();
+        let flat = twiddles.map(|values| values.dequantize().detach().reshape(rows));
+        let mapped = reader.field("twiddles", flat);
+        match mapped.dtype() {
+            DType::QFloat(scheme) => match (scheme.store, scheme.block_size()) {
+                (QuantStore::Native, None) => mapped.map(|values| values.reshape(shape)),
+                _ => mapped,
+            },
+            // The quantiser's group leaves the matrices out.
+            _ => self.twiddles.clone(),
+        }
+    }
+
+    /// The matrices in the shape that a record has. Those that are quantised as rows become floats.
+    fn unflattened(&self) -> Param<Tensor<6>> {
+        let (twiddles, shape) = (self.twiddles.clone(), self.twiddles_shape());
+        match twiddles.lazy_shape().dims() == shape {
+            true => twiddles,
+            false => twiddles.map(|rows| rows.dequantize().reshape(shape)),
+        }
+    }
+
+    /// `[stacks, blocks, log2 n, n/2, 2, 2]`, also when the matrices are quantised as rows.
+    fn twiddles_shape(&self) -> [usize; 6] {
+        let n = padded_len(self.d_input);
+        let steps = n.ilog2() as usize;
+        match self.twiddles.lazy_shape().dims() {
+            [stacks, blocks, 1, 1, 1, row] if row == 2 * n * steps => {
+                [stacks, blocks, steps, n / 2, 2, 2]
+            }
+            shape => shape,
+        }
+    }
+}
+
+display!(ButterflyLinear);
 
 impl ModuleDisplay for ButterflyLinear {
     fn custom_settings(&self) -> Option<DisplaySettings> {

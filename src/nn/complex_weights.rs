@@ -16,7 +16,7 @@ pub fn complex_weights<const D: usize, const W: usize>(
     weight_im: &Param<Tensor<W>>,
 ) -> (Tensor<W>, Tensor<W>) {
     operand::float(function, "input", input);
-    let (re, im) = (weight_re.val(), weight_im.val());
+    let (re, im) = (weight_re.val().dequantize(), weight_im.val().dequantize());
     let (re_shape, im_shape) = (re.dims(), im.dims());
     assert!(
         re_shape == im_shape && !re_shape.contains(&0),

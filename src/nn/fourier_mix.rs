@@ -1,20 +1,24 @@
 //! Token mixing with no parameters.
 
-use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Module, ModuleDisplay};
 use burn::tensor::Tensor;
 
 use crate::check::{self, MAX_LEN};
+use crate::nn::config::config;
+use crate::nn::record::{SettingNames, display, pass_on_to, record_of_settings};
 use crate::{Norm, fft, operand};
 
-/// Configuration to create a [`FourierMix`] with [`init`](Self::init).
-#[derive(Config, Debug)]
-#[non_exhaustive]
-pub struct FourierMixConfig {
-    /// Whether the output is divided by √(tokens · hidden), so that its size does not grow with the
-    /// sequence. FNet's is not.
-    #[config(default = false)]
-    pub normalized: bool,
+config! {
+    /// Configuration to create a [`FourierMix`] with [`init`](Self::init).
+    pub struct FourierMixConfig;
+
+    required {}
+
+    optional {
+        /// Whether the output is divided by √(tokens · hidden), so that its size does not grow with the
+        /// sequence. FNet's is not.
+        normalized, with_normalized: bool = false,
+    }
 }
 
 impl FourierMixConfig {
@@ -40,8 +44,7 @@ impl FourierMixConfig {
 /// let mixed = FourierMixConfig::new().init().forward(tokens);
 /// assert_eq!(mixed.try_into_vec_as::<f32>().unwrap(), [10.0, -2.0, -4.0, 0.0]);
 /// ```
-#[derive(Module, Debug)]
-#[module(custom_display)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct FourierMix {
     normalized: bool,
@@ -75,6 +78,19 @@ impl FourierMix {
         fft::fft2(input, None, norm).re()
     }
 }
+
+impl FourierMix {
+    fn setting_names(&self) -> SettingNames {
+        SettingNames::new(&[("normalized", &self.normalized)], self)
+    }
+}
+
+impl Module for FourierMix {
+    pass_on_to!(normalized);
+    record_of_settings!();
+}
+
+display!(FourierMix);
 
 impl ModuleDisplay for FourierMix {
     fn custom_settings(&self) -> Option<DisplaySettings> {

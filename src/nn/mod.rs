@@ -1,7 +1,8 @@
 //! Layers built on the transforms, in the style of [`burn::nn`].
 //!
-//! A layer's record holds its learned parameters and random signs, and no table that can be
-//! rebuilt. The names and shapes of those fields are stable, so saved models keep loading.
+//! A layer's record holds its parameters, its state, and the settings that their shapes do not show.
+//! The names and shapes of those fields are stable, so saved models keep loading. A configuration
+//! refuses a key that it does not know. Every layer runs after Burn's `quantize_weights`.
 //!
 //! A layer's lengths and numbers of channels, modes and bands are from 1 to 2^27, and a parameter has
 //! at most 2^36 elements. `forward` panics if its input or output has more than 2^31 rows along a
@@ -9,12 +10,14 @@
 
 mod butterfly_linear;
 mod complex_weights;
+mod config;
 mod fourier_mix;
 mod global_filter;
 mod hadamard_rotation;
 mod long_conv;
 mod mel;
 mod ntt_conv;
+mod record;
 mod spectral_conv;
 mod spectrogram;
 mod stft_loss;

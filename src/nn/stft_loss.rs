@@ -1,46 +1,54 @@
 //! The multi-resolution STFT loss.
 
-use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Module, ModuleDisplay};
 use burn::tensor::{Device, Tensor};
 
 use super::spectrogram::{Spectrogram, finite_power};
 use crate::map::BilinearMap;
+use crate::nn::config::config;
+use crate::nn::record::{SettingNames, display, pass_on_to, record_of_settings};
 use crate::operand;
 use crate::stft::StftConfig;
 
-/// The frames of one spectrogram of a [`MultiResolutionStftLoss`].
-///
-/// # Example
-///
-/// ```
-/// use burn_butterfly::nn::{MultiResolutionStftLossConfig, StftResolution};
-///
-/// let resolutions = [256, 1024].map(|n_fft| StftResolution::new(n_fft, n_fft / 4, n_fft));
-/// let config = MultiResolutionStftLossConfig::new().with_resolutions(resolutions.into());
-/// assert_eq!(config.resolutions[1].hop_length, 256);
-/// ```
-#[derive(Config, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct StftResolution {
-    /// The length of a frame.
-    pub n_fft: usize,
-    /// The samples from the start of one frame to that of the next.
-    pub hop_length: usize,
-    /// The length of the periodic Hann window, which is centred in the frame.
-    pub window_length: usize,
+config! {
+    /// The frames of one spectrogram of a [`MultiResolutionStftLoss`].
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn_butterfly::nn::{MultiResolutionStftLossConfig, StftResolution};
+    ///
+    /// let resolutions = [256, 1024].map(|n_fft| StftResolution::new(n_fft, n_fft / 4, n_fft));
+    /// let config = MultiResolutionStftLossConfig::new().with_resolutions(resolutions.into());
+    /// assert_eq!(config.resolutions[1].hop_length, 256);
+    /// ```
+    #[derive(Copy, PartialEq, Eq)]
+    pub struct StftResolution;
+
+    required {
+        /// The length of a frame.
+        n_fft: usize,
+        /// The samples from the start of one frame to that of the next.
+        hop_length: usize,
+        /// The length of the periodic Hann window, which is centred in the frame.
+        window_length: usize,
+    }
+
+    optional {}
 }
 
-/// Configuration to create a [`MultiResolutionStftLoss`] with [`init`](Self::init).
-#[derive(Config, Debug)]
-#[non_exhaustive]
-pub struct MultiResolutionStftLossConfig {
-    /// The default is Parallel WaveGAN's: (1024, 120, 600), (2048, 240, 1200) and (512, 50, 240).
-    #[config(default = "parallel_wavegan()")]
-    pub resolutions: Vec<StftResolution>,
-    /// A bin's squared magnitude is raised to at least this, and below it has no gradient.
-    #[config(default = 1e-7)]
-    pub min_power: f64,
+config! {
+    /// Configuration to create a [`MultiResolutionStftLoss`] with [`init`](Self::init).
+    pub struct MultiResolutionStftLossConfig;
+
+    required {}
+
+    optional {
+        /// The default is Parallel WaveGAN's: (1024, 120, 600), (2048, 240, 1200) and (512, 50, 240).
+        resolutions, with_resolutions: Vec<StftResolution> = parallel_wavegan(),
+        /// A bin's squared magnitude is raised to at least this, and below it has no gradient.
+        min_power, with_min_power: f64 = 1e-7,
+    }
 }
 
 fn parallel_wavegan() -> Vec<StftResolution> {
@@ -95,7 +103,7 @@ impl MultiResolutionStftLossConfig {
 ///
 /// Its value and gradients are finite when either signal is silent, and 0 when the two are equal or
 /// the batch is empty. Sound against a silent target has a large spectral convergence, which may
-/// overflow F16. The record is empty.
+/// overflow F16.
 ///
 /// # Example
 ///
@@ -109,8 +117,7 @@ impl MultiResolutionStftLossConfig {
 /// let too_loud: f32 = loss.forward(target.clone() * 2.0, target).into_scalar();
 /// assert!((too_loud - (1.0 + 2f32.ln())).abs() < 1e-2);
 /// ```
-#[derive(Module, Debug)]
-#[module(custom_display)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct MultiResolutionStftLoss {
     spectrograms: Vec<Spectrogram>,
@@ -247,6 +254,26 @@ impl MultiResolutionStftLoss {
 fn total(x: Tensor<3>) -> Tensor<1> {
     x.sum_dim(2).sum_dim(1).sum_dim(0).reshape([1])
 }
+
+impl MultiResolutionStftLoss {
+    fn setting_names(&self) -> SettingNames {
+        let resolutions = Vec::from_iter(self.spectrograms.iter().map(Spectrogram::sizes));
+        SettingNames::new(
+            &[
+                ("resolutions", &resolutions),
+                ("min_power", &self.min_power),
+            ],
+            self,
+        )
+    }
+}
+
+impl Module for MultiResolutionStftLoss {
+    pass_on_to!(spectrograms);
+    record_of_settings!();
+}
+
+display!(MultiResolutionStftLoss);
 
 impl ModuleDisplay for MultiResolutionStftLoss {
     fn custom_settings(&self) -> Option<DisplaySettings> {

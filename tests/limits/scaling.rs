@@ -3,6 +3,7 @@
 use allocation_counter::{AllocationInfo, measure};
 use burn::tensor::{Device, Tensor};
 use burn_butterfly::filter::{self, Mode};
+use burn_butterfly::nn::{ButterflyLinear, ButterflyLinearConfig};
 use burn_butterfly::stft::{self, StftConfig};
 use burn_butterfly::{Norm, fft};
 use rstest::rstest;
@@ -53,6 +54,31 @@ fn ten_times_the_input_takes_ten_times_the_memory(#[case] case: Case) {
                 "{small} bytes {what} became {large}"
             );
         }
+    });
+}
+
+/// Whatever a step allocates it also writes, so a cost that outgrows the layer shows here.
+#[rstest]
+#[case::outputs(|size| ButterflyLinearConfig::new(64, 640 * size), 10.5)]
+// Cutting the blocks in halves copies their gradient once for each halving, and log 160 is 1.8
+// times log 16.
+#[case::blocks(|size| ButterflyLinearConfig::new(64, 64).with_blocks(16 * size), 18.0)]
+fn ten_times_the_butterflies_take_ten_times_the_memory_to_train(
+    #[case] config: fn(usize) -> ButterflyLinearConfig,
+    #[case] most: f64,
+) {
+    on_one_thread(|| {
+        let device = Device::flex().autodiff();
+        let [small, large] = [1, 10].map(|size| {
+            let x = Tensor::<2>::ones([8, 64], &device).require_grad();
+            let step = |layer: ButterflyLinear| layer.forward(x).sum().backward();
+            cost(config(size).init(&device), step).bytes_total
+        });
+        let growth = large as f64 / small as f64;
+        assert!(
+            (4.0..most).contains(&growth),
+            "{small} bytes became {large}"
+        );
     });
 }
 

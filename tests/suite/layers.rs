@@ -1,5 +1,7 @@
 //! The layers against plain compositions.
 
+mod ntt_conv_range;
+
 use burn::module::{Module, Param};
 use burn::tensor::{Device, Tensor};
 use burn_butterfly::Norm;
@@ -87,13 +89,14 @@ fn hadamard_rotation_flips_signs_and_then_transforms() {
     );
 }
 
-/// Each row rounded to `bits`.
+/// Each channel, which is the last axis but one, rounded to `bits`.
 fn quantised(x: &ArrayD<f64>, bits: u32) -> ArrayD<f64> {
     let mut x = x.clone();
-    for mut row in x.rows_mut() {
-        let peak = row.fold(f64::MIN_POSITIVE, |peak, x| peak.max(x.abs()));
+    let channels = Axis(x.ndim() - 2);
+    for mut channel in x.axis_iter_mut(channels) {
+        let peak = channel.fold(f64::MIN_POSITIVE, |peak, x| peak.max(x.abs()));
         let spacing = peak / f64::from((1 << (bits - 1)) - 1);
-        row.mapv_inplace(|x| (x / spacing).round() * spacing);
+        channel.mapv_inplace(|x| (x / spacing).round() * spacing);
     }
     x
 }

@@ -1,25 +1,34 @@
 //! A learned spectral filter along a sequence.
 
-use burn::config::Config;
-use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
+use burn::module::{
+    Content, DisplaySettings, Initializer, Module, ModuleDisplay, ModuleMapper, ModuleVisitor,
+    Param,
+};
 use burn::tensor::{Device, Tensor};
 
 use crate::nn::complex_weights::complex_weights;
+use crate::nn::config::{config, strictly};
+use crate::nn::record::{Reader, Writer, display, pass_on_to};
 use crate::precision::widen;
 use crate::{ComplexTensor, check, filter};
 
-/// Configuration to create a [`GlobalFilter1d`] with [`init`](Self::init).
-#[derive(Config, Debug)]
-#[non_exhaustive]
-pub struct GlobalFilter1dConfig {
-    /// The number of channels, each of which has a filter of its own.
-    pub channels: usize,
-    /// The length of the sequences.
-    pub length: usize,
-    /// Draws the real and the imaginary part of every weight. Its fan-in and fan-out are 1, since
-    /// a weight meets one bin.
-    #[config(default = "Initializer::Normal { mean: 0.0, std: 0.02 }")]
-    pub initializer: Initializer,
+config! {
+    /// Configuration to create a [`GlobalFilter1d`] with [`init`](Self::init).
+    pub struct GlobalFilter1dConfig;
+
+    required {
+        /// The number of channels, each of which has a filter of its own.
+        channels: usize,
+        /// The length of the sequences.
+        length: usize,
+    }
+
+    optional {
+        /// Draws the real and the imaginary part of every weight. Its fan-in and fan-out are 1, since
+        /// a weight meets one bin.
+        #[serde(deserialize_with = "strictly")]
+        initializer, with_initializer: Initializer = Initializer::Normal { mean: 0.0, std: 0.02 },
+    }
 }
 
 impl GlobalFilter1dConfig {
@@ -61,8 +70,7 @@ impl GlobalFilter1dConfig {
 /// let tokens = Tensor::<3>::ones([2, 64, 8], &device);
 /// assert_eq!(filter.forward(tokens).dims(), [2, 64, 8]);
 /// ```
-#[derive(Module, Debug)]
-#[module(custom_display)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct GlobalFilter1d {
     /// The real part of the response, of shape `[length / 2 + 1, channels]`.
@@ -108,6 +116,26 @@ impl GlobalFilter1d {
         filter::filter(input, ComplexTensor::from_parts(re, im), 1, None).cast(dtype)
     }
 }
+
+impl Module for GlobalFilter1d {
+    pass_on_to!(weight_re, weight_im);
+
+    fn visit<V: ModuleVisitor>(&self, visitor: &mut V) {
+        let mut writer = Writer::new(visitor, "Struct:GlobalFilter1d");
+        writer.stamped("weight_re", &self.weight_re, &[("length", self.length)]);
+        writer.field("weight_im", &self.weight_im);
+    }
+
+    fn map<M: ModuleMapper>(mut self, mapper: &mut M) -> Self {
+        let mut reader = Reader::new(mapper, "Struct:GlobalFilter1d");
+        (self.weight_re, _) =
+            reader.stamped("weight_re", self.weight_re, &[("length", self.length)]);
+        self.weight_im = reader.field("weight_im", self.weight_im);
+        self
+    }
+}
+
+display!(GlobalFilter1d);
 
 impl ModuleDisplay for GlobalFilter1d {
     fn custom_settings(&self) -> Option<DisplaySettings> {

@@ -1,26 +1,35 @@
 //! A learned spectral filter over an image.
 
-use burn::config::Config;
-use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
+use burn::module::{
+    Content, DisplaySettings, Initializer, Module, ModuleDisplay, ModuleMapper, ModuleVisitor,
+    Param,
+};
 use burn::tensor::{Device, Tensor};
 
 use crate::check::{self, Axes, Fourier, fourier_map};
 use crate::nn::complex_weights::complex_weights;
+use crate::nn::config::{config, strictly};
+use crate::nn::record::{Reader, Writer, display, pass_on_to};
 use crate::precision::widen;
 use crate::{Norm, ops};
 
-/// Configuration to create a [`GlobalFilter2d`] with [`init`](Self::init).
-#[derive(Config, Debug)]
-#[non_exhaustive]
-pub struct GlobalFilter2dConfig {
-    /// The number of channels, each of which has a filter of its own.
-    pub channels: usize,
-    /// The height and the width of the images.
-    pub size: [usize; 2],
-    /// Draws the real and the imaginary part of every weight. Its fan-in and fan-out are 1, since
-    /// a weight meets one bin.
-    #[config(default = "Initializer::Normal { mean: 0.0, std: 0.02 }")]
-    pub initializer: Initializer,
+config! {
+    /// Configuration to create a [`GlobalFilter2d`] with [`init`](Self::init).
+    pub struct GlobalFilter2dConfig;
+
+    required {
+        /// The number of channels, each of which has a filter of its own.
+        channels: usize,
+        /// The height and the width of the images.
+        size: [usize; 2],
+    }
+
+    optional {
+        /// Draws the real and the imaginary part of every weight. Its fan-in and fan-out are 1, since
+        /// a weight meets one bin.
+        #[serde(deserialize_with = "strictly")]
+        initializer, with_initializer: Initializer = Initializer::Normal { mean: 0.0, std: 0.02 },
+    }
 }
 
 impl GlobalFilter2dConfig {
@@ -65,8 +74,7 @@ impl GlobalFilter2dConfig {
 /// let patches = Tensor::<4>::ones([2, 14, 14, 8], &device);
 /// assert_eq!(filter.forward(patches).dims(), [2, 14, 14, 8]);
 /// ```
-#[derive(Module, Debug)]
-#[module(custom_display)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct GlobalFilter2d {
     /// The real part of the response, of shape `[height, width / 2 + 1, channels]`. The bins are in
@@ -121,6 +129,25 @@ impl GlobalFilter2d {
         ops::complex_to_real(&back, product.into()).cast(dtype)
     }
 }
+
+impl Module for GlobalFilter2d {
+    pass_on_to!(weight_re, weight_im);
+
+    fn visit<V: ModuleVisitor>(&self, visitor: &mut V) {
+        let mut writer = Writer::new(visitor, "Struct:GlobalFilter2d");
+        writer.stamped("weight_re", &self.weight_re, &[("width", self.width)]);
+        writer.field("weight_im", &self.weight_im);
+    }
+
+    fn map<M: ModuleMapper>(mut self, mapper: &mut M) -> Self {
+        let mut reader = Reader::new(mapper, "Struct:GlobalFilter2d");
+        (self.weight_re, _) = reader.stamped("weight_re", self.weight_re, &[("width", self.width)]);
+        self.weight_im = reader.field("weight_im", self.weight_im);
+        self
+    }
+}
+
+display!(GlobalFilter2d);
 
 impl ModuleDisplay for GlobalFilter2d {
     fn custom_settings(&self) -> Option<DisplaySettings> {

@@ -1,29 +1,36 @@
 //! The layer, which learns its kernel.
 
-use burn::config::Config;
-use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
+use burn::module::{
+    Content, DisplaySettings, Initializer, Module, ModuleDisplay, ModuleMapper, ModuleVisitor,
+    Param,
+};
 use burn::tensor::{Device, Tensor};
 
 use super::{Gates, convolve};
 use crate::check;
+use crate::nn::config::{config, convolution_initializer, strictly};
+use crate::nn::record::{Reader, Setting, Writer, display, pass_on_to};
 
-/// Configuration to create a [`LongConv`] with [`init`](Self::init).
-#[derive(Config, Debug)]
-#[non_exhaustive]
-pub struct LongConvConfig {
-    /// The number of channels, each of which has a kernel of its own.
-    pub channels: usize,
-    /// The number of taps: how many steps an output sees, its own included.
-    pub kernel_size: usize,
-    /// Draws the kernel, with a fan-in and a fan-out of `kernel_size`. The default is that of
-    /// Burn's convolutions: uniform within ±1/√`kernel_size`.
-    #[config(
-        default = "Initializer::KaimingUniform { gain: 1.0 / 3f64.sqrt(), fan_out_only: false }"
-    )]
-    pub initializer: Initializer,
-    /// Draws the skip term, with a fan-in and a fan-out of 1.
-    #[config(default = "Initializer::Ones")]
-    pub skip_initializer: Initializer,
+config! {
+    /// Configuration to create a [`LongConv`] with [`init`](Self::init).
+    pub struct LongConvConfig;
+
+    required {
+        /// The number of channels, each of which has a kernel of its own.
+        channels: usize,
+        /// The number of taps: how many steps an output sees, its own included.
+        kernel_size: usize,
+    }
+
+    optional {
+        /// Draws the kernel, with a fan-in and a fan-out of `kernel_size`. The default is that of
+        /// Burn's convolutions: uniform within ±1/√`kernel_size`.
+        #[serde(deserialize_with = "strictly")]
+        initializer, with_initializer: Initializer = convolution_initializer(),
+        /// Draws the skip term, with a fan-in and a fan-out of 1.
+        #[serde(deserialize_with = "strictly")]
+        skip_initializer, with_skip_initializer: Initializer = Initializer::Ones,
+    }
 }
 
 impl LongConvConfig {
@@ -70,8 +77,7 @@ impl LongConvConfig {
 /// let x = Tensor::<3>::ones([2, 8, 1000], &device);
 /// assert_eq!(conv.forward(x).dims(), [2, 8, 1000]);
 /// ```
-#[derive(Module, Debug)]
-#[module(custom_display)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LongConv {
     /// The kernel, of shape `[channels, kernel_size]`.
@@ -133,10 +139,32 @@ impl LongConv {
 
     #[track_caller]
     fn apply(&self, function: &str, input: Tensor<3>, gates: Gates) -> Tensor<3> {
-        let (weight, skip) = (self.weight.val(), self.skip.val());
+        let (weight, skip) = (self.weight.val().dequantize(), self.skip.val().dequantize());
         convolve(function, input, weight, Some(skip), gates)
     }
 }
+
+/// An `NttConv1d` has a `weight` of the same shape, and no skip term.
+const SETTINGS: [Setting; 1] = [("skip", 1)];
+
+impl Module for LongConv {
+    pass_on_to!(weight, skip);
+
+    fn visit<V: ModuleVisitor>(&self, visitor: &mut V) {
+        let mut writer = Writer::new(visitor, "Struct:LongConv");
+        writer.stamped("weight", &self.weight, &SETTINGS);
+        writer.field("skip", &self.skip);
+    }
+
+    fn map<M: ModuleMapper>(mut self, mapper: &mut M) -> Self {
+        let mut reader = Reader::new(mapper, "Struct:LongConv");
+        (self.weight, _) = reader.stamped("weight", self.weight, &SETTINGS);
+        self.skip = reader.field("skip", self.skip);
+        self
+    }
+}
+
+display!(LongConv);
 
 impl ModuleDisplay for LongConv {
     fn custom_settings(&self) -> Option<DisplaySettings> {

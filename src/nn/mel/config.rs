@@ -3,6 +3,7 @@
 use burn::config::Config;
 
 use crate::check;
+use crate::nn::config::config;
 use crate::stft::Padding;
 
 /// The scale on which the bands of a [`MelSpectrogram`](super::MelSpectrogram) are evenly spaced.
@@ -25,41 +26,41 @@ pub enum MelNorm {
     None,
 }
 
-/// Configuration to create a [`MelSpectrogram`](super::MelSpectrogram) with [`init`](Self::init).
-///
-/// The defaults give Whisper's front end. For torchaudio's, choose [`MelScale::Htk`] and
-/// [`MelNorm::None`].
-#[derive(Config, Debug)]
-#[non_exhaustive]
-pub struct MelSpectrogramConfig {
-    /// The samples in a second.
-    pub sample_rate: usize,
-    /// The length of a frame.
-    pub n_fft: usize,
-    /// The samples from the start of one frame to that of the next.
-    pub hop_length: usize,
-    /// The number of bands.
-    pub n_mels: usize,
-    /// The length of the periodic Hann window, which is centred in the frame. It is `n_fft` by
-    /// default.
-    pub window_length: Option<usize>,
-    /// Where the lowest band starts, in hertz.
-    #[config(default = 0.0)]
-    pub f_min: f64,
-    /// Where the highest band ends, in hertz. It is half of `sample_rate` by default.
-    pub f_max: Option<f64>,
-    /// The exponent of each bin's magnitude: 2 for power, or 1 as in vocoders.
-    #[config(default = 2.0)]
-    pub power: f64,
-    /// The scale on which the bands are evenly spaced.
-    #[config(default = "MelScale::Slaney")]
-    pub scale: MelScale,
-    /// The height of the bands.
-    #[config(default = "MelNorm::Slaney")]
-    pub norm: MelNorm,
-    /// What is added to each end of the signal.
-    #[config(default = "Padding::Reflect")]
-    pub padding: Padding,
+config! {
+    /// Configuration to create a [`MelSpectrogram`](super::MelSpectrogram) with [`init`](Self::init).
+    ///
+    /// The defaults give Whisper's front end. For torchaudio's, choose [`MelScale::Htk`] and
+    /// [`MelNorm::None`].
+    pub struct MelSpectrogramConfig;
+
+    required {
+        /// The samples in a second.
+        sample_rate: usize,
+        /// The length of a frame.
+        n_fft: usize,
+        /// The samples from the start of one frame to that of the next.
+        hop_length: usize,
+        /// The number of bands.
+        n_mels: usize,
+    }
+
+    optional {
+        /// The length of the periodic Hann window, which is centred in the frame. It is `n_fft` by
+        /// default.
+        window_length, with_window_length: Option<usize> = None,
+        /// Where the highest band ends, in hertz. It is half of `sample_rate` by default.
+        f_max, with_f_max: Option<f64> = None,
+        /// Where the lowest band starts, in hertz.
+        f_min, with_f_min: f64 = 0.0,
+        /// The exponent of each bin's magnitude: 2 for power, or 1 as in vocoders.
+        power, with_power: f64 = 2.0,
+        /// The scale on which the bands are evenly spaced.
+        scale, with_scale: MelScale = MelScale::Slaney,
+        /// The height of the bands.
+        norm, with_norm: MelNorm = MelNorm::Slaney,
+        /// What is added to each end of the signal.
+        padding, with_padding: Padding = Padding::Reflect,
+    }
 }
 
 impl MelSpectrogramConfig {

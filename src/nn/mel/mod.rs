@@ -11,6 +11,7 @@ pub use self::config::{MelNorm, MelScale, MelSpectrogramConfig};
 use super::spectrogram::{Spectrogram, finite_power};
 use crate::check;
 use crate::map::{Operand, parts};
+use crate::nn::record::{SettingNames, display, pass_on_to, record_of_settings};
 use crate::stft::StftConfig;
 
 impl MelSpectrogramConfig {
@@ -45,7 +46,7 @@ impl MelSpectrogramConfig {
 /// the triangle that rises from the m-th to a peak at the next, and falls to the one after. A band
 /// so narrow that it falls between two bins is always 0.
 ///
-/// The layer learns nothing and its record is empty. Its gradient is finite on silence.
+/// The layer learns nothing. Its gradient is finite on silence.
 ///
 /// # Example
 ///
@@ -59,13 +60,11 @@ impl MelSpectrogramConfig {
 /// let decibels = mel.forward(second).clamp_min(1e-10).log() * (10.0 / 10f32.ln());
 /// assert_eq!(decibels.dims(), [1, 80, 101]);
 /// ```
-#[derive(Module, Debug)]
-#[module(custom_display)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct MelSpectrogram {
     spectrogram: Spectrogram,
     bank: Bank,
-    #[module(skip)]
     config: MelSpectrogramConfig,
 }
 
@@ -125,6 +124,36 @@ impl MelSpectrogram {
         Tensor::from_data(data, (&self.spectrogram.device(), DType::F32))
     }
 }
+
+impl MelSpectrogram {
+    fn setting_names(&self) -> SettingNames {
+        let (config, [f_min, f_max]) = (&self.config, self.config.limits());
+        let [n_fft, hop_length, window_length] = self.spectrogram.sizes();
+        SettingNames::new(
+            &[
+                ("sample_rate", &config.sample_rate),
+                ("n_fft", &n_fft),
+                ("hop_length", &hop_length),
+                ("n_mels", &config.n_mels),
+                ("window_length", &window_length),
+                ("f_min", &f_min),
+                ("f_max", &f_max),
+                ("power", &config.power),
+                ("scale", &config.scale),
+                ("norm", &config.norm),
+                ("padding", &config.padding),
+            ],
+            self,
+        )
+    }
+}
+
+impl Module for MelSpectrogram {
+    pass_on_to!(spectrogram, bank);
+    record_of_settings!();
+}
+
+display!(MelSpectrogram);
 
 impl ModuleDisplay for MelSpectrogram {
     fn custom_settings(&self) -> Option<DisplaySettings> {

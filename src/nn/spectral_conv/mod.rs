@@ -16,14 +16,6 @@ use crate::map::{Direction, LinearMap, Transform};
 use crate::precision::widen;
 use crate::{Norm, ops};
 
-/// That of Burn's convolutions.
-fn default_initializer() -> Initializer {
-    Initializer::KaimingUniform {
-        gain: 1.0 / 3f64.sqrt(),
-        fan_out_only: false,
-    }
-}
-
 /// The two parts of weights of shape `[in, out, modes...]`.
 #[track_caller]
 fn init<const D: usize>(

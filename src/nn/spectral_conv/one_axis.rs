@@ -1,21 +1,27 @@
 //! The spectral convolution of signals.
 
-use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
 use burn::tensor::{Device, Tensor};
 
-/// Configuration to create a [`SpectralConv1d`] with [`init`](Self::init).
-#[derive(Config, Debug)]
-#[non_exhaustive]
-pub struct SpectralConv1dConfig {
-    /// The numbers of input and of output channels.
-    pub channels: [usize; 2],
-    /// How many frequencies are kept: bins `0..modes` of [`rfft`](crate::fft::rfft).
-    pub modes: usize,
-    /// Draws the real and the imaginary part of every weight. Its fan-in and fan-out are the
-    /// numbers of channels. By default it is uniform in ±1/√fan-in, as in Burn's convolutions.
-    #[config(default = "super::default_initializer()")]
-    pub initializer: Initializer,
+use crate::nn::config::{config, convolution_initializer, strictly};
+
+config! {
+    /// Configuration to create a [`SpectralConv1d`] with [`init`](Self::init).
+    pub struct SpectralConv1dConfig;
+
+    required {
+        /// The numbers of input and of output channels.
+        channels: [usize; 2],
+        /// How many frequencies are kept: bins `0..modes` of [`rfft`](crate::fft::rfft).
+        modes: usize,
+    }
+
+    optional {
+        /// Draws the real and the imaginary part of every weight. Its fan-in and fan-out are the
+        /// numbers of channels. By default it is uniform in ±1/√fan-in, as in Burn's convolutions.
+        #[serde(deserialize_with = "strictly")]
+        initializer, with_initializer: Initializer = convolution_initializer(),
+    }
 }
 
 impl SpectralConv1dConfig {

@@ -1,22 +1,28 @@
 //! The spectral convolution of volumes.
 
-use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
 use burn::tensor::{Device, Tensor};
 
-/// Configuration to create a [`SpectralConv3d`] with [`init`](Self::init).
-#[derive(Config, Debug)]
-#[non_exhaustive]
-pub struct SpectralConv3dConfig {
-    /// The numbers of input and of output channels.
-    pub channels: [usize; 2],
-    /// How many frequencies are kept along the depth, the height and the width. `[8, 5, 4]` keeps
-    /// -4..4, -2..3 and 0..4 of [`rfftn`](crate::fft::rfftn).
-    pub modes: [usize; 3],
-    /// Draws the real and the imaginary part of every weight. Its fan-in and fan-out are the
-    /// numbers of channels. By default it is uniform in ±1/√fan-in, as in Burn's convolutions.
-    #[config(default = "super::default_initializer()")]
-    pub initializer: Initializer,
+use crate::nn::config::{config, convolution_initializer, strictly};
+
+config! {
+    /// Configuration to create a [`SpectralConv3d`] with [`init`](Self::init).
+    pub struct SpectralConv3dConfig;
+
+    required {
+        /// The numbers of input and of output channels.
+        channels: [usize; 2],
+        /// How many frequencies are kept along the depth, the height and the width. `[8, 5, 4]` keeps
+        /// -4..4, -2..3 and 0..4 of [`rfftn`](crate::fft::rfftn).
+        modes: [usize; 3],
+    }
+
+    optional {
+        /// Draws the real and the imaginary part of every weight. Its fan-in and fan-out are the
+        /// numbers of channels. By default it is uniform in ±1/√fan-in, as in Burn's convolutions.
+        #[serde(deserialize_with = "strictly")]
+        initializer, with_initializer: Initializer = convolution_initializer(),
+    }
 }
 
 impl SpectralConv3dConfig {

@@ -1,22 +1,28 @@
 //! The spectral convolution of images.
 
-use burn::config::Config;
 use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param};
 use burn::tensor::{Device, Tensor};
 
-/// Configuration to create a [`SpectralConv2d`] with [`init`](Self::init).
-#[derive(Config, Debug)]
-#[non_exhaustive]
-pub struct SpectralConv2dConfig {
-    /// The numbers of input and of output channels.
-    pub channels: [usize; 2],
-    /// How many frequencies are kept along the height and the width. `[32, 16]` keeps rows -16..16
-    /// and columns 0..16 of [`rfft2`](crate::fft::rfft2).
-    pub modes: [usize; 2],
-    /// Draws the real and the imaginary part of every weight. Its fan-in and fan-out are the
-    /// numbers of channels. By default it is uniform in ±1/√fan-in, as in Burn's convolutions.
-    #[config(default = "super::default_initializer()")]
-    pub initializer: Initializer,
+use crate::nn::config::{config, convolution_initializer, strictly};
+
+config! {
+    /// Configuration to create a [`SpectralConv2d`] with [`init`](Self::init).
+    pub struct SpectralConv2dConfig;
+
+    required {
+        /// The numbers of input and of output channels.
+        channels: [usize; 2],
+        /// How many frequencies are kept along the height and the width. `[32, 16]` keeps rows -16..16
+        /// and columns 0..16 of [`rfft2`](crate::fft::rfft2).
+        modes: [usize; 2],
+    }
+
+    optional {
+        /// Draws the real and the imaginary part of every weight. Its fan-in and fan-out are the
+        /// numbers of channels. By default it is uniform in ±1/√fan-in, as in Burn's convolutions.
+        #[serde(deserialize_with = "strictly")]
+        initializer, with_initializer: Initializer = convolution_initializer(),
+    }
 }
 
 impl SpectralConv2dConfig {

@@ -4,8 +4,9 @@ use burn::module::{Module, Param};
 use burn::optim::{GradientsParams, SgdConfig};
 use burn::store::ModuleRecord;
 use burn::tensor::DType::F32;
-use burn::tensor::Tensor;
+use burn::tensor::{Device, Tensor};
 use burn_butterfly::butterfly::StrideOrder::{Decreasing, Increasing};
+use burn_butterfly::butterfly::butterfly;
 use burn_butterfly::nn::{ButterflyInitializer, ButterflyLinear, ButterflyLinearConfig};
 use ndarray::{Array2, ArrayD, Axis, Ix2, concatenate, s};
 use rstest::rstest;
@@ -41,6 +42,7 @@ fn matrix(array: &ArrayD<f64>) -> Array2<f64> {
 #[case::narrower(8, 3, 2)]
 #[case::padded_and_stacked(5, 19, 3)]
 #[case::one_input(1, 3, 1)]
+#[case::five_blocks(8, 8, 5)]
 fn it_multiplies_by_its_dense_matrix(
     #[case] d_input: usize,
     #[case] d_output: usize,
@@ -70,6 +72,70 @@ fn it_multiplies_by_its_dense_matrix(
         F32,
         "input gradient",
     );
+}
+
+/// One operation runs all stacks. Each must give what `butterfly` gives for it alone.
+#[rstest]
+#[case::stacks_that_fill_no_cube(8, 37, 5)]
+#[case::one_row(8, 3, 1)]
+#[case::more_rows_than_are_resident(64, 3, 1500)]
+#[case::gradients_in_several_passes(2048, 3, 2)]
+#[case::longer_than_any_tile(1 << 16, 2, 2)]
+fn stacks_agree_with_single_butterflies(
+    #[case] n: usize,
+    #[case] stacks: usize,
+    #[case] rows: usize,
+) {
+    let steps = n.ilog2() as usize;
+    let shapes = [
+        &[stacks, 2, steps, n / 2, 2, 2][..],
+        &[rows, n],
+        &[rows, stacks * n],
+    ];
+    let [twiddles, x, y] = [0, 1, 2].map(|index| random(shapes[index], index as u64));
+    let pass = |device: Device, forward: &dyn Fn(Tensor<2>, Tensor<6>) -> Tensor<2>| {
+        let device = device.autodiff();
+        let x = upload::<2>(&x, &device).require_grad();
+        let twiddles = upload::<6>(&twiddles, &device).require_grad();
+        let output = forward(x.clone(), twiddles.clone());
+        let gradients = (output.clone() * upload(&y, &device)).sum().backward();
+        [
+            download(output),
+            download(x.grad(&gradients).unwrap()),
+            download(twiddles.grad(&gradients).unwrap()),
+        ]
+    };
+    let actual = pass(device(), &|x, twiddles| {
+        let config = ButterflyLinearConfig::new(n, stacks * n).with_blocks(2);
+        let mut layer = config.with_bias(false).init(&x.device());
+        layer.twiddles = Param::initialized(layer.twiddles.id, twiddles);
+        layer.forward(x)
+    });
+    let expected = pass(Device::flex(), &|x, twiddles| {
+        let outputs = twiddles.chunk(stacks, 0).into_iter().map(|stack| {
+            let blocks = stack.chunk(2, 1).into_iter().zip([Increasing, Decreasing]);
+            blocks.fold(x.clone(), |x, (block, order)| {
+                butterfly(x, block.reshape([steps, n / 2, 2, 2]), 1, order)
+            })
+        });
+        Tensor::cat(outputs.collect(), 1)
+    });
+    for (index, what) in ["output", "input gradient", "gradient of the matrices"]
+        .iter()
+        .enumerate()
+    {
+        assert_close(&actual[index..=index], &expected[index..=index], 1e-5, what);
+    }
+}
+
+#[test]
+#[should_panic(
+    expected = "`twiddles` has shape [2, 1, 3, 4, 2, 2]; it must be [3, blocks, 3, 4, 2, 2]"
+)]
+fn matrices_of_another_shape_are_refused() {
+    let mut layer = ButterflyLinearConfig::new(5, 19).init(&device());
+    layer.twiddles = Param::from_tensor(Tensor::zeros([2, 1, 3, 4, 2, 2], &device()));
+    layer.forward(Tensor::<2>::zeros([1, 5], &device()));
 }
 
 #[test]

@@ -8,16 +8,21 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use burn::config::Config;
+use burn::module::Module;
 use burn::tensor::Device;
 use ndarray::{Array1, ArrayD};
 use serde::{Deserialize, Serialize};
 
 use super::case::{Case, Layer, ROUNDING};
-use super::routes::ROUTES;
+use super::parameters::fields;
+use super::rotation::GIVEN_MATRIX;
+use super::routes::{ROUTES, Route};
 use super::table::NAMES;
 use crate::support::*;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/records");
+/// The folder of today's format. The files beside it are from release 0.1.
+pub const WITH_SETTINGS: &str = "with_settings";
 
 /// A case's JSON file. The input and the output are flattened.
 #[derive(Serialize, Deserialize)]
@@ -32,17 +37,44 @@ fn path(name: &str, extension: &str) -> PathBuf {
     Path::new(FOLDER).join(name).with_extension(extension)
 }
 
+pub fn read(name: &str, extension: &str) -> Vec<u8> {
+    let path = path(name, extension);
+    fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+fn create(name: &str, extension: &str, bytes: &[u8]) {
+    let path = path(name, extension);
+    let written = File::create_new(&path).and_then(|mut file| file.write_all(bytes));
+    written.unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+}
+
+/// Saves `layer` in both formats.
+pub fn create_records(name: &str, layer: &impl Module) {
+    for route in [Route::Record, Route::Safetensors] {
+        create(name, route.extension(), &route.save(layer));
+    }
+}
+
+pub fn is_new(name: &str) -> bool {
+    let new = std::env::var("BUTTERFLY_NEW_RECORDS").unwrap_or_default();
+    new.split(',').any(|new| new == name)
+}
+
 every_layer!(it_still_opens);
 fn it_still_opens<L: Layer>(case: Case<L>) {
-    let new = std::env::var("BUTTERFLY_NEW_RECORDS").unwrap_or_default();
-    if new.split(',').any(|name| name == case.name) {
-        write(&case);
+    let name = format!("{WITH_SETTINGS}/{}", case.name);
+    if is_new(case.name) {
+        write(&case, &name);
     }
+    assert_opens(&case, &name);
+    // A case that is younger than release 0.1 has no file without settings.
+    if path(case.name, "json").exists() {
+        assert_opens(&case, case.name);
+    }
+}
 
-    let read = |extension| {
-        let path = path(case.name, extension);
-        fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
-    };
+fn assert_opens<L: Layer>(case: &Case<L>, name: &str) {
+    let read = |extension| read(name, extension);
     let example: Example = serde_json::from_slice(&read("json")).unwrap();
     let [input, expected] = [example.input, example.output]
         .map(|values| Array1::from(values).mapv(f64::from).into_dyn());
@@ -50,11 +82,16 @@ fn it_still_opens<L: Layer>(case: Case<L>) {
     // A program either loads its config, or builds it anew and relies on the defaults.
     for (source, config) in [("saved", &saved_config), ("built", &case.config)] {
         for route in ROUTES {
+            // A layer with no parameter reads its settings only from a record of its own.
+            let has_parameters = !fields(&case.fresh(&device())).is_empty();
+            if matches!(route, Route::Burnpack) && !has_parameters {
+                continue;
+            }
             let layer = route.load(L::init(config, &device()), read(route.extension()));
             let output = layer
                 .unwrap()
                 .run(upload(&input, &device()), &example.shape);
-            let what = format!("{route:?} with the {source} config");
+            let what = format!("{name}: {route:?} with the {source} config");
             assert_close(
                 &[download(output)],
                 std::slice::from_ref(&expected),
@@ -67,32 +104,39 @@ fn it_still_opens<L: Layer>(case: Case<L>) {
 
 #[test]
 fn every_file_has_a_case() {
-    for entry in fs::read_dir(FOLDER).unwrap() {
-        let path = entry.unwrap().path();
+    let files = |folder: &Path| {
+        let paths = fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        Vec::from_iter(paths.filter(|path| path.is_file()))
+    };
+    let released = files(Path::new(FOLDER));
+    assert_eq!(released.len(), 3 * 16, "the files of release 0.1");
+    for path in released
+        .iter()
+        .chain(&files(&Path::new(FOLDER).join(WITH_SETTINGS)))
+    {
         let name = path.file_stem().unwrap().to_str().unwrap();
-        assert!(NAMES.contains(&name), "no test opens {}", path.display());
+        assert!(
+            NAMES.contains(&name) || name == GIVEN_MATRIX,
+            "no test opens {}",
+            path.display()
+        );
     }
 }
 
-fn write<L: Layer>(case: &Case<L>) {
-    let create = |extension, bytes: Vec<u8>| {
-        let path = path(case.name, extension);
-        let written = File::create_new(&path).and_then(|mut file| file.write_all(&bytes));
-        written.unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-    };
+fn write<L: Layer>(case: &Case<L>, name: &str) {
     let floats = |values: &ArrayD<f64>| values.iter().map(|&x| x as f32).collect();
-    let layer = case.seeded(&Device::flex());
+    let (device, layer) = (Device::flex(), case.seeded(&Device::flex()));
+    // A layer with state takes it from a louder input, so the output shows whether it was loaded.
+    layer.run(upload(&(case.input() * 3.0), &device), case.shape);
     let example = Example {
         config: serde_json::to_value(&case.config).unwrap(),
         shape: case.shape.to_vec(),
         input: floats(&case.input()),
-        output: floats(&case.output(&layer, &Device::flex())[0]),
+        output: floats(&case.output(&layer, &device)[0]),
     };
-    create(
-        "json",
-        (serde_json::to_string(&example).unwrap() + "\n").into(),
-    );
-    for route in ROUTES {
-        create(route.extension(), route.save(&layer));
-    }
+    let json = serde_json::to_string(&example).unwrap() + "\n";
+    create(name, "json", json.as_bytes());
+    create_records(name, &layer);
 }

@@ -21,13 +21,14 @@ fn bf16_is_only_storage<L: Layer>(case: Case<L>) {
     let expected = case.pass(&layer_in(&case, F32, &device), input(F32));
     for (weights, signal) in [(F32, BF16), (BF16, BF16), (BF16, F32)] {
         let what = format!("{weights:?} parameters and {signal:?} input");
-        let layer = layer_in(&case, weights, &device);
+        // A call may change a layer's state, so each gets a new layer.
+        let layer = || layer_in(&case, weights, &device);
         assert_eq!(
-            layer.run(input(signal), case.shape).dtype(),
+            layer().run(input(signal), case.shape).dtype(),
             signal,
             "{what}"
         );
-        let actual = case.pass(&layer, input(signal));
+        let actual = case.pass(&layer(), input(signal));
         assert_accurate(&actual[..1], &expected[..1], BF16, &what);
         assert_each_close(&actual, &expected, 2f64.powi(-7), &what);
     }

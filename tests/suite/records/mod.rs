@@ -7,8 +7,12 @@ mod table;
 
 mod case;
 mod committed;
+mod configs;
 mod half_precision;
 mod parameters;
+mod quantised;
+mod rotation;
 mod routes;
 mod saving;
+mod settings;
 mod training;

@@ -1,13 +1,12 @@
 //! Reading and replacing the parameters of any module.
 
 use burn::module::{Module, ModuleMapper, ModuleVisitor, Param};
-use burn::store::ModuleSnapshot;
 use burn::tensor::{DType, Gradients, Int, Tensor, TensorData};
 use ndarray::ArrayD;
 
 use crate::support::*;
 
-/// One tensor of a record.
+/// One parameter.
 #[derive(Debug, PartialEq)]
 pub struct Field {
     pub name: String,
@@ -15,18 +14,43 @@ pub struct Field {
     pub values: ArrayD<f64>,
 }
 
+/// The parameters as a visitor finds them, which is without the settings that a record adds.
 pub fn fields(module: &impl Module) -> Vec<Field> {
-    let field = |tensor: burn::store::burn_pack::Tensor| {
-        let (name, dtype, shape, _, bytes) = tensor.into_parts().unwrap();
-        let data = TensorData::from_bytes(bytes, shape.clone(), dtype);
-        let values = ArrayD::from_shape_vec(shape.to_vec(), data.iter().collect()).unwrap();
-        Field {
-            name,
-            dtype,
-            values,
+    #[derive(Default)]
+    struct Lister {
+        path: Vec<String>,
+        fields: Vec<Field>,
+    }
+    impl Lister {
+        fn push(&mut self, data: TensorData) {
+            let values = ArrayD::from_shape_vec(data.shape().to_vec(), data.iter().collect());
+            self.fields.push(Field {
+                name: self.path.join("."),
+                dtype: data.dtype(),
+                values: values.unwrap(),
+            });
         }
-    };
-    Vec::from_iter(module.collect(None, None, false).into_iter().map(field))
+    }
+    impl ModuleVisitor for Lister {
+        fn enter_module(&mut self, name: &str, _: &str) {
+            self.path.push(name.to_owned());
+        }
+
+        fn exit_module(&mut self, _: &str, _: &str) {
+            self.path.pop();
+        }
+
+        fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
+            self.push(param.to_data());
+        }
+
+        fn visit_int<const D: usize>(&mut self, param: &Param<Tensor<D, Int>>) {
+            self.push(param.to_data());
+        }
+    }
+    let mut lister = Lister::default();
+    module.visit(&mut lister);
+    lister.fields
 }
 
 /// The gradient of each float parameter, which must have one of its own dtype.

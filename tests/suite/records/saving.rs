@@ -1,25 +1,22 @@
-//! Saving and loading by both routes, and what each refuses.
+//! Saving and loading by every route, and what each refuses.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
-use burn::module::{Initializer, Module, Param};
-use burn::store::{ModuleSnapshot, SafetensorsStore};
-use burn::tensor::{DType, Device, Tensor};
+use burn::module::{Initializer, Module};
+use burn::tensor::DType;
 use burn_butterfly::nn::*;
 use ndarray::ArrayD;
 
 use super::case::{Case, Layer, ROUNDING, assert_each_close};
-use super::parameters::{fields, rewritten, seeded};
-use super::routes::{ROUTES, Route};
+use super::parameters::{fields, rewritten};
+use super::routes::ROUTES;
 use crate::support::*;
 
 layers_with_fields!(a_loaded_layer_is_the_saved_one);
 fn a_loaded_layer_is_the_saved_one<L: Layer>(case: Case<L>) {
     let (plain, training) = (device(), device().autodiff());
     let saved = case.seeded(&training);
+    let pass = case.pass_on(&saved, &training);
     let output = case.output(&saved.valid(), &plain);
     assert_ne!(case.output(&case.fresh(&plain), &plain), output);
-    let pass = case.pass_on(&saved, &training);
     for route in ROUTES {
         let load = |device| route.load(case.fresh(device), route.save(&saved)).unwrap();
         let (loaded, what) = (load(&plain), format!("{route:?}"));
@@ -91,60 +88,4 @@ fn an_optional_field_must_be_on_both_sides() {
             .init(&device())
     };
     assert_told_apart(rotation(Some(Initializer::Ones)), rotation(None), "scale");
-}
-
-/// The manual warns of this.
-#[test]
-fn safetensors_only_lists_a_tensor_that_is_left_over() {
-    let linear = |bias| {
-        ButterflyLinearConfig::new(5, 11)
-            .with_bias(bias)
-            .init(&device())
-    };
-    let mut store = SafetensorsStore::from_bytes(Some(Route::Safetensors.save(&linear(true))));
-    assert_eq!(
-        linear(false).load_from(&mut store).unwrap().unused,
-        ["bias"]
-    );
-}
-
-/// And of this: 16 and 17 samples both have 9 bins.
-#[test]
-fn a_setting_that_shapes_no_tensor_is_not_checked() {
-    let filter = |length| GlobalFilter1dConfig::new(3, length).init(&device());
-    let saved = seeded(filter(16));
-    for route in ROUTES {
-        let loaded = route.load(filter(17), route.save(&saved)).unwrap();
-        assert_eq!(fields(&loaded), fields(&saved));
-        assert!(loaded.to_string().contains("length: 17"));
-    }
-}
-
-#[test]
-fn float_signs_are_refused() {
-    #[derive(Module, Debug)]
-    struct Foreign {
-        signs: Param<Tensor<1>>,
-    }
-
-    let device = Device::flex();
-    let signs = Param::from_tensor(upload(&random(&[24], 1).signum(), &device));
-    let load = |route: Route| {
-        let layer = HadamardRotationConfig::new(24).init(&device);
-        route.load(
-            layer,
-            route.save(&Foreign {
-                signs: signs.clone(),
-            }),
-        )
-    };
-    let error = load(Route::Safetensors).unwrap_err();
-    assert!(error.contains("signs"), "{error}");
-
-    // Burn's records let them in on Flex alone, so the first call is where they are refused.
-    let layer = load(Route::Record).unwrap();
-    let call = || layer.forward(Tensor::<2>::ones([5, 24], &device));
-    let panic = catch_unwind(AssertUnwindSafe(call)).unwrap_err();
-    let message = panic.downcast::<String>().unwrap();
-    assert!(message.contains("`signs` has dtype F32"), "{message}");
 }

@@ -92,7 +92,7 @@ impl Layer for MultiResolutionStftLoss {
 }
 
 /// Makes a function of each case, and the macros that turn a generic function into a module of
-/// tests: `every_layer!`, and `layers_with_fields!` for those whose record is not empty.
+/// tests: `every_layer!`, and `layers_with_fields!` for those that have parameters.
 macro_rules! cases {
     (
         with_fields { $($full:ident: $full_layer:ty = $full_config:expr, $full_shape:expr;)* }

@@ -1,24 +1,35 @@
 //! A random orthogonal rotation in O(n log n).
 
-use burn::config::Config;
-use burn::module::{Content, DisplaySettings, Initializer, Module, ModuleDisplay, Param, ParamId};
+mod record;
+mod signs;
+
+use burn::module::{Content, DisplaySettings, Initializer, ModuleDisplay, Param, ParamId};
 use burn::tensor::{Device, Distribution, FloatDType, Int, Tensor};
 
+use self::signs::CheckedSigns;
 use crate::hadamard::Hadamard;
 use crate::map::Direction;
+use crate::nn::config::{config, strictly};
+use crate::nn::record::display;
 use crate::precision::widen;
 use crate::{check, operand, ops};
 
-/// Configuration to create a [`HadamardRotation`] with [`init`](Self::init).
-#[derive(Config, Debug)]
-#[non_exhaustive]
-pub struct HadamardRotationConfig {
-    /// The size of the last axis: a length that [`Hadamard::new`] serves, or a multiple of `block`.
-    pub d_model: usize,
-    /// Rotates each run of this many features on its own, as [`Hadamard::block_diagonal`] does.
-    pub block: Option<usize>,
-    /// Gives each feature a learned scale that starts from this, such as [`Initializer::Ones`].
-    pub scale: Option<Initializer>,
+config! {
+    /// Configuration to create a [`HadamardRotation`] with [`init`](Self::init).
+    pub struct HadamardRotationConfig;
+
+    required {
+        /// The size of the last axis: a length that [`Hadamard::new`] serves, or a multiple of `block`.
+        d_model: usize,
+    }
+
+    optional {
+        /// Rotates each run of this many features on its own, as [`Hadamard::block_diagonal`] does.
+        block, with_block: Option<usize> = None,
+        /// Gives each feature a learned scale that starts from this, such as [`Initializer::Ones`].
+        #[serde(default, deserialize_with = "strictly")]
+        scale, with_scale: Option<Initializer> = None,
+    }
 }
 
 impl HadamardRotationConfig {
@@ -44,8 +55,8 @@ impl HadamardRotationConfig {
         }
     }
 
-    /// Creates the layer with a given matrix, such as one from [`Hadamard::with_base`]. A record
-    /// does not hold the matrix, so load it into a layer that was given the same one.
+    /// Creates the layer with a given matrix, such as one from [`Hadamard::with_base`]. The
+    /// layer's record holds the matrix.
     ///
     /// # Panics
     ///
@@ -76,9 +87,10 @@ impl HadamardRotationConfig {
         let fan = Some(d_model);
         let scale = |initializer: &Initializer| initializer.init_with([d_model], fan, fan, device);
         HadamardRotation {
-            signs: Param::initialized(ParamId::new(), coins.int() * 2 - 1),
+            signs: Param::initialized(record::marked(ParamId::new()), coins.int() * 2 - 1),
             scale: self.scale.as_ref().map(scale),
             matrix,
+            checked: CheckedSigns::default(),
         }
     }
 }
@@ -90,7 +102,7 @@ impl HadamardRotationConfig {
 /// with blocks of b: `d_model` unless it is block-diagonal. With a learned scale the layer is no
 /// longer orthogonal, but [`inverse`](Self::inverse) still undoes it.
 ///
-/// A record does not hold H: one made with another `block` loads, and gives another rotation.
+/// A record holds H, and loading one replaces the matrix that the layer was made with.
 ///
 /// # Example
 ///
@@ -106,17 +118,17 @@ impl HadamardRotationConfig {
 /// assert_eq!(spread.clone().abs().max().into_scalar::<f32>(), 4.0);
 /// assert!(rotation.inverse(spread).equal(outlier).all().into_scalar::<bool>());
 /// ```
-#[derive(Module, Debug)]
-#[module(custom_display)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct HadamardRotation {
     /// 1 or -1 for each feature, of shape `[d_model]`. As integers they are saved in a record, but
-    /// no optimiser, weight decay or quantiser touches them.
+    /// no optimiser, weight decay or quantiser touches them. The first call with new signs reads
+    /// them from the device to check them.
     pub signs: Param<Tensor<1, Int>>,
     /// The learned scale of each feature, of shape `[d_model]`.
     pub scale: Option<Param<Tensor<1>>>,
-    #[module(skip)]
     matrix: Hadamard,
+    checked: CheckedSigns,
 }
 
 impl HadamardRotation {
@@ -128,8 +140,8 @@ impl HadamardRotation {
     ///
     /// # Panics
     ///
-    /// If the last axis of the input is not `d_model` long, or `signs` was loaded from floats or
-    /// unsigned integers.
+    /// If the last axis of the input is not `d_model` long, or `signs` holds anything but
+    /// signed integers 1 and -1.
     #[track_caller]
     pub fn forward<const D: usize>(&self, input: Tensor<D>) -> Tensor<D> {
         self.rotate("HadamardRotation::forward", input, Direction::Forward)
@@ -144,8 +156,8 @@ impl HadamardRotation {
     ///
     /// # Panics
     ///
-    /// If the last axis of the input is not `d_model` long, or `signs` was loaded from floats or
-    /// unsigned integers.
+    /// If the last axis of the input is not `d_model` long, or `signs` holds anything but
+    /// signed integers 1 and -1.
     #[track_caller]
     pub fn inverse<const D: usize>(&self, input: Tensor<D>) -> Tensor<D> {
         self.rotate("HadamardRotation::inverse", input, Direction::Inverse)
@@ -161,12 +173,7 @@ impl HadamardRotation {
         operand::float(function, "input", &input);
         let map = check::rotation_map(function, self.matrix.blocks(), &input.dims(), direction);
         let (signs, scale) = (self.signs.val(), self.scale.as_ref().map(Param::val));
-        // Burn's records check a tensor's shape but not its kind, so signs may arrive as floats.
-        assert!(
-            signs.dtype().is_int(),
-            "{function}: `signs` has dtype {:?}; it must be I8, I16, I32 or I64",
-            signs.dtype(),
-        );
+        let scale = scale.map(Tensor::dequantize);
         // The fields are public, and backends trust a map.
         let d_model = self.matrix.length();
         let learned = scale
@@ -179,6 +186,7 @@ impl HadamardRotation {
                 "{function}: the layer's parameters have shape [{found}]; they must be [{d_model}]"
             );
         }
+        self.checked.check(function, &self.signs);
 
         // Signs are exact in any type. A scale is not, and its gradient may overflow f16.
         let dtype = input.dtype();
@@ -192,6 +200,8 @@ impl HadamardRotation {
         ops::convolve(&map, input, weights.unsqueeze()).cast(dtype)
     }
 }
+
+display!(HadamardRotation);
 
 impl ModuleDisplay for HadamardRotation {
     fn custom_settings(&self) -> Option<DisplaySettings> {
