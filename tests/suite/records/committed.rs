@@ -84,7 +84,7 @@ fn assert_opens<L: Layer>(case: &Case<L>, name: &str) {
         for route in ROUTES {
             // A layer with no parameter reads its settings only from a record of its own.
             let has_parameters = !fields(&case.fresh(&device())).is_empty();
-            if matches!(route, Route::Burnpack) && !has_parameters {
+            if matches!(route, Route::Burnpack) && !has_parameters && name != case.name {
                 continue;
             }
             let layer = route.load(L::init(config, &device()), read(route.extension()));

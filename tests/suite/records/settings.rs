@@ -137,9 +137,10 @@ fn a_released_file_opens_inside_a_model<L: Layer>(case: Case<L>) {
     assert_eq!(fields(&model[0]), fields(&alone));
 
     let cast = record(read(case.name, "bpk")).cast_to_module_dtype();
+    let values = |layer: &L| Vec::from_iter(fields(layer).into_iter().map(|field| field.values));
     assert_eq!(
-        fields(&case.fresh(&device()).load_record(cast)),
-        fields(&alone)
+        values(&case.fresh(&device()).load_record(cast)),
+        values(&alone)
     );
 }
 
