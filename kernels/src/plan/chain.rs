@@ -12,7 +12,7 @@ pub(super) const MAX_TURNING_ITEM_BYTES: usize = 3 << 19;
 const GROUP_BYTES: usize = 256 << 10;
 /// What all passes work through while a group waits for its next one. With less, cubes wait for
 /// each other, and with more the group leaves the cache.
-const LAG_BYTES: usize = 12 << 20;
+const LAG_BYTES: usize = 15 << 20;
 /// The part of the ring that no group needs, so that its writers rarely wait for its readers.
 const SPARE_BYTES: usize = 4 << 20;
 
@@ -33,7 +33,9 @@ impl Schedule {
     pub fn new(items: usize, item_bytes: usize, passes: usize) -> Self {
         let group_items = (GROUP_BYTES / item_bytes).clamp(1, items);
         let (groups, group_bytes) = (items.div_ceil(group_items), group_items * item_bytes);
-        let lag = (LAG_BYTES / (passes * group_bytes)).max(1).min(groups - 1);
+        let round_bytes = passes * group_bytes;
+        let lag = (LAG_BYTES + round_bytes / 2) / round_bytes;
+        let lag = lag.max(1).min(groups - 1);
         // A cube may wait only for earlier rounds, so the ring is longer than a group's lifetime.
         let spare = SPARE_BYTES.div_ceil(group_bytes);
         Self {

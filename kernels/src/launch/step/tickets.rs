@@ -4,6 +4,10 @@
 //! starts, and tickets are dealt in the order of the [`Schedule`](crate::plan::Schedule). A cube
 //! waits only for earlier tickets. The earliest unfinished one is then running and waits for nobody,
 //! however few cubes the device holds and whatever other streams do, so every wait ends.
+//!
+//! CubeCL's atomics are relaxed, and its only fence is `sync_storage`, which is also a barrier. So
+//! every unit of a cube reaches each of them: only the ticket, which they share, decides a branch
+//! around one. A fence before a counter is raised releases, and a fence after it is read acquires.
 
 #![allow(dead_code, reason = "a hand-built kernel calls only the expansions")]
 
@@ -20,10 +24,6 @@ use crate::{
 /// Each group counts the finished cubes of its steps in a sector of its own, after the sector that
 /// counts the tickets.
 pub const GROUP_COUNTERS: usize = 8;
-
-/// One CUDA warp fences for its cube, since a fence in each costs a sixth of a chain's time. CubeCL
-/// has no fence without a barrier, and CUDA's barrier counts warps wherever they reach it.
-const FENCING_UNITS: u32 = 32;
 
 /// The device's side of a [`Schedule`](crate::plan::Schedule).
 #[derive(CubeType, CubeLaunch)]
@@ -74,32 +74,30 @@ impl Tickets {
         }
     }
 
-    /// Waits until all cubes of a step have reported for `group`. No later load moves above this, or
-    /// is served by an older line of L1.
-    fn acquire(&self, group: u32, #[comptime] step: usize) {
+    /// How many cubes have finished a step of `group`. Only the first unit asks.
+    fn finished(&self, group: u32, #[comptime] step: usize) -> u32 {
+        let mut finished = 0u32;
         if UNIT_POS_X == 0 {
-            let cubes = self.shares.index(step).cubes;
-            while self.counters[counter(group, step)].load() < cubes {}
+            finished = self.counters[counter(group, step)].load();
         }
-        // Both arms meet in one barrier, which passes the first plane's fence on to the others.
-        if UNIT_POS_X < FENCING_UNITS {
-            sync_storage();
-        } else {
-            sync_cube();
-        }
+        finished
     }
 
-    /// Reports a step once the whole device can see every unit's stores. Nothing may follow it:
-    /// the first plane passes its second barrier because the others have left the kernel.
+    /// Waits until every cube has finished a step of `group`, of which `seen` are known to have. No
+    /// later access moves above this, or is served by an older line of L1.
+    fn acquire(&self, group: u32, #[comptime] step: usize, seen: u32) {
+        if UNIT_POS_X == 0 {
+            let mut finished = seen;
+            while finished < self.shares.index(step).cubes {
+                finished = self.counters[counter(group, step)].load();
+            }
+        }
+        sync_storage();
+    }
+
+    /// Counts this cube as finished, once every unit's earlier accesses are complete for the whole device.
     fn release(&self, group: u32, #[comptime] step: usize) {
-        sync_cube();
-        if UNIT_POS_X < FENCING_UNITS {
-            sync_storage();
-        }
-        self.report(group, step);
-    }
-
-    fn report(&self, group: u32, #[comptime] step: usize) {
+        sync_storage();
         if UNIT_POS_X == 0 {
             self.counters[counter(group, step)].fetch_add(1u32);
         }
@@ -142,35 +140,25 @@ pub fn take_turn<A: Algebra, O: CubeType, S: Step<A, O>>(
             extents: whole.extents.clone(),
         };
         if comptime![index > 0] {
-            tickets.acquire(group, comptime![index - 1]);
+            tickets.acquire(group, comptime![index - 1], 0u32);
         }
-        // The last reader of this place in the ring has nearly always ended. Asking now hides the
-        // wait for the answer.
-        let earlier = counter(
-            select(group >= tickets.ring, group - tickets.ring, group),
-            last,
-        );
-        let mut finished = 0u32;
-        if comptime![tickets.has_ring && index == 0] {
-            finished = tickets.counters[earlier].load();
+        // This group takes over an earlier one's place in the ring, whose last readers have nearly
+        // always finished. Asking before the tile's work hides the wait for the answer.
+        let reuses_ring = comptime![tickets.has_ring && index == 0];
+        let earlier = max(group, tickets.ring) - tickets.ring;
+        let mut readers = 0u32;
+        if comptime![reuses_ring] {
+            readers = tickets.finished(earlier, last);
         }
         let mut staging = staging.branch();
         let results = step.compute(&mut staging, &batch, pass.clone());
+        // The last step has read its part of the ring by now, and does not write to it.
         if comptime![tickets.has_ring && index == last] {
-            // An exchange has already waited for every unit's loads.
-            if comptime![pass.tile.exchanges.is_empty()] {
-                sync_storage();
-            }
-            tickets.report(group, last);
+            tickets.release(group, last);
         }
-        if comptime![tickets.has_ring && index == 0] {
-            let needed = select(
-                group >= tickets.ring,
-                tickets.shares.index(last).cubes,
-                0u32,
-            );
-            while finished < needed {
-                finished = tickets.counters[earlier].load();
+        if comptime![reuses_ring] {
+            if group >= tickets.ring {
+                tickets.acquire(earlier, last, readers);
             }
         }
         step.store(sink, &results, &staging, &batch, pass.clone());
