@@ -10,7 +10,7 @@ use cubecl_butterfly::fft::{Callback, DeviceArray, FftConfig, Load, LoadExpand};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use crate::cases::{Case, Reader};
-use crate::ours::{Checked, on_cpu, relative_error, values};
+use crate::ours::{Checked, hash, on_cpu, relative_error, values};
 use crate::timing::median_ms;
 
 const FULL_SCALE: f32 = 32768.0;
@@ -134,5 +134,6 @@ pub fn check(case: &Case, reader: Reader) -> Checked {
         error: relative_error(&Vec::from_iter(part(0).chain(part(1))), &values(expected)),
         first_call_ms,
         peak_bytes: None,
+        hash: hash(client.read_one(ends[1].clone())),
     }
 }

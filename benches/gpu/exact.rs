@@ -8,7 +8,7 @@ use burn_butterfly::{
 use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
 use crate::cases::{Case, Exact, PATTERN_VALUES};
-use crate::ours::{Checked, first_call, time_calls};
+use crate::ours::{Checked, first_call, hash, time_calls};
 
 type Integers = Tensor<4, Int>;
 
@@ -38,6 +38,7 @@ pub fn check(case: &Case, work: Exact, modulus: u64, device: &Device) -> Checked
         error: pairs.filter(|(a, b)| a != b).count() as f64 / found.num_elements() as f64,
         first_call_ms,
         peak_bytes: None,
+        hash: hash([output.into_data().into_bytes()]),
     }
 }
 

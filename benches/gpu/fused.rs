@@ -11,7 +11,7 @@ use burn_butterfly::{
 };
 
 use crate::cases::{Case, Fused};
-use crate::ours::{Checked, first_call, relative_error, time_calls, values};
+use crate::ours::{Checked, first_call, hash_tensors, relative_error, time_calls, values};
 
 pub fn time(case: &Case, work: Fused, device: &Device) -> f64 {
     time_calls(
@@ -54,6 +54,7 @@ pub fn check(case: &Case, work: Fused, device: &Device) -> Checked {
         error: errors.max_by(f64::total_cmp).expect("a case has an output"),
         first_call_ms,
         peak_bytes: peak_bytes.filter(|_| work == Fused::LongConvTrain),
+        hash: hash_tensors(&outputs),
     }
 }
 

@@ -97,6 +97,7 @@ fn main() -> Outcome<()> {
 }
 
 fn check(case: &Case, device: &Device) -> Checked {
+    device.seed(1);
     match case.work {
         Work::Fused(work) => fused::check(case, work, device),
         Work::Exact(work, bound) => exact::check(case, work, bound, device),

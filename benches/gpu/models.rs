@@ -5,7 +5,7 @@ use burn::tensor::{Device, Distribution, Tensor};
 use burn_butterfly::nn::{SpectralConv2d, SpectralConv2dConfig};
 
 use crate::cases::Case;
-use crate::ours::{Checked, first_call, on_cpu, relative_error, time_calls, values};
+use crate::ours::{Checked, first_call, hash_tensors, on_cpu, relative_error, time_calls, values};
 
 /// The frequencies that are kept along each axis.
 const MODES: [usize; 2] = [32, 16];
@@ -39,6 +39,7 @@ pub fn check(case: &Case, trains: bool, device: &Device) -> Checked {
         error: errors.max_by(f64::total_cmp).expect("a case has an output"),
         first_call_ms,
         peak_bytes: None,
+        hash: hash_tensors(&outputs),
     }
 }
 

@@ -1,6 +1,6 @@
 //! This library and burn-signal, through Burn.
 
-use std::{cell::RefCell, time::Instant};
+use std::{cell::RefCell, ops::Deref, time::Instant};
 
 use burn::tensor::{DType, Device, Distribution, Tensor, TensorData, capture};
 use burn_butterfly::{ComplexTensor, Norm, fft, hadamard::Hadamard};
@@ -20,6 +20,27 @@ pub struct Checked {
     pub first_call_ms: f64,
     /// What the device's pool held after the first call, inputs included, where that is of interest.
     pub peak_bytes: Option<u64>,
+    /// Of every bit of the outputs. The inputs are seeded, so it changes only when the results do.
+    pub hash: String,
+}
+
+/// The standard library's hasher may change between releases of Rust.
+pub fn hash<B: Deref<Target = [u8]>>(outputs: impl IntoIterator<Item = B>) -> String {
+    let step = |hash: u64, word: &[u8]| {
+        let word = word
+            .iter()
+            .fold(0, |word, &byte| word << 8 | u64::from(byte));
+        (hash ^ word).wrapping_mul(0x100_0000_01b3).rotate_left(29)
+    };
+    let feed = |hash, bytes: B| bytes.chunks(8).fold(hash, step);
+    format!(
+        "{:016x}",
+        outputs.into_iter().fold(0xcbf2_9ce4_8422_2325, feed)
+    )
+}
+
+pub fn hash_tensors<const D: usize>(outputs: &[Tensor<D>]) -> String {
+    hash(outputs.iter().map(|output| output.to_data().into_bytes()))
 }
 
 pub fn time(case: &Case, device: &Device) -> f64 {
@@ -40,6 +61,7 @@ pub fn check(case: &Case, device: &Device) -> Checked {
         error: relative_error(&values(outputs.iter().map(sample)), &values(expected)),
         first_call_ms,
         peak_bytes: None,
+        hash: hash_tensors(&outputs),
     }
 }
 
