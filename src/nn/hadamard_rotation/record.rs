@@ -1,8 +1,7 @@
 //! Saving and loading a rotation: its signs, which are checked, and its matrix.
 //!
-//! Signs have no low bits to spare for a stamp. Their dtype is the mark instead: they are saved as
-//! I16 when the settings follow. A loader that casts hides that, but it reads a format with
-//! parameter ids, so the id has a mark too.
+//! Signs have no low bits to spare for a stamp. In Burn's own format their id is the mark that the
+//! settings follow. Safetensors has no ids, so there the mark is their dtype, I16.
 
 use burn::module::{Module, ModuleMapper, ModuleVisitor, Param, ParamId};
 use burn::tensor::{DType, Device, Int, Tensor, TensorData};
@@ -77,7 +76,8 @@ impl HadamardRotation {
     fn load_signs(&mut self, reader: &mut Reader<impl ModuleMapper>) {
         let (device, shape) = (self.signs.lazy_device(), self.signs.lazy_shape());
         let like = (host(|| device.clone()), DType::I32);
-        let read = reader.read::<1, Int>("signs", self.signs.id, shape, like);
+        let no_id = ParamId::new();
+        let read = reader.read::<1, Int>("signs", no_id, shape, like);
         let Some(Loaded {
             tensor,
             id,
@@ -87,7 +87,10 @@ impl HadamardRotation {
             return;
         };
         let mut data = tensor.into_data();
-        let is_marked = data.dtype() == MARKED_DTYPE || is_cast && id == marked(id);
+        let (id, is_marked) = match id == no_id {
+            true => (self.signs.id, data.dtype() == MARKED_DTYPE),
+            false => (id, id == marked(id)),
+        };
         if is_marked {
             reader.settings(&device, &self.settings());
             self.load_matrix(reader, &device);

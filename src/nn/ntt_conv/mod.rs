@@ -123,6 +123,8 @@ impl NttConv1dConfig {
 /// - A layer with no range takes the largest finite magnitude of each channel in its first input
 ///   that is not all zeros. A channel of zeros takes the largest of the others. Until then each call
 ///   waits for the device.
+/// - If its weights came from a file with no range, that one call scales each sequence by its own
+///   largest magnitude, and so gives the output that the file's layer gave.
 /// - A sample beyond the range, or an infinite one, is clipped to it. A NaN makes its row's output
 ///   NaN from that step on.
 /// - A training call, which is one on an autodiff device while the layer is not frozen, updates the

@@ -102,3 +102,23 @@ fn ten_times_the_batch_takes_at_most_ten_times_the_memory(
     assert!(large <= small * 101 / 10, "{small} bytes, then {large}");
     device.memory_cleanup();
 }
+
+/// The guard on Burn's fusion must not cost a program its arithmetic in place.
+#[rstest]
+#[case::plain([1, 1])]
+#[case::after_a_swap_of_a_unit_axis([1, 2])]
+#[ignore = "needs a large CUDA device to itself"]
+fn arithmetic_reuses_an_input_that_nobody_holds(#[case] swapped: [usize; 2]) {
+    let device = Device::cuda(0);
+    let growth = |is_held: bool| {
+        let x = Tensor::<3>::ones([256, 1 << 22, 1], &device).swap_dims(swapped[0], swapped[1]);
+        let _held = is_held.then(|| x.clone());
+        device.sync().unwrap();
+        device.memory_cleanup();
+        let before = reserved(&device);
+        let _result = (x * 2.0 + 1.0).sqrt();
+        reserved(&device) - before
+    };
+    assert!(growth(true) >= 4096 * MIB);
+    assert!(growth(false) < 64 * MIB);
+}

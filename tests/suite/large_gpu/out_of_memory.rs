@@ -35,7 +35,7 @@ fn read<K: burn::tensor::kind::Basic>(x: Tensor<1, K>) -> Result<TensorData, Str
 
 #[rstest]
 #[case::bluestein(100_003, |x, _| read(fft::rfft(x, 0, None, Norm::Backward).re()))]
-#[case::signs(172, |x, _| read(MATRIX.forward(x, 0, Norm::Backward).abs()))]
+#[case::signs(344, |x, _| read(MATRIX.forward(x, 0, Norm::Backward).abs()))]
 #[case::ntt(1 << 20, |_, x| read(NttConfig::new(1 << 20, BABY_BEAR).init().unwrap().forward(x, 0)))]
 #[ignore = "needs a large CUDA device to itself"]
 fn a_call_that_ran_out_succeeds_on_an_empty_card(#[case] len: usize, #[case] call: Call) {
@@ -46,7 +46,7 @@ fn a_call_that_ran_out_succeeds_on_an_empty_card(#[case] len: usize, #[case] cal
         Tensor::from_data(impulse(), &device),
     );
     cache::clear(&device);
-    device.sync().unwrap();
+    assert!(read(floats.clone()).and(read(words.clone())).is_ok());
 
     let taken = fill(&client(&device));
     assert!(
@@ -63,7 +63,7 @@ fn a_call_that_ran_out_succeeds_on_an_empty_card(#[case] len: usize, #[case] cal
 
 /// The cache knows a matrix by its address, so both calls must use the same one.
 static MATRIX: std::sync::LazyLock<Hadamard> =
-    std::sync::LazyLock::new(|| Hadamard::new(172).unwrap());
+    std::sync::LazyLock::new(|| Hadamard::new(344).unwrap());
 
 #[test]
 #[ignore = "needs a large CUDA device to itself"]

@@ -1,7 +1,7 @@
 //! A rotation's record holds its matrix, and its signs must be 1 or -1.
 
 use burn::module::{Module, Param, ParamId};
-use burn::tensor::{Device, Int, Tensor};
+use burn::tensor::{DType, Device, Int, Tensor};
 use burn_butterfly::hadamard::Hadamard;
 use burn_butterfly::nn::{HadamardRotation, HadamardRotationConfig};
 use ndarray::{ArrayD, array};
@@ -104,6 +104,23 @@ fn other_signs_are_refused_by_a_load(#[values(0, 2, -3)] value: i32) {
             }
         }
     }
+}
+
+/// Release 0.1 saved signs in the device's integer type, whatever that was.
+#[rstest]
+fn narrow_signs_without_settings_still_open(
+    #[values(Route::Record, Route::Burnpack)] route: Route,
+) {
+    #[derive(Module, Debug)]
+    struct Released {
+        signs: Param<Tensor<1, Int>>,
+    }
+
+    let signs = Tensor::from_data([-1i16; 24], (&Device::flex(), DType::I16));
+    let signs = Param::initialized(ParamId::new(), signs);
+    let target = HadamardRotationConfig::new(24).init(&Device::flex());
+    let loaded = route.load(target, route.save(&Released { signs })).unwrap();
+    assert!(loaded.signs.to_data().iter::<i32>().eq([-1; 24]));
 }
 
 #[test]
