@@ -20,6 +20,9 @@ use crate::{
 /// A transform that the units of one cube share, from which a [`CubePlan`] is made.
 ///
 /// The device sets the longest: on an H100, 16384 complex `f32` values or 32768 words for each cube.
+///
+/// Making any plan also fails with [`Error::Device`] if the kernels do not run on the device, and
+/// with [`Error::Upload`] if it has no memory for the tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CubeConfig {
     len: usize,
