@@ -14,6 +14,7 @@ use rstest::rstest;
 #[case::swapped_unit_axis(faults::swapped_unit_axis)]
 #[case::partly_aligned_rows(faults::partly_aligned_rows)]
 #[case::tensor_beside_its_view(faults::tensor_beside_its_view)]
+#[case::frames_of_misaligned_rows(faults::frames_of_misaligned_rows)]
 #[ignore = "needs a GPU"]
 fn burn_still_has_the_fault(#[case] program: faults::Program) {
     assert!(!device::is_cpu(), "BUTTERFLY_DEVICE must name a GPU");

@@ -11,7 +11,7 @@ use burn_fusion::{FuserProperties, FuserStatus, NumOperations, OperationFuser, s
 use burn_ir::{BaseOperationIr, CustomOpIr, FloatOperationIr, OperationIr, TensorId};
 use serde::{Deserialize, Serialize};
 
-use super::strides::{allows_vectors, settle_unit_axes};
+use super::handles::prepare_input;
 
 /// Wraps the fuser whose blocks are an `O`.
 pub struct GuardedFuser<O> {
@@ -113,12 +113,10 @@ impl<O: FusedOperation> FusedOperation for Guarded<O> {
         context: &mut Context<CubeFusionHandle>,
         unfused: &dyn Fn(usize) -> Box<dyn FallbackOperation>,
     ) {
-        let mut tensors = self.reads.tensors.iter();
-        if tensors.all(|id| prepare(context, id, self.reads.smallest_element)) {
-            self.block.run(context, unfused);
-        } else {
-            (0..self.num_ops_fused()).for_each(|index| unfused(index).run(context));
+        for id in &self.reads.tensors {
+            prepare_input(context, id, self.reads.smallest_element);
         }
+        self.block.run(context, unfused);
     }
 
     fn to_state(&self) -> Self::State {
@@ -132,38 +130,6 @@ impl<O: FusedOperation> FusedOperation for Guarded<O> {
             kind: PhantomData,
         }
     }
-}
-
-/// Settles a tensor's strides, and tells whether a fused kernel then reads it rightly.
-fn prepare(
-    context: &mut Context<CubeFusionHandle>,
-    id: &TensorId,
-    smallest_element: usize,
-) -> bool {
-    let tensor = &context.tensors[id];
-    // A tensor that the block itself computes has no buffer yet.
-    let Some(handle) = context.handles.get_handle_ref(&tensor.id) else {
-        return true;
-    };
-    // The strides of these do not count plain elements.
-    if handle.tiles.is_some() || handle.qparams.is_some() {
-        return true;
-    }
-    let mut strides = handle.strides.clone();
-    settle_unit_axes(&tensor.shape, &mut strides);
-    let widest = handle
-        .client
-        .io_optimized_vector_sizes(smallest_element)
-        .max();
-    let is_safe = allows_vectors(&tensor.shape, &strides, widest.unwrap_or(1));
-    if strides != handle.strides {
-        let settled = CubeFusionHandle {
-            strides,
-            ..handle.clone()
-        };
-        context.handles.register_handle(tensor.id, settled);
-    }
-    is_safe
 }
 
 impl Reads {
@@ -200,7 +166,7 @@ fn is_view(operation: &OperationIr) -> bool {
     }
 }
 
-fn base(operation: &OperationIr) -> Option<&BaseOperationIr> {
+pub fn base(operation: &OperationIr) -> Option<&BaseOperationIr> {
     match operation {
         OperationIr::BaseFloat(base) | OperationIr::BaseInt(base) | OperationIr::BaseBool(base) => {
             Some(base)

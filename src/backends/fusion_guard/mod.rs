@@ -1,32 +1,39 @@
 //! Keeps Burn's fusion from giving wrong values on a GPU.
 //!
 //! A fused kernel of Burn 0.22 handles several neighbouring elements in each unit, and picks a
-//! vector size for each operand separately. It reads and writes the wrong elements in three cases:
+//! vector size for each operand separately. It reads and writes the wrong elements in four cases:
 //!
 //! | Case | What the guard does |
 //! |---|---|
 //! | An axis of length 1 has a small stride, as after `swap_dims`, and the buffer is reused in place | It gives the axis the stride that a new tensor would have |
-//! | An operand's rows allow a narrower vector than the kernel's, as with frames from `unfold` | It runs that block's operations one by one |
+//! | An operand's rows allow a narrower vector than the kernel's, as with frames from `unfold` | It gives the kernel a dense copy |
 //! | A block reads a tensor both as it is and through `swap_dims` or `reshape` | It ends the block before the view |
+//! | `unfold` or `reshape` leaves a stride that suits wider vectors than a larger stride does. Unfused kernels misread this too | It replaces the view by a dense copy |
 //!
 //! Our own results and gradients pass through such kernels, and so do the functions that we compose
 //! from Burn's operations. So the guard wraps each of Burn's fusers, for the whole program.
 //! `tests/burn_alone.rs` fails once Burn has mended a case.
 
 mod fuser;
+mod handles;
 mod strides;
+mod views;
+
+use std::marker::PhantomData;
 
 use burn_cubecl::CubeDevice;
 use burn_cubecl_fusion::optim::{
-    FusedOperation,
+    CubeOptimization, FusedOperation,
     elemwise::{ElementWiseFuser, ElemwiseOptimization},
     matmul::{MatmulFuser, MatmulOptimization},
     nhwc_relayout::{NHWCRelayoutFuser, NHWCRelayoutOptimization},
     reduce::{ReduceFuser, ReduceOptimization, ReduceSettings},
     reduce_broadcasted::{ReduceBroadcastedFuser, ReduceBroadcastedOptimization},
 };
+use burn_fusion::OperationFuser;
 
 use fuser::{Guarded, GuardedFuser};
+use views::{CheckedView, ViewFuser};
 
 // Burn's registry closes at the first tensor operation, which may come before any call of ours.
 ctor::declarative::ctor! {
@@ -45,23 +52,33 @@ ctor::declarative::ctor! {
         guard::<NHWCRelayoutOptimization>(|device| {
             GuardedFuser::new(NHWCRelayoutFuser::new(device))
         });
+        install::<CheckedView, _>(|_| ViewFuser::default());
     }
 }
 
 /// Replaces Burn's fuser of `O` with a guarded one of the same name.
+fn guard<O: FusedOperation>(new_fuser: fn(CubeDevice) -> GuardedFuser<O>) {
+    install::<Guarded<O>, _>(new_fuser);
+}
+
+/// Registers the fuser whose blocks are an `O`, in place of any of that name.
 ///
 /// Whether fusion is on is a feature of Burn, which `cfg` cannot see. But `burn_cubecl::fusion`
 /// exists only with it, and the inner import then hides the outer one.
 #[allow(unused_imports, reason = "one of the two imports serves")]
-fn guard<O: FusedOperation>(new_fuser: fn(CubeDevice) -> GuardedFuser<O>) {
+fn install<O: FusedOperation, F: OperationFuser<CubeOptimization> + 'static>(
+    new_fuser: fn(CubeDevice) -> F,
+) {
     use without_fusion::*;
     {
         use burn_cubecl::*;
 
-        struct Provider<O>(fn(CubeDevice) -> GuardedFuser<O>);
+        struct Provider<O, F>(fn(CubeDevice) -> F, PhantomData<fn() -> O>);
 
-        impl<O: FusedOperation> fusion::OptimizationProvider for Provider<O> {
-            type Operation = Guarded<O>;
+        impl<O: FusedOperation, F: OperationFuser<CubeOptimization> + 'static>
+            fusion::OptimizationProvider for Provider<O, F>
+        {
+            type Operation = O;
 
             fn fuser(&self, device: &CubeDevice) -> fusion::CubeFuser {
                 fusion::CubeFuser::new(self.0(device.clone()))
@@ -69,7 +86,7 @@ fn guard<O: FusedOperation>(new_fuser: fn(CubeDevice) -> GuardedFuser<O>) {
         }
 
         fusion::remove(O::NAME)
-            .and_then(|()| fusion::register(Provider(new_fuser)))
+            .and_then(|()| fusion::register(Provider::<O, F>(new_fuser, PhantomData)))
             .expect("burn-butterfly must load before the first tensor operation on a GPU");
     }
 }

@@ -42,11 +42,24 @@ pub fn allows_vectors(shape: &[usize], strides: &[usize], widest: usize) -> bool
     axes.all(is_right_along)
 }
 
+/// Whether every stride suits any vector, of at most `widest` elements, that a smaller one suits.
+/// CubeCL's other kernels look only at the least stride, and take the rest to follow.
+pub fn are_nested(shape: &[usize], strides: &[usize], widest: usize) -> bool {
+    let suited = |stride: usize| widest.min(1 << stride.trailing_zeros().min(31));
+    let follows_smaller = |(&len, &stride): (&usize, &usize)| {
+        let mut smaller = strides
+            .iter()
+            .filter(|&&other| (1..stride).contains(&other));
+        len == 1 || smaller.all(|&other| suited(other) <= suited(stride))
+    };
+    !strides.contains(&1) || zip(shape, strides).all(follows_smaller)
+}
+
 #[cfg(test)]
 mod tests {
     use rstest::rstest;
 
-    use super::{allows_vectors, settle_unit_axes};
+    use super::{allows_vectors, are_nested, settle_unit_axes};
 
     #[rstest]
     #[case::contiguous([2, 1, 64], [64, 64, 1], [64, 64, 1])]
@@ -63,6 +76,20 @@ mod tests {
     ) {
         settle_unit_axes(&shape, &mut strides);
         assert_eq!(strides, expected);
+    }
+
+    #[rstest]
+    #[case::contiguous([2, 3, 6], [18, 6, 1], true)]
+    #[case::frames([8, 6, 8], [32, 4, 1], true)]
+    #[case::frames_of_rows_in_pairs([8, 6, 8], [30, 4, 1], false)]
+    #[case::frames_of_one_row([1, 6, 8], [30, 4, 1], true)]
+    #[case::never_vectors([8, 6, 8], [30, 4, 2], true)]
+    fn a_larger_stride_must_suit_the_vectors_of_a_smaller(
+        #[case] shape: [usize; 3],
+        #[case] strides: [usize; 3],
+        #[case] expected: bool,
+    ) {
+        assert_eq!(are_nested(&shape, &strides, 4), expected);
     }
 
     #[rstest]

@@ -37,6 +37,13 @@ pub fn tensor_beside_its_view(device: &Device) -> Tensor<3> {
     (square + column.clone()) * column.swap_dims(1, 2)
 }
 
+/// Frames start 4 apart, in rows that start 30 apart. Only the read back to the host touches them.
+pub fn frames_of_misaligned_rows(device: &Device) -> Tensor<3> {
+    wave([1, 1, 240], 0.37, device)
+        .reshape([8, 30])
+        .unfold(1, 8, 4)
+}
+
 /// The largest difference between a program's values on `device` and on Flex.
 pub fn error(program: Program, device: &Device) -> f32 {
     let [found, right] = [device, &Device::flex()].map(|device| program(device).into_data());

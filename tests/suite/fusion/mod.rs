@@ -16,6 +16,7 @@ use faults::{Program, error, wave};
 #[case::swapped_unit_axis(faults::swapped_unit_axis)]
 #[case::partly_aligned_rows(faults::partly_aligned_rows)]
 #[case::tensor_beside_its_view(faults::tensor_beside_its_view)]
+#[case::frames_of_misaligned_rows(faults::frames_of_misaligned_rows)]
 fn a_fault_of_burn_is_cured(#[case] program: Program) {
     let error = error(program, &device());
     assert!(error < 1e-5, "off by {error}");

@@ -26,6 +26,8 @@ pub struct Program {
     pub choice: Choice,
     pub device: Device,
     pub tolerance: f64,
+    /// Whether a tensor may have rows that overlap.
+    pub has_frames: bool,
     /// The results that later steps may use.
     held: Vec<Tensor<3>>,
     /// The inputs, if the program has gradients.
@@ -43,6 +45,7 @@ impl Outcome {
             },
             choice,
             tolerance: 1e-4,
+            has_frames: false,
             held: Vec::new(),
             leaves: Vec::new(),
             listing: String::new(),

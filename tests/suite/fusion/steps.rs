@@ -110,6 +110,7 @@ fn resize(program: &mut Program, x: Tensor<3>) -> Tensor<3> {
         "head" => x.narrow(dim, 0, part),
         "tail" => x.narrow(dim, len - part, part),
         "frames" => {
+            program.has_frames = true;
             let signals = x.flatten::<2>(1, 2);
             let size = signals.dims()[1].min(program.choice.pick(&[4, 8, 16]));
             signals.unfold(1, size, program.choice.pick(&[2, 3, 4, 6]))
@@ -136,6 +137,8 @@ fn reduce(program: &mut Program, x: Tensor<3>) -> Tensor<3> {
             program.tolerance = 2e-2;
             let [batch, _, inner] = x.dims();
             let columns = program.choice.pick(&[1, 4, 8]);
+            // Burn's product refuses rows that overlap, so they are copied.
+            let x = if program.has_frames { x * 1.0 } else { x };
             x.matmul(program.input([batch, inner, columns])) / (inner as f32).sqrt()
         }
     }
