@@ -65,7 +65,6 @@ mod features;
 pub mod fft;
 pub mod filter;
 pub mod hadamard;
-mod map;
 pub mod nn;
 pub mod ntt;
 mod operand;
@@ -84,3 +83,8 @@ pub use error::Error;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+/// Runs the guide's examples as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/guide.md")]
+struct Guide;

@@ -1,6 +1,6 @@
 //! What a plan is told of the memory around it.
 
-use crate::plan::Request;
+use butterfly_plan::tile::Request;
 
 /// What lies side by side in memory. A plan makes neighbouring units touch those values together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -89,3 +89,16 @@ pub enum Error {
     #[error("the device did not take the plan's tables: {0}")]
     Upload(String),
 }
+
+impl From<butterfly_plan::Error> for Error {
+    fn from(error: butterfly_plan::Error) -> Self {
+        use butterfly_plan::Error::*;
+        match error {
+            Invalid(cause) => Self::Arrays(cause),
+            Element(element) => Self::ElementType(crate::run::storage(element)),
+            Length { len, accepted } => Self::Length { len, accepted },
+            TooLarge(limit) => Self::TooLarge(limit),
+            Unsound(_) => Self::Device(error.to_string()),
+        }
+    }
+}

@@ -19,34 +19,21 @@ mod error;
 pub mod fft;
 pub mod in_kernel;
 mod io;
-mod launch;
-mod plan;
 mod precision;
+mod run;
+mod steps;
 mod tables;
 mod tile;
 
 pub use adjacent::Adjacent;
 pub use algebra::{Complex, ComplexExpand};
+pub use butterfly_plan::op::Direction;
 pub use error::Error;
-pub use launch::Direction;
 pub use precision::Precision;
 
 /// What `burn-butterfly` calls. It is no part of this crate's API and changes without notice; the
 /// plugin depends on this exact version.
-///
-/// Each function checks all of its operands, and returns an [`Error`] rather than leave a buffer.
 #[doc(hidden)]
 pub mod plugin {
-    pub use crate::algebra::Rule;
-    pub use crate::error::Error;
-    pub use crate::launch::{
-        Base, ConvolutionSpec, Diagonal, Direction, ElementOperation, ExactConvolution,
-        FixedStages, FourierAxis, FourierKind, FourierTransform, Framing, LearnedStages, LowModes,
-        ModeMatrices, NttOperation, NttTransform, analyse, cache_bytes, clear_cache, convolve,
-        diagonal_gradient, exact_convolve, exact_product, exact_stages, filter,
-        filter_response_gradient, fixed_stages, fourier, learned_gradients, learned_stages,
-        low_modes, mix, modular_elementwise, ntt, synthesise, window_gradient,
-    };
-    pub use crate::launch::{convolve_directly, matmul};
-    pub use crate::tables::Roots;
+    pub use crate::run::{Input, cache_bytes, clear_cache, run};
 }

@@ -4,8 +4,10 @@ mod lengths;
 mod mode;
 mod norm;
 mod stft;
+mod stride_order;
 
 pub use self::lengths::next_fast_len;
 pub use self::mode::Mode;
 pub use self::norm::Norm;
 pub use self::stft::{Padding, StftConfig};
+pub use self::stride_order::StrideOrder;

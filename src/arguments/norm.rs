@@ -1,6 +1,6 @@
 //! How a transform and its inverse share the factor 1/n.
 
-use crate::map::Direction;
+use butterfly_plan::op::Direction;
 
 /// Which direction of a transform is scaled by 1/n, as in NumPy and PyTorch.
 ///

@@ -2,31 +2,38 @@
 
 use std::marker::PhantomData;
 
-use burn::backend::tensor::FloatTensor;
 use burn_fusion::{
     ExecutionError, Fusion, FusionBackend, FusionRuntime, FusionTensor,
     custom::{CustomOpIr, HandleContainer, Operation, OperationIr, StreamId},
 };
+use butterfly_plan::Op;
 
-use super::custom::{Call, Defer, Destination};
-use crate::ops::Execute;
+use super::custom::{self, Destination};
+use crate::ops::{Execute, Operands};
 
-impl<B: FusionBackend + Execute + Destination> Defer for Fusion<B> {
-    fn defer(call: Call, inputs: Vec<FloatTensor<Self>>) -> Vec<FloatTensor<Self>> {
-        let client = inputs[0].client.clone();
+impl<B: FusionBackend + Execute + Destination> Execute for Fusion<B> {
+    fn run(op: &Op, inputs: Operands<Self>) -> Operands<Self> {
+        let client = inputs
+            .iter()
+            .next()
+            .expect("an operation has an input")
+            .client
+            .clone();
         let inputs = Vec::from_iter(inputs.into_iter().map(FusionTensor::into_ir));
-        let description =
-            call.describe::<B>(client.device(), &inputs, || client.create_empty_handle());
-        let operation = Queued::<B> {
-            call,
+        let description = custom::describe::<B>(op, client.device(), &inputs, || {
+            client.create_empty_handle()
+        });
+        let queued = Queued::<B> {
+            op: op.clone(),
             description: description.clone(),
             backend: PhantomData,
         };
-        client.register(
+        let outputs = client.register(
             StreamId::current(),
             OperationIr::Custom(description),
-            operation,
-        )
+            queued,
+        );
+        Operands::of(op, outputs)
     }
 }
 
@@ -34,14 +41,14 @@ impl<B: FusionBackend + Execute + Destination> Defer for Fusion<B> {
 /// queued, so the map need not be part of the description.
 #[cfg(feature = "_gpu")]
 impl Destination for burn_cubecl::CubeBackend {
-    fn scalars(_: &Call, _: &[burn_ir::TensorIr], _: &Self::Device) -> Vec<burn_ir::ScalarIr> {
+    fn scalars(_: &Op, _: &[burn_ir::TensorIr], _: &Self::Device) -> Vec<burn_ir::ScalarIr> {
         Vec::new()
     }
 }
 
 #[derive(Debug)]
 struct Queued<B> {
-    call: Call,
+    op: Op,
     description: CustomOpIr,
     backend: PhantomData<B>,
 }
@@ -51,7 +58,7 @@ impl<B: FusionBackend + Execute> Operation<B::FusionRuntime> for Queued<B> {
         &self,
         handles: &mut HandleContainer<<B::FusionRuntime as FusionRuntime>::FusionHandle>,
     ) -> Result<(), ExecutionError> {
-        self.call.run::<B>(&self.description, handles);
+        custom::run::<B>(&self.op, &self.description, handles);
         Ok(())
     }
 }

@@ -3,15 +3,13 @@
 //! That of remote devices is in `remote`, with the protocol that it speaks.
 
 mod autodiff;
+#[cfg(any(feature = "flex", feature = "ndarray"))]
+mod cpu;
 #[cfg(feature = "_gpu")]
 mod cube;
 #[cfg(any(feature = "_gpu", feature = "remote"))]
 pub(crate) mod custom;
-#[cfg(feature = "flex")]
-mod flex;
 #[cfg(any(feature = "_gpu", feature = "remote"))]
 mod fusion;
 #[cfg(feature = "_gpu")]
 mod fusion_guard;
-#[cfg(feature = "ndarray")]
-mod ndarray;

@@ -17,9 +17,9 @@
 mod inverse;
 
 use burn::tensor::{AsIndex, Tensor};
+use butterfly_plan::op::StageMap;
 
-use crate::map::StageMap;
-pub use crate::map::StrideOrder;
+pub use crate::arguments::StrideOrder;
 use crate::precision::widen;
 use crate::{check, operand, ops};
 
@@ -52,7 +52,7 @@ use crate::{check, operand, ops};
 #[track_caller]
 pub fn staged<const D: usize>(x: Tensor<D>, matrices: Tensor<3>, dim: impl AsIndex) -> Tensor<D> {
     match staged_map("staged", &x, &matrices, dim.as_index()) {
-        Some((map, shape)) => ops::stages(&map, x, broadcast(matrices, shape)),
+        Some((map, shape)) => ops::real(&map, (x, broadcast(matrices, shape))),
         None => x,
     }
 }
@@ -98,7 +98,7 @@ pub fn staged_inverse<const D: usize>(
     };
     // Inverses rounded to half precision would add an error at every stage, so `x` is widened.
     let (dtype, inverses) = (x.dtype(), inverse::invert(function, widen(matrices)));
-    ops::stages(&map, widen(x), broadcast(inverses, shape)).cast(dtype)
+    ops::real(&map, (widen(x), broadcast(inverses, shape))).cast(dtype)
 }
 
 /// Multiplies `x` along `dim` by a butterfly matrix: `y = B[m-1]·…·B[1]·B[0]·x`, where step
@@ -139,7 +139,7 @@ pub fn butterfly<const D: usize>(
     order: StrideOrder,
 ) -> Tensor<D> {
     match butterfly_map("butterfly", &x, &twiddles, dim.as_index(), order) {
-        Some(map) => ops::stages(&map, x, twiddles),
+        Some(map) => ops::real(&map, (x, twiddles)),
         None => x,
     }
 }
@@ -178,7 +178,7 @@ pub fn butterfly_transposed<const D: usize>(
     order: StrideOrder,
 ) -> Tensor<D> {
     match butterfly_map("butterfly_transposed", &x, &twiddles, dim.as_index(), order) {
-        Some(map) => ops::stages(&map.adjoint(), x, twiddles),
+        Some(map) => ops::real(&map.adjoint(), (x, twiddles)),
         None => x,
     }
 }

@@ -2,11 +2,14 @@
 
 use std::sync::{Arc, LazyLock};
 
+use butterfly_plan::field;
+use butterfly_plan::op::limits::MAX_NTT_LEN;
+use butterfly_plan::op::{ExactConvolution, ExactMap, Limb, Operand};
+
 use super::filter::with_len;
 use super::{WordType, convolution_map, extent};
 use crate::Error;
 use crate::arguments::Mode;
-use crate::map::{ExactConvolution, ExactMap, Limb, MAX_NTT_LEN, Operand, field};
 
 /// The three largest primes below 2^62 that are 1 modulo 2^28. Each is above 2^61.
 ///

@@ -1,8 +1,9 @@
 //! Checks the arguments of a filter or a convolution, and describes it.
 
+use butterfly_plan::op::{BilinearMap, Convolution, Filter, Form, Operand};
+
 use super::{MAX_LEN, axis, elements, extent, length};
 use crate::arguments::Mode;
-use crate::map::{BilinearMap, Convolution, Filter, Form, Operand};
 
 /// The argument `x` filtered by `response`. The caller must cut `x` to the map's signal, and must
 /// not hand a backend a length that [`Filter`] excludes.

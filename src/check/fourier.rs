@@ -1,8 +1,9 @@
 //! Checks the arguments of a Fourier transform, and describes it.
 
+use butterfly_plan::op::{Direction, LinearMap, MapAxis, Transform};
+
 use super::{MAX_LEN, axes, axis, extent};
 use crate::Norm;
-use crate::map::{Direction, LinearMap, MapAxis, Transform};
 
 /// A Fourier transform, by its name in `torch.fft`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -24,19 +24,8 @@ pub(crate) use self::stages::{butterfly_map, staged_map};
 pub(crate) use self::stft::{checked_pad, envelope_map, istft_map, min_envelope, stft_map};
 pub(crate) use self::sums::{hadamard_map, matrix_map, rotation_map, set_product, stages_axis};
 pub(crate) use self::word::WordType;
-
-/// The length of the longest transform along one axis.
-pub(crate) const MAX_LEN: usize = 1 << 27;
-
-/// The longest signal, with its padding. A GPU numbers the samples of a row in 32 bits.
-pub(crate) const MAX_SAMPLES: usize = 1 << 30;
-
-/// A GPU launch numbers its rows in 32 bits. Every device keeps to that, so that a program which
-/// runs on one runs on all.
-pub(crate) const MAX_ROWS: usize = 1 << 31;
-
-/// More than any device holds. Asking for more would end the process rather than fail the call.
-pub(crate) const MAX_ELEMENTS: u64 = 1 << 36;
+use butterfly_plan::op::limits::{self, MAX_ELEMENTS};
+pub(crate) use butterfly_plan::op::limits::{MAX_LEN, MAX_ROWS, MAX_SAMPLES};
 
 /// The axis that `dim` names, counting from the end if it is negative.
 #[track_caller]
@@ -104,7 +93,7 @@ pub(crate) fn length(function: &str, argument: &str, len: usize) {
 #[track_caller]
 pub(crate) fn elements(function: &str, origin: &str, shape: &[usize]) {
     assert!(
-        filled_product(shape) <= MAX_ELEMENTS,
+        limits::elements(shape) <= MAX_ELEMENTS,
         "{function}: {} has too many elements; a call takes at most 2^36 ({MAX_ELEMENTS}){}",
         described(shape, origin),
         note_on_empty(shape),
@@ -120,9 +109,8 @@ pub(crate) fn extent(
     dims: impl IntoIterator<Item = usize>,
 ) {
     for dim in dims {
-        let others = shape[..dim].iter().chain(&shape[dim + 1..]);
         assert!(
-            filled_product(others) <= MAX_ROWS as u64,
+            limits::rows(shape, dim) <= MAX_ROWS,
             "{function}: {} has too many rows along axis {dim}; a call takes at most 2^31 \
              ({MAX_ROWS}){}",
             described(shape, origin),
@@ -144,11 +132,4 @@ fn note_on_empty(shape: &[usize]) -> &'static str {
         true => ", counting an empty axis as 1",
         false => "",
     }
-}
-
-/// An empty axis counts as 1. The strides of the others must still fit, and a gradient or a
-/// broadcast operand may lack that axis.
-fn filled_product<'a>(lens: impl IntoIterator<Item = &'a usize>) -> u64 {
-    let filled = lens.into_iter().map(|&len| len.max(1) as u64);
-    filled.fold(1, u64::saturating_mul)
 }

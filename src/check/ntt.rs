@@ -2,9 +2,10 @@
 //!
 //! `limb_dim` is the argument of that name in a method of `Rns`, and `None` in one of `Ntt`.
 
+use butterfly_plan::op::{ElementOp, ExactMap, ExactOp, NttMap, NttParameters};
+
 use super::sums::elementwise_extent;
 use super::{WordType, axis, broadcast, extent, named_axis};
-use crate::map::{ElementOp, ExactMap, ExactOp, NttMap, NttParameters};
 
 /// [`ExactOp::Forward`] or [`ExactOp::Inverse`] of the argument `x`.
 #[track_caller]

@@ -2,8 +2,10 @@
 //!
 //! An axis of length 1 has no stage, and so no map: the call returns its input.
 
+use butterfly_plan::op::StageMap;
+
 use super::stages_axis;
-use crate::map::{StageMap, StrideOrder};
+use crate::arguments::StrideOrder;
 
 /// The map of `staged`, and the shape that `matrices` must be broadcast to first.
 #[track_caller]

@@ -1,8 +1,9 @@
 //! Checks the arguments of a short-time Fourier transform, and describes it.
 
+use butterfly_plan::op::{BilinearMap, Form, Frames, Operand};
+
 use super::{MAX_SAMPLES, extent, length};
 use crate::arguments::{Padding, StftConfig};
-use crate::map::{BilinearMap, Form, Frames, Operand};
 
 /// The least envelope at which a sample counts as seen, under a window whose mean magnitude is 1.
 ///

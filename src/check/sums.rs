@@ -1,10 +1,11 @@
 //! Checks for the Hadamard and zeta transforms, and the convolutions made of them.
 
-use super::{MAX_LEN, MAX_ROWS, axis, broadcast, described, extent, filled_product, note_on_empty};
-use crate::Norm;
-use crate::map::{
-    BilinearMap, Direction, Form, HadamardShape, LinearMap, Operand, Rotation, Transform,
+use butterfly_plan::op::{
+    BilinearMap, Direction, Form, HadamardShape, LinearMap, Operand, Rotation, Transform, limits,
 };
+
+use super::{MAX_LEN, MAX_ROWS, axis, broadcast, described, extent, note_on_empty};
+use crate::Norm;
 
 /// The axis that `dim` names in an argument, whose length must be a power of two. `argument` is its
 /// name in backticks.
@@ -99,7 +100,7 @@ fn directed(
     extent(function, origin, shape, [dim]);
     let (block, shortest) = (matrix.block, matrix.shortest_row());
     assert!(
-        filled_product(shape) / shortest as u64 <= MAX_ROWS as u64,
+        limits::elements(shape) / shortest <= MAX_ROWS,
         "{function}: {} has too many elements for blocks of {block}; a call takes at most \
          {shortest} times 2^31 ({MAX_ROWS}){}",
         described(shape, origin),
@@ -140,7 +141,7 @@ pub(crate) fn set_product(
 pub(super) fn elementwise_extent(function: &str, origin: &str, shape: &[usize], copies: usize) {
     let limit = MAX_ROWS / copies;
     assert!(
-        filled_product(shape) <= limit as u64,
+        limits::elements(shape) <= limit,
         "{function}: {} has too many elements; a call takes at most 2^31{} ({limit}){}",
         described(shape, origin),
         if copies > 1 {

@@ -2,10 +2,10 @@
 
 use burn::backend::{Dispatch, ops::FloatTensorOps};
 use burn::tensor::Tensor;
+use butterfly_plan::op::{BilinearMap, Form, Operand};
 
 use super::ComplexTensor;
 use crate::check::{self, MAX_ROWS};
-use crate::map::{BilinearMap, Form, Operand};
 use crate::{operand, ops};
 
 impl<const D: usize> ComplexTensor<D> {
@@ -86,7 +86,7 @@ impl<const D: usize> ComplexTensor<D> {
             z.map_parts(|part| reshaped(part.permute(order), map.shape(operand)))
         };
         let (left, right) = (fold(self, Operand::Signal), fold(rhs, Operand::Weights));
-        let product = ops::complex_product(&map, left.into_parts(), right.into_parts());
+        let product = ops::complex::<3>(&map, (left.into_parts(), right.into_parts()));
         let mut places = [0; D];
         (0..D).for_each(|place| places[order[place]] = place);
         let shape = order.map(|dim| result[dim]);

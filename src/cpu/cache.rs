@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::map::{Direction, Limb};
+use butterfly_plan::op::{Direction, Limb};
 
 /// A product in the largest RNS takes two tables for each of 1024 limbs.
 static CACHE: Cache = Cache::new(2048 + 128, 512 << 20);

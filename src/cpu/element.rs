@@ -5,12 +5,12 @@
 
 use std::mem::MaybeUninit;
 
+use butterfly_plan::op::{BilinearMap, LinearMap, StageMap};
 use ndarray::{ArrayD, ArrayViewD};
 use num_complex::Complex;
 
 use super::rows::Value;
 use super::{bilinear, linear};
-use crate::map::{BilinearMap, LinearMap, StageMap};
 
 /// A float that the transforms accept: `f32` or `f64`. The trait is sealed.
 #[expect(private_bounds, reason = "it seals the trait and hides its methods")]

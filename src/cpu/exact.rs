@@ -2,11 +2,12 @@
 
 use std::iter::zip;
 
+use butterfly_plan::field;
+use butterfly_plan::op::{ExactMap, Rule};
 use ndarray::{ArrayD, ArrayViewD};
 
 use super::rows::{Pass, map_rows};
 use super::{Word, ntt, sums};
-use crate::map::{ExactMap, ExactStage, field};
 
 /// Applies `map` to its operands, which share a shape off its axis. The output is in standard
 /// layout.
@@ -109,12 +110,7 @@ impl Ring for Prime {
     }
 }
 
-fn run_stages<I: Word>(
-    ring: impl Ring,
-    x: &ArrayViewD<I>,
-    dim: usize,
-    stage: ExactStage,
-) -> ArrayD<I> {
+fn run_stages<I: Word>(ring: impl Ring, x: &ArrayViewD<I>, dim: usize, stage: Rule) -> ArrayD<I> {
     sums::along_axis(
         x,
         dim,

@@ -1,12 +1,12 @@
 //! The public filter, convolution and correlation.
 
+use butterfly_plan::op::{Filter, Operand};
 use ndarray::{Array, ArrayView, AsArray, Axis, Dimension, Slice};
 use num_complex::Complex;
 
 use super::{Real, with_rank};
 use crate::arguments::Mode;
 use crate::check::{convolution_map, filter_map};
-use crate::map::{Filter, Operand};
 
 /// Multiplies the spectrum of `x` along `dim` by `response`: `irfft(rfft(x, n)·response, n)`, cut
 /// to the length of `x`.

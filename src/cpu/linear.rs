@@ -1,10 +1,10 @@
 //! Runs a [`LinearMap`] as one pass for each of its axes. The first pass applies the scale.
 
+use butterfly_plan::op::{Direction, LinearMap, MapAxis, Transform};
 use ndarray::{ArrayD, ArrayViewD};
 
 use super::storage::Storage;
 use super::{Float, fourier, hadamard, zeta};
-use crate::map::{Direction, LinearMap, MapAxis, Transform};
 
 /// Applies `map` to its input parts, which share a shape. The outputs are in standard layout.
 pub(crate) fn linear<F: Float>(map: &LinearMap, inputs: &[ArrayViewD<F>]) -> Vec<ArrayD<F>> {

@@ -49,7 +49,7 @@ mod transpose;
 mod zeta;
 
 pub(crate) use bilinear::bilinear;
-use element::Float;
+pub(crate) use element::Float;
 pub use element::{Real, Word};
 pub(crate) use exact::exact;
 pub use fft::{

@@ -1,12 +1,12 @@
 //! The public short-time Fourier transform and its inverse.
 
+use butterfly_plan::op::{BilinearMap, Operand, parts};
 use ndarray::{Array2, Array3, ArrayD, ArrayViewD, AsArray, Ix1, Ix2, Ix3, NdFloat};
 use num_complex::Complex;
 
 use super::{Float, Real, bilinear, with_rank};
 use crate::arguments::StftConfig;
 use crate::check::{envelope_map, istft_map, min_envelope, stft_map};
-use crate::map::{BilinearMap, Operand, parts};
 
 /// The spectrum of each frame of `x`, from `[batch, samples]` to `[batch, n_fft/2 + 1, frames]`:
 /// X\[k, f\] = Σ w\[j\]·x\[f·`hop_length` + j\]·exp(-2πi·jk/`n_fft`).

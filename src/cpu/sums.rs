@@ -2,11 +2,11 @@
 
 use std::iter::zip;
 
+use butterfly_plan::op::{Rule, Zeta};
 use ndarray::{ArrayD, ArrayViewD};
 
 use super::rows::{Pass, Value, map_rows};
 use super::vectorized;
-use crate::map::{ExactStage, Zeta};
 
 /// The stages within this many values run together, while those are in the L1 cache.
 const TILE: usize = 2048;
@@ -15,7 +15,7 @@ const TILE: usize = 2048;
 pub(super) fn along_axis<T: Value>(
     x: &ArrayViewD<T>,
     dim: usize,
-    stage: ExactStage,
+    stage: Rule,
     load: impl Fn(T) -> T + Sync,
     add: impl Fn(T, T) -> T + Sync,
     sub: impl Fn(T, T) -> T + Sync,
@@ -26,8 +26,8 @@ pub(super) fn along_axis<T: Value>(
                 *value = load(given);
             }
             match stage {
-                ExactStage::Hadamard => stages(row, &|a, b| (add(a, b), sub(a, b))),
-                ExactStage::Zeta(Zeta { superset, inverse }) => match (superset, inverse) {
+                Rule::Hadamard => stages(row, &|a, b| (add(a, b), sub(a, b))),
+                Rule::Zeta(Zeta { superset, inverse }) => match (superset, inverse) {
                     (false, false) => stages(row, &|a, b| (a, add(b, a))),
                     (false, true) => stages(row, &|a, b| (a, sub(b, a))),
                     (true, false) => stages(row, &|a, b| (add(a, b), b)),

@@ -1,10 +1,10 @@
 //! Sums over subsets and supersets.
 
+use butterfly_plan::op::{ExactMap, Rule, Zeta};
 use ndarray::{Array, ArrayD, ArrayViewD, AsArray, Dimension};
 
 use super::{Float, exact, sums, with_rank};
 use crate::check::stages_axis;
-use crate::map::{ExactMap, ExactStage, Zeta};
 
 /// What the zeta transforms accept: `f32` and `f64`, and `i32`, `u32`, `i64` and `u64`, which
 /// wrap. The trait is sealed.
@@ -35,7 +35,7 @@ fn float_sums<F: Float>(x: ArrayViewD<F>, dim: usize, zeta: Zeta) -> ArrayD<F> {
 }
 
 fn wrapping_sums<I: super::Word>(x: ArrayViewD<I>, dim: usize, zeta: Zeta) -> ArrayD<I> {
-    let (stage, modulus) = (ExactStage::Zeta(zeta), None);
+    let (stage, modulus) = (Rule::Zeta(zeta), None);
     exact(
         &ExactMap::Stages {
             dim,
@@ -46,14 +46,14 @@ fn wrapping_sums<I: super::Word>(x: ArrayViewD<I>, dim: usize, zeta: Zeta) -> Ar
     )
 }
 
-/// [`Transform::Zeta`](crate::map::Transform::Zeta) along one axis.
+/// [`Transform::Zeta`](butterfly_plan::op::Transform::Zeta) along one axis.
 pub(super) fn along_axis<F: Float>(
     x: &ArrayViewD<F>,
     dim: usize,
     zeta: Zeta,
     scale: f64,
 ) -> ArrayD<F> {
-    let (stage, scale) = (ExactStage::Zeta(zeta), F::rounded(scale));
+    let (stage, scale) = (Rule::Zeta(zeta), F::rounded(scale));
     sums::along_axis(x, dim, stage, |x| x * scale, F::add, F::sub)
 }
 

@@ -46,7 +46,7 @@ fn complex_to_complex<const D: usize>(
     let parts = x.into_parts();
     operand::float(function, "x", &parts.0);
     let map = fourier_map(function, kind, &parts.0.dims(), axes, norm);
-    ComplexTensor::from_like_parts(ops::complex_to_complex(&map, parts))
+    ComplexTensor::from_like_parts(ops::complex(&map, parts))
 }
 
 #[track_caller]
@@ -59,7 +59,7 @@ fn real_to_complex<const D: usize>(
 ) -> ComplexTensor<D> {
     operand::float(function, "x", &x);
     let map = fourier_map(function, kind, &x.dims(), axes, norm);
-    ComplexTensor::from_like_parts(ops::real_to_complex(&map, x))
+    ComplexTensor::from_like_parts(ops::complex(&map, x))
 }
 
 #[track_caller]
@@ -73,7 +73,7 @@ fn complex_to_real<const D: usize>(
     let parts = x.into_parts();
     operand::float(function, "x", &parts.0);
     let map = fourier_map(function, kind, &parts.0.dims(), axes, norm);
-    ops::complex_to_real(&map, parts)
+    ops::real(&map, parts)
 }
 
 fn indices(dims: &[impl AsIndex]) -> Vec<isize> {

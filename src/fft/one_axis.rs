@@ -141,7 +141,7 @@ pub fn rfft_int<const D: usize>(
 ) -> ComplexTensor<D> {
     let axes = Axes::One(dim.as_index(), n);
     let map = fourier_map("rfft_int", Fourier::Rfft, &x.dims(), axes, norm);
-    ComplexTensor::from_like_parts(ops::int_to_complex(&map, x))
+    ComplexTensor::from_like_parts(ops::complex(&map, x))
 }
 
 /// The inverse of [`rfft`] along `dim`: [`ifft`] of the spectrum that `X[n - k] = conj(X[k])`

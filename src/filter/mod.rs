@@ -16,10 +16,10 @@
 //! The [limits of a transform](crate::fft#limits) apply to the shape that the arguments broadcast to.
 
 use burn::tensor::{AsIndex, DType, Tensor};
+use butterfly_plan::op::{BilinearMap, Convolution, Filter, Form, Operand};
 
 pub use crate::arguments::Mode;
 use crate::check::{convolution_map, filter_map};
-use crate::map::{BilinearMap, Convolution, Filter, Form, Operand};
 use crate::precision::widen;
 use crate::{ComplexTensor, Norm, fft, operand, ops};
 
@@ -69,7 +69,7 @@ pub fn filter<const D: usize>(
         false => x,
     };
     if is_smooth(len) {
-        return ops::filter(&map, x, response.into_parts());
+        return ops::real(&map, (x, response.into_parts()));
     }
 
     // A convolution is free to choose a fast length, and to wrap round afterwards.
@@ -83,7 +83,7 @@ pub fn filter<const D: usize>(
     };
     recast(&mut map, Form::Convolution(convolution), &kernel.dims());
     let dtype = x.dtype();
-    ops::convolve(&map, widen(x), kernel).cast(dtype)
+    ops::real(&map, (widen(x), kernel)).cast(dtype)
 }
 
 /// The convolution of `x` and `kernel` along `dim`: `y[t] = Σ x[t - j]·kernel[j]`, of which `mode`
@@ -177,7 +177,7 @@ fn slide<const D: usize>(
         false => kernel,
     };
     if map.is_direct() {
-        return ops::convolve(&map, x, kernel);
+        return ops::real(&map, (x, kernel));
     }
 
     // A filter at the period is about half as long as the convolution of a long kernel. Half
@@ -185,7 +185,7 @@ fn slide<const D: usize>(
     let is_wide = matches!(x.dtype(), DType::F32 | DType::F64);
     let suits_filter = |&len: &usize| is_wide && is_smooth(len) && kernel.dims()[dim] > len / 4;
     let Some(len) = period.filter(suits_filter) else {
-        return ops::convolve(&map, x, kernel);
+        return ops::real(&map, (x, kernel));
     };
     let response = match reversed {
         // The conjugate of the other.
@@ -194,7 +194,7 @@ fn slide<const D: usize>(
     };
     let form = Form::Filter(Filter { dim, len });
     recast(&mut map, form, &response.dims());
-    ops::filter(&map, x, response.into_parts())
+    ops::real(&map, (x, response.into_parts()))
 }
 
 /// Turns `map` into another form of the same signal and result.

@@ -1,10 +1,10 @@
 //! The Walsh-Hadamard transform of integers.
 
 use burn::tensor::{AsIndex, Int, Tensor};
+use butterfly_plan::field;
+use butterfly_plan::op::Rule::Hadamard;
 
 use crate::check;
-use crate::map::ExactStage::Hadamard;
-use crate::map::field;
 use crate::zeta::{Integers, Modular, transform};
 
 /// The unscaled Walsh-Hadamard transform of integers along `dim`, wrapping in the width of their

@@ -1,11 +1,11 @@
 //! Hadamard matrices whose order need not be a power of two.
 
 use burn::tensor::{AsIndex, Tensor};
+use butterfly_plan::op::{Base, Direction, HadamardShape, MAX_ORDER};
 use ndarray::{AsArray, Ix2};
 
 use super::paley;
 use crate::check::{self, MAX_LEN};
-use crate::map::{Base, Direction, HadamardShape, MAX_ORDER, checked_base};
 use crate::{Error, Norm, operand, ops};
 
 /// The matrix H = H_K ⊗ H_(2^m) of order n = K·2^m, or several of them down a diagonal.
@@ -108,7 +108,10 @@ impl Hadamard {
         base: impl AsArray<'a, T, Ix2>,
     ) -> Result<Self, Error> {
         check_range(n)?;
-        let base = checked_base(base.into()).map_err(|reason| Error::HadamardBase { reason })?;
+        let base = base.into();
+        let entries = base.iter().map(|&entry| entry.into());
+        let base = Base::new(base.dim().into(), entries)
+            .map_err(|reason| Error::HadamardBase { reason })?;
         let order = base.order;
         if !n.is_multiple_of(order) || !(n / order).is_power_of_two() {
             let reason = format!("must be the base's order {order} times a power of two");
@@ -286,7 +289,7 @@ impl Hadamard {
     ) -> Tensor<D> {
         operand::float(function, "x", &x);
         let map = check::matrix_map(function, self.blocks(), &x.dims(), dim, norm, direction);
-        ops::real_to_real(&map, x)
+        ops::real(&map, x)
     }
 }
 

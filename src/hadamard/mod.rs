@@ -8,10 +8,10 @@ mod matrix;
 mod paley;
 
 use burn::tensor::{AsIndex, Tensor};
+use butterfly_plan::op::Direction;
 
 pub use self::integer::{fwht_int, fwht_mod, ifwht_mod};
 pub use self::matrix::Hadamard;
-use crate::map::Direction;
 use crate::{Norm, check, operand, ops};
 
 /// The fast Walsh-Hadamard transform along `dim`: `y[k] = Σ (-1)^popcount(j & k)·x[j]`, scaled by
@@ -79,5 +79,5 @@ fn transform<const D: usize>(
 ) -> Tensor<D> {
     operand::float(function, "x", &x);
     let map = check::hadamard_map(function, &x.dims(), dim, norm, direction);
-    ops::real_to_real(&map, x)
+    ops::real(&map, x)
 }

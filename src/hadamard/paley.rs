@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::map::Base;
+use butterfly_plan::op::Base;
 
 /// The matrix of this order, if either construction reaches it.
 ///
@@ -115,7 +115,7 @@ mod tests {
     use ndarray::{Array2, aview1};
 
     use super::*;
-    use crate::map::MAX_ORDER;
+    use butterfly_plan::op::MAX_ORDER;
 
     #[test]
     fn every_order_in_reach_is_orthogonal() {

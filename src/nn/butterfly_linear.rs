@@ -10,8 +10,8 @@ use burn::module::{
 };
 use burn::tensor::quantization::QuantStore;
 use burn::tensor::{DType, Device, Distribution, Tensor};
+use butterfly_plan::op::StageMap;
 
-use crate::map::StageMap;
 use crate::nn::config::config;
 use crate::nn::record::{Reader, Setting, Writer, display, pass_on_to};
 use crate::precision::widen;
@@ -234,8 +234,8 @@ fn through_blocks(x: Tensor<3>, twiddles: Tensor<6>, first: usize) -> Tensor<3> 
     };
     match stacks {
         // Rows that all share their matrices have a faster kernel.
-        1 => ops::stages(&map, x, twiddles.reshape([steps, pairs, 2, 2])),
-        _ => ops::stages(&map, x, twiddles.reshape([stacks, steps, pairs, 2, 2])),
+        1 => ops::real(&map, (x, twiddles.reshape([steps, pairs, 2, 2]))),
+        _ => ops::real(&map, (x, twiddles.reshape([stacks, steps, pairs, 2, 2]))),
     }
 }
 

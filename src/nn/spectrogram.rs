@@ -4,10 +4,10 @@ use std::f64::consts::TAU;
 
 use burn::module::Module;
 use burn::tensor::{DType, Device, Tensor};
+use butterfly_plan::op::BilinearMap;
 
 use super::table::Table;
 use crate::check::{checked_pad, stft_map};
-use crate::map::BilinearMap;
 use crate::precision::widen;
 use crate::stft::StftConfig;
 use crate::{ComplexTensor, operand, ops};
@@ -64,7 +64,7 @@ impl Spectrogram {
         // A window rounded to half precision would leak loud bins into quiet ones.
         let x = widen(x);
         let window = self.window.values(x.dtype());
-        ComplexTensor::from_like_parts(ops::frames(map, x, window)).norm_sqr()
+        ComplexTensor::from_like_parts(ops::complex(map, (x, window))).norm_sqr()
     }
 }
 

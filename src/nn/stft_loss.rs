@@ -2,9 +2,9 @@
 
 use burn::module::{Content, DisplaySettings, Module, ModuleDisplay};
 use burn::tensor::{Device, Tensor};
+use butterfly_plan::op::BilinearMap;
 
 use super::spectrogram::{Spectrogram, finite_power};
-use crate::map::BilinearMap;
 use crate::nn::config::config;
 use crate::nn::record::{SettingNames, display, pass_on_to, record_of_settings};
 use crate::operand;

@@ -2,9 +2,9 @@
 //! the views of `cpu`.
 
 use burn::tensor::{Int, Shape, Tensor};
+use butterfly_plan::op::{ElementOp, ExactMap, ExactOp, NttParameters};
 
 use crate::check::{self, WordType};
-use crate::map::{ElementOp, ExactMap, ExactOp, NttParameters};
 use crate::{operand, ops};
 
 /// An argument that holds integers: a tensor or a view.
@@ -92,11 +92,11 @@ impl<const D: usize> Words for Tensor<D, Int> {
     }
 
     fn unary(self, map: &ExactMap) -> Self {
-        ops::exact_unary(map, self)
+        ops::exact(map, self)
     }
 
     fn binary(self, other: Self, map: &ExactMap, shape: &[usize]) -> Self {
-        ops::exact_binary(map, expanded(self, shape), expanded(other, shape))
+        ops::exact(map, (expanded(self, shape), expanded(other, shape)))
     }
 }
 

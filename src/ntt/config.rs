@@ -1,8 +1,11 @@
 //! Choosing a number-theoretic transform, and checking that it exists.
 
+use butterfly_plan::field;
+use butterfly_plan::op::limits::MAX_NTT_LEN;
+use butterfly_plan::op::{Limb, NttParameters};
+
 use super::Ntt;
 use crate::Error;
-use crate::map::{Limb, MAX_NTT_LEN, NttParameters, field};
 
 /// The ring in which [`Ntt`] multiplies polynomials.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

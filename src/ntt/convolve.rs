@@ -95,5 +95,8 @@ fn run<const D: usize>(
         let len = x.dims()[dim];
         x = Tensor::cat(vec![x.clone().slice_dim(dim, len - wrap..len), x], dim);
     }
-    ops::exact_binary(&map, expanded(x, &shapes[0]), expanded(kernel, &shapes[1]))
+    ops::exact(
+        &map,
+        (expanded(x, &shapes[0]), expanded(kernel, &shapes[1])),
+    )
 }

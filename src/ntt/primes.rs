@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use butterfly_plan::field;
+use butterfly_plan::op::limits::MAX_LIMBS;
+use butterfly_plan::op::limits::MAX_NTT_LEN;
+
 use crate::Error;
-use crate::map::{MAX_LIMBS, MAX_NTT_LEN, field};
 
 /// Distinct primes that are 1 modulo 2n, one for each entry of `bits` and of exactly that many
 /// bits. Each serves every kind of transform of length `n`.

@@ -1,11 +1,12 @@
 //! Residue number systems: one prime for each index along an axis.
 
 use burn::tensor::{AsIndex, Int, Tensor};
+use butterfly_plan::op::limits::MAX_LIMBS;
+use butterfly_plan::op::{ElementOp, ExactOp, NttParameters};
 
 use super::Ntt;
 use super::call::Call;
 use crate::Error;
-use crate::map::{ElementOp, ExactOp, MAX_LIMBS, NttParameters};
 
 /// Transforms modulo several primes in one call, as homomorphic encryption uses them. Index i along
 /// the axis `limb_dim` of a tensor is a residue modulo prime i, and goes through transform i.

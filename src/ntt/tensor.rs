@@ -1,9 +1,9 @@
 //! The methods of [`Ntt`] on Burn tensors.
 
 use burn::tensor::{AsIndex, Int, Tensor};
+use butterfly_plan::op::{ElementOp, ExactOp};
 
 use super::Ntt;
-use crate::map::{ElementOp, ExactOp};
 use crate::{check, operand, ops};
 
 /// Tensors are I32, U32, I64 or U64, wide enough for p - 1, and a result has the dtype of its input.
@@ -191,7 +191,7 @@ impl Ntt {
         let (ntt, onto) = (self.parameters(), onto.parameters());
         let [inverse, forward] =
             check::extension_maps(FUNCTION, &x.dims(), word, dim.as_index(), ntt, onto);
-        ops::exact_unary(&forward, ops::exact_unary(&inverse, x))
+        ops::exact(&forward, ops::exact::<D>(&inverse, x))
     }
 
     /// `(a + b) mod p` for each element, with no overflow.

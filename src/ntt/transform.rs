@@ -1,7 +1,9 @@
 //! A checked transform, and the ones that standards define.
 
+use butterfly_plan::field;
+use butterfly_plan::op::{Limb, NttParameters};
+
 use super::call::Call;
-use crate::map::{Limb, NttParameters, field};
 
 /// A checked number-theoretic transform, made by [`NttConfig::init`](super::NttConfig::init).
 ///

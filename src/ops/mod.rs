@@ -3,125 +3,135 @@
 mod execute;
 
 use burn::backend::{Dispatch, DispatchTensor, TensorMetadata};
-use burn::tensor::kind::Basic;
-use burn::tensor::{Int, Tensor};
+use burn::tensor::{DType, Int, Tensor};
+use butterfly_plan::op::{BilinearMap, Form, Operand, TensorType, parts};
+use butterfly_plan::{Element, Op};
 
-use self::execute::ButterflyOps;
-pub use self::execute::Execute;
+pub use self::execute::{Execute, Operands};
 use crate::features;
-use crate::map::{BilinearMap, ExactMap, Form, LinearMap, Operand, StageMap};
 
 /// The real and the imaginary part of a complex tensor.
 type Pair<const D: usize> = (Tensor<D>, Tensor<D>);
 
-pub fn real_to_real<const D: usize>(map: &LinearMap, x: Tensor<D>) -> Tensor<D> {
-    Tensor::from_dispatch(Dispatch::real_to_real(map, lower(x)))
-}
-
-pub fn real_to_complex<const D: usize>(map: &LinearMap, x: Tensor<D>) -> Pair<D> {
-    let (re, im) = Dispatch::real_to_complex(map, lower(x));
-    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
-}
-
-pub fn complex_to_real<const D: usize>(map: &LinearMap, (re, im): Pair<D>) -> Tensor<D> {
-    let output = Dispatch::complex_to_real(map, lower(re), lower(im));
+/// Runs an operation whose output is real.
+pub fn real<const D: usize>(op: impl Into<Op>, inputs: impl Inputs) -> Tensor<D> {
+    let [output] = parts(run(&op.into(), inputs).floats);
     Tensor::from_dispatch(output)
 }
 
-pub fn complex_to_complex<const D: usize>(map: &LinearMap, (re, im): Pair<D>) -> Pair<D> {
-    let (re, im) = Dispatch::complex_to_complex(map, lower(re), lower(im));
-    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
+/// Runs an operation whose output is complex.
+pub fn complex<const D: usize>(op: impl Into<Op>, inputs: impl Inputs) -> Pair<D> {
+    parts(run(&op.into(), inputs).floats)
+        .map(Tensor::from_dispatch)
+        .into()
 }
 
-pub fn int_to_complex<const D: usize>(map: &LinearMap, x: Tensor<D, Int>) -> Pair<D> {
-    let (re, im) = Dispatch::int_to_complex(map, lower(x));
-    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
+/// Runs an operation whose output is integers.
+pub fn exact<const D: usize>(op: impl Into<Op>, inputs: impl Inputs) -> Tensor<D, Int> {
+    let [output] = parts(run(&op.into(), inputs).ints);
+    Tensor::from_dispatch(output)
 }
 
-pub fn convolve<const D: usize>(map: &BilinearMap, x: Tensor<D>, kernel: Tensor<D>) -> Tensor<D> {
-    gated_convolve(map, x, kernel, [None, None])
-}
-
-/// `gates` are those that the map names.
-pub fn gated_convolve<const D: usize>(
-    map: &BilinearMap,
-    x: Tensor<D>,
-    kernel: Tensor<D>,
-    gates: [Option<Tensor<D>>; 2],
-) -> Tensor<D> {
-    let (x, kernel) = (lower(x), lower(kernel));
-    Tensor::from_dispatch(match gates.map(|gate| gate.map(lower)) {
-        [None, None] => Dispatch::two_to_real(map, x, kernel),
-        [Some(gate), None] | [None, Some(gate)] => Dispatch::three_to_real(map, x, kernel, gate),
-        [Some(first), Some(last)] => Dispatch::four_to_real(map, x, kernel, first, last),
-    })
-}
-
+/// [`Form::Mix`] of the two.
 pub fn mix<const D: usize>(signal: Pair<D>, weights: Pair<D>) -> Pair<D> {
     let mut shapes = [&signal.0, &weights.0, &signal.0].map(|part| part.dims().to_vec());
     shapes[2][1] = shapes[1][1];
-    let map = BilinearMap {
-        form: Form::Mix,
-        shapes,
-        output: Operand::Result,
+    let (form, output) = (Form::Mix, Operand::Result);
+    complex(
+        &BilinearMap {
+            form,
+            shapes,
+            output,
+        },
+        (signal, weights),
+    )
+}
+
+fn run(op: &Op, inputs: impl Inputs) -> Operands<Dispatch> {
+    let mut operands = Operands::floats(Vec::new());
+    inputs.push_to(&mut operands);
+    operands
+        .iter()
+        .for_each(|input| features::require(&input.device()));
+    let promised = cfg!(debug_assertions).then(|| output_shapes(op, &operands));
+    let outputs = Dispatch::run(op, operands);
+    // Burn's fusion trusts declared shapes, so test builds hold every adapter to the operation's.
+    debug_assert_eq!(
+        promised,
+        Some(
+            outputs
+                .iter()
+                .map(|output| output.shape().to_vec())
+                .collect()
+        )
+    );
+    outputs
+}
+
+/// Panics if a public function has made an operation that is not valid.
+fn output_shapes(op: &Op, inputs: &Operands<Dispatch>) -> Vec<Vec<usize>> {
+    let shapes = Vec::from_iter(inputs.iter().map(DispatchTensor::shape));
+    let types = Vec::from_iter(inputs.iter().zip(&shapes).map(|(input, shape)| TensorType {
+        element: element(input.dtype()).expect("the call refuses other dtypes"),
+        shape,
+    }));
+    op.validate(&types)
+        .expect("the call makes a valid operation");
+    op.outputs(&types).1
+}
+
+/// The inputs of an operation, in its order: a tensor, an optional input, or a pair of inputs.
+pub trait Inputs {
+    fn push_to(self, operands: &mut Operands<Dispatch>);
+}
+
+impl<const D: usize> Inputs for Tensor<D> {
+    fn push_to(self, operands: &mut Operands<Dispatch>) {
+        operands.floats.push(self.into_dispatch());
+    }
+}
+
+impl<const D: usize> Inputs for Tensor<D, Int> {
+    fn push_to(self, operands: &mut Operands<Dispatch>) {
+        operands.ints.push(self.into_dispatch());
+    }
+}
+
+impl<T: Inputs> Inputs for Option<T> {
+    fn push_to(self, operands: &mut Operands<Dispatch>) {
+        if let Some(input) = self {
+            input.push_to(operands);
+        }
+    }
+}
+
+impl<A: Inputs, B: Inputs> Inputs for (A, B) {
+    fn push_to(self, operands: &mut Operands<Dispatch>) {
+        self.0.push_to(operands);
+        self.1.push_to(operands);
+    }
+}
+
+macro_rules! dtypes {
+    ($($name:ident),*) => {
+        /// The planner's name for `dtype`, if it is a plain number.
+        pub fn element(dtype: DType) -> Option<Element> {
+            match dtype {
+                $(DType::$name => Some(Element::$name),)*
+                _ => None,
+            }
+        }
+
+        /// Burn's name for `element`.
+        #[cfg(any(feature = "_gpu", feature = "remote"))]
+        pub fn dtype(element: Element) -> DType {
+            match element {
+                $(Element::$name => DType::$name,)*
+            }
+        }
     };
-    complex_product(&map, signal, weights)
 }
 
-pub fn complex_product<const D: usize>(
-    map: &BilinearMap,
-    signal: Pair<D>,
-    weights: Pair<D>,
-) -> Pair<D> {
-    let [a, b, c, d] = [signal.0, signal.1, weights.0, weights.1].map(lower);
-    let (re, im) = Dispatch::four_to_complex(map, a, b, c, d);
-    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
-}
-
-pub fn filter<const D: usize>(map: &BilinearMap, x: Tensor<D>, (re, im): Pair<D>) -> Tensor<D> {
-    let (re, im) = (lower(re), lower(im));
-    Tensor::from_dispatch(Dispatch::three_to_real(map, lower(x), re, im))
-}
-
-pub fn frames(map: &BilinearMap, x: Tensor<2>, window: Tensor<1>) -> Pair<3> {
-    let (re, im) = Dispatch::two_to_complex(map, lower(x), lower(window));
-    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
-}
-
-pub fn frames_int(map: &BilinearMap, x: Tensor<2, Int>, window: Tensor<1>) -> Pair<3> {
-    let (re, im) = Dispatch::samples_to_complex(map, lower(x), lower(window));
-    (Tensor::from_dispatch(re), Tensor::from_dispatch(im))
-}
-
-pub fn overlap_add(map: &BilinearMap, window: Tensor<1>, (re, im): Pair<3>) -> Tensor<2> {
-    let (re, im) = (lower(re), lower(im));
-    Tensor::from_dispatch(Dispatch::three_to_real(map, lower(window), re, im))
-}
-
-pub fn exact_unary<const D: usize>(map: &ExactMap, x: Tensor<D, Int>) -> Tensor<D, Int> {
-    Tensor::from_dispatch(Dispatch::exact_unary(map, lower(x)))
-}
-
-pub fn exact_binary<const D: usize>(
-    map: &ExactMap,
-    a: Tensor<D, Int>,
-    b: Tensor<D, Int>,
-) -> Tensor<D, Int> {
-    let output = Dispatch::exact_binary(map, lower(a), lower(b));
-    Tensor::from_dispatch(output)
-}
-
-pub fn stages<const D: usize, const W: usize>(
-    map: &StageMap,
-    x: Tensor<D>,
-    weights: Tensor<W>,
-) -> Tensor<D> {
-    let output = Dispatch::through_stages(map, lower(x), lower(weights));
-    Tensor::from_dispatch(output)
-}
-
-fn lower<const D: usize, K: Basic>(tensor: Tensor<D, K>) -> DispatchTensor {
-    let tensor = tensor.into_dispatch();
-    features::require(&tensor.device());
-    tensor
-}
+dtypes!(
+    F16, BF16, F32, Flex32, F64, I8, I16, I32, I64, U8, U16, U32, U64
+);

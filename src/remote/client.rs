@@ -12,23 +12,23 @@ use burn::backend::{DeviceId, DeviceOps};
 use burn::tensor::{DType, read_sync};
 use burn_ir::{CustomOpIr, OperationIr, OperationOutput, ScalarIr, TensorIr};
 use burn_router::{BackendRouter, RouterChannel, RouterClient, get_client};
+use butterfly_plan::Op;
 
 use super::{validate, wire};
-use crate::backends::custom::Call;
 
 /// The devices whose servers accept this version, each with its type of channel.
 static GREETED: Mutex<Vec<(TypeId, DeviceId)>> = Mutex::new(Vec::new());
 
-/// The scalars that carry `call`. Panics with the cause if the server would refuse it.
+/// The scalars that carry `op`. Panics with the cause if the server would refuse it.
 pub fn request<C: RouterChannel>(
-    call: &Call,
+    op: &Op,
     inputs: &[TensorIr],
     device: &C::Device,
 ) -> Vec<ScalarIr> {
-    if let Err(cause) = greet::<C>(device).and_then(|()| validate::call(call, inputs)) {
+    if let Err(cause) = greet::<C>(device).and_then(|()| validate::inputs(op, inputs)) {
         panic!("burn-butterfly: the remote server cannot run this call: {cause}");
     }
-    wire::encode(call)
+    wire::encode(op)
 }
 
 fn greet<C: RouterChannel>(device: &C::Device) -> Result<(), String> {

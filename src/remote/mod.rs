@@ -28,7 +28,7 @@ pub trait ServerBackend: BackendIr + Serve {}
 impl<B: Serve> ServerBackend for B {}
 
 /// Stands between [`ServerBackend`] and [`Execute`]. A bound brings its supertraits' methods with it,
-/// and those of `Execute` run maps unchecked.
+/// and that of `Execute` runs an operation unchecked.
 trait Serve: BackendIr {
     fn serve(handles: &mut HandleContainer<Self::Handle>, operation: &CustomOpIr);
 }

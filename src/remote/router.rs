@@ -1,26 +1,33 @@
 //! Burn's router, which is the client of a remote server: sends each call as a custom operation.
 
-use burn::backend::tensor::FloatTensor;
 use burn_ir::{OperationIr, ScalarIr, TensorIr};
 use burn_router::{BackendRouter, RouterChannel, RouterClient, RouterTensor};
+use butterfly_plan::Op;
 
 use super::client;
-use crate::backends::custom::{Call, Defer, Destination};
+use crate::backends::custom::{Destination, describe};
+use crate::ops::{Execute, Operands};
 
-impl<C: RouterChannel> Defer for BackendRouter<C> {
-    fn defer(call: Call, inputs: Vec<FloatTensor<Self>>) -> Vec<FloatTensor<Self>> {
-        let client = inputs[0].client.clone();
+impl<C: RouterChannel> Execute for BackendRouter<C> {
+    fn run(op: &Op, inputs: Operands<Self>) -> Operands<Self> {
+        let client = inputs
+            .iter()
+            .next()
+            .expect("an operation has an input")
+            .client
+            .clone();
         let inputs = Vec::from_iter(inputs.into_iter().map(RouterTensor::into_ir));
-        let description =
-            call.describe::<Self>(&client.device(), &inputs, || client.create_empty_handle());
-        client.register(OperationIr::Custom(description))
+        let description = describe::<Self>(op, &client.device(), &inputs, || {
+            client.create_empty_handle()
+        });
+        Operands::of(op, client.register(OperationIr::Custom(description)))
     }
 }
 
 /// Fusion sends the descriptions that it has queued straight to the server, as one graph. So the
 /// whole call is in its description.
 impl<C: RouterChannel> Destination for BackendRouter<C> {
-    fn scalars(call: &Call, inputs: &[TensorIr], device: &C::Device) -> Vec<ScalarIr> {
-        client::request::<C>(call, inputs, device)
+    fn scalars(op: &Op, inputs: &[TensorIr], device: &C::Device) -> Vec<ScalarIr> {
+        client::request::<C>(op, inputs, device)
     }
 }

@@ -9,7 +9,7 @@ use burn::tensor::TensorData;
 use burn_ir::{BackendIr, CustomOpIr, HandleContainer, TensorError, TensorHandle, TensorIr};
 
 use super::{validate, wire};
-use crate::ops::Execute;
+use crate::{backends::custom, ops::Execute};
 
 type Handles<B> = HandleContainer<<B as BackendIr>::Handle>;
 
@@ -47,13 +47,13 @@ fn try_run<B: BackendIr + Execute>(
     handles: &mut Handles<B>,
     operation: &CustomOpIr,
 ) -> Result<(), String> {
-    let call = wire::decode(&operation.scalars)?;
-    validate::call(&call, &operation.inputs)?;
-    validate::outputs(&call, operation)?;
+    let op = wire::decode(&operation.scalars)?;
+    validate::inputs(&op, &operation.inputs)?;
+    validate::outputs(&op, operation)?;
     for (index, input) in operation.inputs.iter().enumerate() {
         is_held::<B>(handles, input).map_err(|cause| format!("input {index} {cause}"))?;
     }
-    call.run::<B>(operation, handles);
+    custom::run::<B>(&op, operation, handles);
     Ok(())
 }
 

@@ -4,11 +4,10 @@
 use std::io::Cursor;
 
 use burn_ir::ScalarIr;
+use butterfly_plan::Op;
 use serde::Deserialize;
 
-use crate::backends::custom::Call;
-
-/// Raise this when a type in `map`, its meaning or [`Call`] changes.
+/// Raise this when the serialised form of an [`Op`] changes, or its meaning.
 pub const VERSION: u64 = 1;
 
 /// The id of the operation that asks why the server refuses a version, which is its one scalar, or
@@ -21,8 +20,8 @@ pub const VERDICT_LEN: usize = 512;
 /// Deeper than any call, and shallow enough for a session's stack.
 const MAX_DEPTH: usize = 16;
 
-pub fn encode(call: &Call) -> Vec<ScalarIr> {
-    let mut bytes = rmp_serde::to_vec(call).expect("a call is plain data");
+pub fn encode(op: &Op) -> Vec<ScalarIr> {
+    let mut bytes = rmp_serde::to_vec(op).expect("an operation is plain data");
     let header = [VERSION, bytes.len() as u64];
     bytes.resize(bytes.len().next_multiple_of(8), 0);
     let words = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes);
@@ -33,7 +32,7 @@ pub fn encode(call: &Call) -> Vec<ScalarIr> {
         .collect()
 }
 
-pub fn decode(scalars: &[ScalarIr]) -> Result<Call, String> {
+pub fn decode(scalars: &[ScalarIr]) -> Result<Op, String> {
     check_version(scalars)?;
     let word = |scalar: &ScalarIr| match *scalar {
         ScalarIr::UInt(word) => Ok(word),
@@ -49,10 +48,10 @@ pub fn decode(scalars: &[ScalarIr]) -> Result<Call, String> {
     let bytes = Vec::from_iter(bytes.take(len as usize));
     let mut reader = rmp_serde::Deserializer::new(Cursor::new(bytes));
     reader.set_max_depth(MAX_DEPTH);
-    let call = Call::deserialize(&mut reader)
-        .map_err(|error| format!("the map cannot be read: {error}"))?;
+    let op =
+        Op::deserialize(&mut reader).map_err(|error| format!("the map cannot be read: {error}"))?;
     match len - reader.position() {
-        0 => Ok(call),
+        0 => Ok(op),
         extra => Err(format!("{extra} bytes follow the map")),
     }
 }

@@ -7,11 +7,11 @@
 //! tensor of shape `[batch, frames, n_fft]`.
 
 use burn::tensor::{FloatDType, Int, Tensor, s};
+use butterfly_plan::op::{BilinearMap, Operand, parts};
 
 pub use crate::arguments::{Padding, StftConfig};
-use crate::check::{envelope_map, istft_map, min_envelope, stft_map};
+use crate::check::{MAX_LEN, envelope_map, istft_map, min_envelope, stft_map};
 use crate::filter::{self, Mode};
-use crate::map::{BilinearMap, Operand, parts};
 use crate::precision::widen;
 use crate::{ComplexTensor, operand, ops};
 
@@ -52,7 +52,10 @@ pub fn stft(x: Tensor<2>, window: Tensor<1>, config: &StftConfig) -> ComplexTens
     operand::float(FUNCTION, "x", &x);
     operand::alike(FUNCTION, ("x", &x), ("window", &window));
     let map = stft_map(FUNCTION, x.dims(), window.dims()[0], config);
-    swap_bins_and_frames(ComplexTensor::from_like_parts(ops::frames(&map, x, window)))
+    swap_bins_and_frames(ComplexTensor::from_like_parts(ops::complex(
+        &map,
+        (x, window),
+    )))
 }
 
 /// [`stft`] of integer samples of any dtype, taken at their value. The result has the window's dtype.
@@ -86,7 +89,7 @@ pub fn stft_int(x: Tensor<2, Int>, window: Tensor<1>, config: &StftConfig) -> Co
     operand::float(FUNCTION, "window", &window);
     operand::same_device(FUNCTION, ("x", x.device()), ("window", window.device()));
     let map = stft_map(FUNCTION, x.dims(), window.dims()[0], config);
-    let spectra = ops::frames_int(&map, x, window);
+    let spectra = ops::complex(&map, (x, window));
     swap_bins_and_frames(ComplexTensor::from_like_parts(spectra))
 }
 
@@ -142,14 +145,24 @@ pub fn istft(
     let spectra = swap_bins_and_frames(x).map_parts(widen);
     if spectra.dims()[0] == 0 {
         // The window's gradient would be a sum over no rows, which Burn leaves unwritten on a GPU.
-        return ops::overlap_add(&map, window, spectra.into_parts()).cast(dtype);
+        return ops::real(&map, (window, spectra.into_parts())).cast(dtype);
     }
     // The squares of the window itself could leave the range of the type. The second division
     // takes the scale out of the spectra.
     let scale = mean_magnitude(&window);
     let window = window / scale.clone();
-    let sums = ops::overlap_add(&map, window.clone() / scale, spectra.into_parts());
-    (sums * inverse_envelope(&map, window)).cast(dtype)
+    let sums = ops::real(&map, (window.clone() / scale, spectra.into_parts()));
+    scale_columns(sums, inverse_envelope(&map, window)).cast(dtype)
+}
+
+/// Every row of `x` times the one row of `factors`.
+fn scale_columns(x: Tensor<2>, factors: Tensor<2>) -> Tensor<2> {
+    // The factors' gradient is a sum over the rows, which Burn may add one by one. As a convolution
+    // with one tap down the columns, it is added in a tree, and loses less to rounding.
+    match factors.is_tracked() && x.dims()[0] <= MAX_LEN {
+        true => filter::convolve(x, factors, 0, Mode::Causal),
+        false => x * factors,
+    }
 }
 
 /// One positive value that can be divided by. It cancels in the result, so it has no gradient.
@@ -170,7 +183,10 @@ fn inverse_envelope(istft: &BilinearMap, window: Tensor<1>) -> Tensor<2> {
     let shape: [usize; 3] = parts(map.shape(Operand::Result).to_vec());
     let im = Tensor::<3>::zeros([1, 1, shape[2]], (&window.device(), window.dtype()));
     let re = im.clone().slice_fill(s![.., .., 0..1], 1.0);
-    let envelope = ops::overlap_add(&map, window.square(), (re.expand(shape), im.expand(shape)));
+    let envelope = ops::real(
+        &map,
+        (window.square(), (re.expand(shape), im.expand(shape))),
+    );
     // The clamp keeps an infinity, and so a NaN, out of the gradient.
     let is_unseen = envelope.clone().lower_elem(least);
     let inverse = envelope.clamp_min(least).recip();

@@ -2,9 +2,10 @@
 
 use burn::tensor::kind::Basic;
 use burn::tensor::{Float, Int, Shape, Tensor};
+use butterfly_plan::field;
+use butterfly_plan::op::{ExactMap, HadamardShape, LinearMap, Rule, Transform};
 
 use super::wrapping;
-use crate::map::{ExactMap, ExactStage, HadamardShape, LinearMap, Transform, field};
 use crate::precision::widen;
 use crate::{operand, ops};
 
@@ -23,8 +24,7 @@ pub(crate) trait Algebra<K: Basic>: Copy {
         steps(operands)
     }
 
-    fn stages<const D: usize>(self, x: Tensor<D, K>, dim: usize, stage: ExactStage)
-    -> Tensor<D, K>;
+    fn stages<const D: usize>(self, x: Tensor<D, K>, dim: usize, stage: Rule) -> Tensor<D, K>;
 
     /// Elementwise, with broadcasting.
     fn product<const D: usize>(self, a: Tensor<D, K>, b: Tensor<D, K>) -> Tensor<D, K>;
@@ -43,15 +43,15 @@ impl Floats {
     fn scaled_stages<const D: usize>(
         x: Tensor<D>,
         dim: usize,
-        stage: ExactStage,
+        stage: Rule,
         scale: f64,
     ) -> Tensor<D> {
         let len = x.dims()[dim];
         let transform = match stage {
-            ExactStage::Hadamard => Transform::Hadamard(HadamardShape::sylvester(len)),
-            ExactStage::Zeta(zeta) => Transform::Zeta(zeta),
+            Rule::Hadamard => Transform::Hadamard(HadamardShape::sylvester(len)),
+            Rule::Zeta(zeta) => Transform::Zeta(zeta),
         };
-        ops::real_to_real(&LinearMap::along(dim, len, transform, scale), x)
+        ops::real(&LinearMap::along(dim, len, transform, scale), x)
     }
 }
 
@@ -69,7 +69,7 @@ impl Algebra<Float> for Floats {
         steps(operands.map(widen)).cast(dtype)
     }
 
-    fn stages<const D: usize>(self, x: Tensor<D>, dim: usize, stage: ExactStage) -> Tensor<D> {
+    fn stages<const D: usize>(self, x: Tensor<D>, dim: usize, stage: Rule) -> Tensor<D> {
         Self::scaled_stages(x, dim, stage, 1.0)
     }
 
@@ -90,8 +90,8 @@ impl Algebra<Float> for Floats {
 
     fn xor<const D: usize>(self, a: Tensor<D>, b: Tensor<D>, dim: usize) -> Tensor<D> {
         let scale = (a.dims()[dim] as f64).recip();
-        let [a, b] = [a, b].map(|x| self.stages(x, dim, ExactStage::Hadamard));
-        Self::scaled_stages(a * b, dim, ExactStage::Hadamard, scale)
+        let [a, b] = [a, b].map(|x| self.stages(x, dim, Rule::Hadamard));
+        Self::scaled_stages(a * b, dim, Rule::Hadamard, scale)
     }
 }
 
@@ -116,7 +116,7 @@ impl Integers {
             scale,
             ranks: None,
         };
-        ops::exact_binary(&map, a, b)
+        ops::exact(&map, (a, b))
     }
 
     pub fn times<const D: usize>(self, x: Tensor<D, Int>, scale: u64) -> Tensor<D, Int> {
@@ -132,7 +132,7 @@ impl Integers {
         dim: usize,
         scale: u64,
     ) -> Tensor<D, Int> {
-        let transform = |x| self.stages(x, dim, ExactStage::Hadamard);
+        let transform = |x| self.stages(x, dim, Rule::Hadamard);
         transform(self.scaled_product(transform(a), transform(b), scale))
     }
 }
@@ -145,14 +145,9 @@ impl Algebra<Int> for Integers {
         }
     }
 
-    fn stages<const D: usize>(
-        self,
-        x: Tensor<D, Int>,
-        dim: usize,
-        stage: ExactStage,
-    ) -> Tensor<D, Int> {
+    fn stages<const D: usize>(self, x: Tensor<D, Int>, dim: usize, stage: Rule) -> Tensor<D, Int> {
         let modulus = self.0;
-        ops::exact_unary(
+        ops::exact(
             &ExactMap::Stages {
                 dim,
                 stage,
@@ -172,7 +167,7 @@ impl Algebra<Int> for Integers {
             scale: 1,
             ranks: Some(0),
         };
-        ops::exact_binary(&map, a, b)
+        ops::exact(&map, (a, b))
     }
 
     fn xor<const D: usize>(

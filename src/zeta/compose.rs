@@ -2,10 +2,10 @@
 
 use burn::tensor::kind::Basic;
 use burn::tensor::{DType, Int, Shape, Tensor};
+use butterfly_plan::op::{Rule, Zeta};
 
 use super::algebra::{Algebra, SETS, with_spare_axis};
 use super::subset_zeta;
-use crate::map::{ExactStage, Zeta};
 use crate::{check, operand};
 
 /// How the sets of two terms make the set of their product.
@@ -23,7 +23,7 @@ pub(crate) fn transform<const D: usize, K: Basic>(
     algebra: impl Algebra<K>,
     x: Tensor<D, K>,
     dim: isize,
-    stage: ExactStage,
+    stage: Rule,
 ) -> Tensor<D, K> {
     algebra.check(function, "x", &x);
     let dim = check::stages_axis(function, "`x`", &x.dims(), dim);
@@ -47,12 +47,8 @@ pub(super) fn convolve<const D: usize, K: Basic>(
         return algebra.product(a, b);
     }
     let through = |zeta: Zeta, operands: [Tensor<D, K>; 2]| {
-        let [a, b] = operands.map(|x| algebra.stages(x, dim, ExactStage::Zeta(zeta)));
-        algebra.stages(
-            algebra.product(a, b),
-            dim,
-            ExactStage::Zeta(zeta.inverted()),
-        )
+        let [a, b] = operands.map(|x| algebra.stages(x, dim, Rule::Zeta(zeta)));
+        algebra.stages(algebra.product(a, b), dim, Rule::Zeta(zeta.inverted()))
     };
     algebra.composed([a, b], |[a, b]| match join {
         Join::Or => through(Zeta::SUBSET, [a, b]),
@@ -82,9 +78,9 @@ fn by_ranks<K: Basic>(algebra: impl Algebra<K>, operands: [Tensor<4, K>; 2]) -> 
 
     let [a, b] = operands.map(|x| {
         let sorted = x.expand(ranked()).mask_fill(elsewhere.clone(), 0);
-        algebra.stages(sorted, SETS, ExactStage::Zeta(Zeta::SUBSET))
+        algebra.stages(sorted, SETS, Rule::Zeta(Zeta::SUBSET))
     });
-    let mobius = ExactStage::Zeta(Zeta::SUBSET.inverted());
+    let mobius = Rule::Zeta(Zeta::SUBSET.inverted());
     let unions = algebra.stages(algebra.ranked_product(a, b), SETS, mobius);
     unions.gather(0, sizes.expand(Shape::from(shape)))
 }

@@ -16,13 +16,13 @@ mod wrapping;
 
 use burn::tensor::kind::Basic;
 use burn::tensor::{AsIndex, Float, Int, Tensor};
+use butterfly_plan::op::{Rule, Zeta};
 
 pub(crate) use self::algebra::Integers;
 use self::algebra::{Algebra, Floats};
 pub(crate) use self::compose::transform;
 use self::compose::{Join, convolve};
 pub use self::modular::Modular;
-use crate::map::{ExactStage, Zeta};
 
 /// A kind of tensor that this module accepts: [`Float`] or [`Int`]. The trait is sealed.
 #[expect(private_bounds, reason = "it seals the trait and hides its arithmetic")]
@@ -70,7 +70,7 @@ impl Arithmetic for Int {
 /// ```
 #[track_caller]
 pub fn subset_zeta<const D: usize, K: Kind>(x: Tensor<D, K>, dim: impl AsIndex) -> Tensor<D, K> {
-    let stage = ExactStage::Zeta(Zeta::SUBSET);
+    let stage = Rule::Zeta(Zeta::SUBSET);
     transform("subset_zeta", K::algebra(), x, dim.as_index(), stage)
 }
 
@@ -96,7 +96,7 @@ pub fn subset_zeta<const D: usize, K: Kind>(x: Tensor<D, K>, dim: impl AsIndex) 
 /// ```
 #[track_caller]
 pub fn subset_mobius<const D: usize, K: Kind>(x: Tensor<D, K>, dim: impl AsIndex) -> Tensor<D, K> {
-    let stage = ExactStage::Zeta(Zeta::SUBSET.inverted());
+    let stage = Rule::Zeta(Zeta::SUBSET.inverted());
     transform("subset_mobius", K::algebra(), x, dim.as_index(), stage)
 }
 
@@ -122,7 +122,7 @@ pub fn subset_mobius<const D: usize, K: Kind>(x: Tensor<D, K>, dim: impl AsIndex
 /// ```
 #[track_caller]
 pub fn superset_zeta<const D: usize, K: Kind>(x: Tensor<D, K>, dim: impl AsIndex) -> Tensor<D, K> {
-    let stage = ExactStage::Zeta(Zeta::SUPERSET);
+    let stage = Rule::Zeta(Zeta::SUPERSET);
     transform("superset_zeta", K::algebra(), x, dim.as_index(), stage)
 }
 
@@ -151,7 +151,7 @@ pub fn superset_mobius<const D: usize, K: Kind>(
     x: Tensor<D, K>,
     dim: impl AsIndex,
 ) -> Tensor<D, K> {
-    let stage = ExactStage::Zeta(Zeta::SUPERSET.inverted());
+    let stage = Rule::Zeta(Zeta::SUPERSET.inverted());
     transform("superset_mobius", K::algebra(), x, dim.as_index(), stage)
 }
 

@@ -1,11 +1,12 @@
 //! The same transforms and convolutions modulo a prime.
 
 use burn::tensor::{AsIndex, Int, Tensor};
+use butterfly_plan::field;
+use butterfly_plan::op::{Rule, Zeta};
 
 use super::algebra::Integers;
 use super::compose::{Join, convolve, transform};
 use crate::Error;
-use crate::map::{ExactStage, Zeta, field};
 
 /// Arithmetic modulo an odd prime p below 2^64. It serves any device.
 ///
@@ -84,7 +85,7 @@ impl Modular {
         x: Tensor<D, Int>,
         dim: impl AsIndex,
     ) -> Tensor<D, Int> {
-        let (dim, stage) = (dim.as_index(), ExactStage::Zeta(Zeta::SUBSET));
+        let (dim, stage) = (dim.as_index(), Rule::Zeta(Zeta::SUBSET));
         transform("Modular::subset_zeta", self.algebra(), x, dim, stage)
     }
 
@@ -107,7 +108,7 @@ impl Modular {
         x: Tensor<D, Int>,
         dim: impl AsIndex,
     ) -> Tensor<D, Int> {
-        let (dim, stage) = (dim.as_index(), ExactStage::Zeta(Zeta::SUBSET.inverted()));
+        let (dim, stage) = (dim.as_index(), Rule::Zeta(Zeta::SUBSET.inverted()));
         transform("Modular::subset_mobius", self.algebra(), x, dim, stage)
     }
 
@@ -130,7 +131,7 @@ impl Modular {
         x: Tensor<D, Int>,
         dim: impl AsIndex,
     ) -> Tensor<D, Int> {
-        let (dim, stage) = (dim.as_index(), ExactStage::Zeta(Zeta::SUPERSET));
+        let (dim, stage) = (dim.as_index(), Rule::Zeta(Zeta::SUPERSET));
         transform("Modular::superset_zeta", self.algebra(), x, dim, stage)
     }
 
@@ -153,7 +154,7 @@ impl Modular {
         x: Tensor<D, Int>,
         dim: impl AsIndex,
     ) -> Tensor<D, Int> {
-        let (dim, stage) = (dim.as_index(), ExactStage::Zeta(Zeta::SUPERSET.inverted()));
+        let (dim, stage) = (dim.as_index(), Rule::Zeta(Zeta::SUPERSET.inverted()));
         transform("Modular::superset_mobius", self.algebra(), x, dim, stage)
     }
 

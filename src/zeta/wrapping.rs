@@ -3,9 +3,10 @@
 //! Wrapping transforms give n times the convolution, which has lost its top k bits.
 
 use burn::tensor::{DType, Int, Tensor};
+use butterfly_plan::field;
+use butterfly_plan::op::{Rule, Zeta};
 
 use super::algebra::{Algebra, Integers, SETS, with_spare_axis};
-use crate::map::{ExactStage, Zeta, field};
 
 const WRAPPING: Integers = Integers::WRAPPING;
 /// A prime that I64 holds.
@@ -111,7 +112,7 @@ fn limbs(x: Words, k: u32) -> (Words, Words) {
 
 /// A wrapping sum, as the one stage of a pair.
 fn sum(a: Words, b: Words) -> Words {
-    let stage = ExactStage::Zeta(Zeta::SUPERSET);
+    let stage = Rule::Zeta(Zeta::SUPERSET);
     WRAPPING
         .stages(Tensor::cat(vec![a, b], 0), 0, stage)
         .narrow(0, 0, 1)

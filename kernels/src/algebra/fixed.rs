@@ -2,28 +2,12 @@
 
 use std::{marker::PhantomData, sync::Arc};
 
+use butterfly_plan::op::{Rule, Zeta};
+use butterfly_plan::tile::Round;
 use cubecl::prelude::*;
 
 use super::{Residues, Stages, StagesExpand, base::mix};
-use crate::{
-    plan::Round,
-    tile::{Algebra, AlgebraExpand, extend},
-};
-
-/// What a stage does to a = x\[i\] and b = x\[i + 2^s\], where bit s of i is clear.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Rule {
-    /// (a + b, a - b).
-    Hadamard,
-    /// b += a.
-    SubsetZeta,
-    /// b -= a.
-    SubsetMobius,
-    /// a += b.
-    SupersetZeta,
-    /// a -= b.
-    SupersetMobius,
-}
+use crate::tile::{Algebra, AlgebraExpand, extend};
 
 /// On floats, wrapping unsigned words, or residues. A value of two lanes is two adjacent floats.
 #[derive(CubeType, CubeLaunch)]
@@ -123,17 +107,27 @@ impl<T: Numeric, N: Size> Fixed<T, N> {
     }
 
     fn stage(&self, a: Vector<T, N>, b: Vector<T, N>) -> (Vector<T, N>, Vector<T, N>) {
-        let first = match comptime![self.rule] {
-            Rule::Hadamard | Rule::SupersetZeta => self.plus(a, b),
-            Rule::SupersetMobius => self.minus(a, b),
-            Rule::SubsetZeta | Rule::SubsetMobius => a,
+        match comptime![self.rule] {
+            Rule::Hadamard => (self.plus(a, b), self.minus(a, b)),
+            Rule::Zeta(zeta) => self.zeta(a, b, zeta),
+        }
+    }
+
+    fn zeta(
+        &self,
+        a: Vector<T, N>,
+        b: Vector<T, N>,
+        #[comptime] zeta: Zeta,
+    ) -> (Vector<T, N>, Vector<T, N>) {
+        let own = if comptime![zeta.superset] { a } else { b };
+        let other = if comptime![zeta.superset] { b } else { a };
+        let sum = if comptime![zeta.inverse] {
+            self.minus(own, other)
+        } else {
+            self.plus(own, other)
         };
-        let second = match comptime![self.rule] {
-            Rule::Hadamard => self.minus(a, b),
-            Rule::SubsetZeta => self.plus(b, a),
-            Rule::SubsetMobius => self.minus(b, a),
-            Rule::SupersetZeta | Rule::SupersetMobius => b,
-        };
+        let first = if comptime![zeta.superset] { sum } else { a };
+        let second = if comptime![zeta.superset] { b } else { sum };
         (first, second)
     }
 

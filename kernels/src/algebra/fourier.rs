@@ -1,12 +1,10 @@
 //! Rounds of the discrete Fourier transform.
 
+use butterfly_plan::tile::Round;
 use cubecl::prelude::*;
 
 use super::{Complex, Pair, dft};
-use crate::{
-    plan::Round,
-    tile::{Algebra, AlgebraExpand, extend},
-};
+use crate::tile::{Algebra, AlgebraExpand, extend};
 
 /// Row q - 1 of a factor in `table` holds the twiddles for value q.
 #[derive(CubeType, CubeLaunch)]
@@ -133,7 +131,7 @@ fn twisted<F: Float>(
     #[comptime] q: usize,
 ) -> Complex<F> {
     let order = comptime![4 * round.len];
-    value.rotated(comptime![order - round.step * q], order)
+    value.rotated(comptime![order - round.stride * q], order)
 }
 
 #[cube]

@@ -1,9 +1,9 @@
-//! A kernel's view of the tables that [`Limbs`](crate::tables::Limbs) makes.
+//! A kernel's view of a [`LimbTable`](butterfly_plan::recipe::LimbTable).
 
+use butterfly_plan::{arithmetic::Class, recipe::Constant};
 use cubecl::prelude::*;
 
 use super::{Modulus, Multiplier, Pair, Word};
-use crate::tables::{CONSTANTS, Class, Constant};
 
 /// A cube works on one limb, which its position along z picks.
 #[derive(CubeType, CubeLaunch)]
@@ -38,7 +38,10 @@ impl<W: Word> LimbTable<W> {
 
     /// The entry that lies `beyond` number `entry` after the constants.
     pub fn twiddle(&self, entry: u32, #[comptime] beyond: usize) -> Multiplier<W> {
-        self.entry(CUBE_POS_Z, entry as usize + comptime![CONSTANTS + beyond])
+        self.entry(
+            CUBE_POS_Z,
+            entry as usize + comptime![Constant::ENTRIES + beyond],
+        )
     }
 
     /// A bounded value times a constant, in \[0, p).

@@ -4,13 +4,11 @@
 
 use std::marker::PhantomData;
 
+use butterfly_plan::tile::{FactorIndex, Round};
 use cubecl::prelude::*;
 
 use super::{Stages, StagesExpand};
-use crate::{
-    plan::{FactorIndex, Round},
-    tile::{Algebra, AlgebraExpand, extend},
-};
+use crate::tile::{Algebra, AlgebraExpand, extend};
 
 /// A 2×2 matrix, row by row.
 pub type Matrix<F> = Vector<F, Const<4>>;
@@ -47,7 +45,7 @@ impl BlockPair {
         let of_bit = |bit: usize| {
             let lows = (0..round.radix).filter(move |low| low >> bit & 1 == 0);
             lows.enumerate().map(move |(number, low)| Self {
-                stage: round.step.ilog2() as usize + bit,
+                stage: round.stride.ilog2() as usize + bit,
                 number,
                 low,
                 high: low + (1 << bit),
@@ -156,7 +154,7 @@ impl<F: Float, N: Size> Matrices<F, N> {
         #[comptime] turn: usize,
     ) -> Matrix<F> {
         if comptime![self.per_pair] {
-            let block = without_digit(position(entries, round, turn), round.step, round.radix);
+            let block = without_digit(position(entries, round, turn), round.stride, round.radix);
             let row =
                 comptime![pair.stage * (round.len / 2) + pair.number * (round.len / round.radix)];
             self.table[stack_start(entries, round, turn) + row + block as usize]

@@ -14,7 +14,7 @@ mod short_dft;
 use cubecl::prelude::*;
 
 pub use complex::{Complex, ComplexExpand, Pair, constant, nothing};
-pub use fixed::{Fixed, FixedLaunch, Rule};
+pub use fixed::{Fixed, FixedLaunch};
 pub use fourier::{Fourier, FourierLaunch, swapped};
 pub use limb_table::{LimbTable, LimbTableLaunch};
 pub use matrices::{BlockPair, Matrices, MatricesLaunch, Matrix, position, without_digit};

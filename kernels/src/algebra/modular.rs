@@ -8,9 +8,8 @@
 //! | `Tight` | p | 2p | Shoup's |
 //! | `Full`, `Goldilocks` | p | p | Montgomery's |
 
+use butterfly_plan::arithmetic::Class;
 use cubecl::prelude::*;
-
-use crate::tables::Class;
 
 /// `u32` or `u64`.
 pub trait Word: Int + MulHi {}

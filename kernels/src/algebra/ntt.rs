@@ -1,12 +1,10 @@
 //! Rounds of the number-theoretic transform.
 
+use butterfly_plan::tile::{Factor, Round};
 use cubecl::prelude::*;
 
 use super::{LimbTable, Multiplier, Word};
-use crate::{
-    plan::{Factor, Round},
-    tile::{Algebra, AlgebraExpand, extend},
-};
+use crate::tile::{Algebra, AlgebraExpand, extend};
 
 /// Going forward values are loose, and going backward bounded; see [`Modulus`](super::Modulus).
 ///
@@ -103,7 +101,7 @@ impl<W: Word> Algebra for Ntt<W> {
 }
 
 fn holds_pairs(round: &Round, in_pairs: bool) -> bool {
-    in_pairs && round.step == 1
+    in_pairs && round.stride == 1
 }
 
 fn stages(round: &Round, in_pairs: bool) -> usize {
@@ -204,7 +202,7 @@ impl<W: Word> Ntt<W> {
             for slot in 0..round.radix {
                 values.insert(
                     slot,
-                    block[comptime![crate::tables::reverse_bits(slot, round.radix)]],
+                    block[comptime![butterfly_plan::field::reverse_bits(slot, round.radix)]],
                 );
             }
         }

@@ -2,10 +2,10 @@
 //!
 //! Unlike a [`Modulus`], these need no table, and fit an algebra that also takes floats.
 
+use butterfly_plan::arithmetic::Class;
 use cubecl::prelude::*;
 
 use super::{Modulus, Word, modular::difference};
-use crate::tables::Class;
 
 #[derive(CubeType, CubeLaunch)]
 pub struct Residues {

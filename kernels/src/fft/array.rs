@@ -1,15 +1,11 @@
 //! An array in memory, and the checks on it alone.
 
-use std::borrow::Cow;
-
+use butterfly_plan::{lower::BatchArray, recipe::Parts};
 use cubecl::{prelude::*, server::Handle};
 
 use super::{Input, Output, ends::End, overlap::Region};
-use crate::{
-    Adjacent, Error,
-    io::Parts,
-    launch::{Memory, View, ViewAxis},
-};
+use crate::run::{InMemory, element, is_pair_aligned};
+use crate::{Adjacent, Error};
 
 /// Rows of real or complex values in device memory.
 ///
@@ -37,8 +33,8 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct DeviceArray {
-    pub(super) buffers: Vec<Handle>,
-    pub(super) element: ElemType,
+    buffers: Vec<Handle>,
+    element: ElemType,
     parts: Parts,
     /// The stride and the pitch.
     strides: Option<(usize, usize)>,
@@ -77,33 +73,9 @@ impl DeviceArray {
         }
     }
 
-    pub(super) fn strides(&self, end: &End) -> (usize, usize) {
-        self.strides.unwrap_or(match end.adjacent {
-            Adjacent::Values => (1, end.len),
-            Adjacent::Rows => (end.rows, 1),
-        })
-    }
-
-    /// The numbers that a value takes in each buffer.
-    pub(super) fn width(&self) -> usize {
-        1 + usize::from(self.parts == Parts::Scalars)
-    }
-
-    /// The bytes from the start of each buffer to the end of its last value.
-    fn span(&self, end: &End) -> u128 {
-        let (stride, pitch) = self.strides(end);
-        let last = (end.len as u128 - 1) * stride as u128 + (end.rows as u128 - 1) * pitch as u128;
-        (last + 1) * (self.width() * self.element.size()) as u128
-    }
-
-    pub(super) fn regions(&self, end: &End) -> impl Iterator<Item = Region<'_>> {
-        let span = self.span(end);
-        self.buffers
-            .iter()
-            .map(move |buffer| Region::new(buffer, span))
-    }
-
-    pub(super) fn check(&self, name: &str, end: &End) -> Result<(), Error> {
+    /// The array as the planner takes it, if it suits `end` and lies inside its buffers.
+    pub(super) fn checked(&self, name: &str, end: End) -> Result<Checked<'_>, Error> {
+        let element = element(self.element)?;
         if end.is_complex == (self.parts == Parts::Real) {
             let kind = if end.is_complex {
                 "planar or interleaved"
@@ -112,88 +84,71 @@ impl DeviceArray {
             };
             return Err(Error::Arrays(format!("the {name} must be {kind}")));
         }
-        self.regions(end)
-            .try_for_each(|region| region.check(self.element.size()))
+        let (stride, pitch) = self.strides.unwrap_or(match end.adjacent {
+            Adjacent::Values => (1, end.len),
+            Adjacent::Rows => (end.rows, 1),
+        });
+        let checked = Checked {
+            buffers: &self.buffers,
+            layout: BatchArray {
+                element,
+                parts: self.parts,
+                stride,
+                pitch,
+                is_pair_aligned: is_pair_aligned(&self.buffers[0], element),
+            },
+            end,
+        };
+        checked
+            .regions()
+            .try_for_each(|region| region.check(element.size()))?;
+        Ok(checked)
+    }
+}
+
+/// A [`DeviceArray`] at one end of a plan.
+#[derive(Clone, Copy)]
+pub(super) struct Checked<'a> {
+    pub buffers: &'a [Handle],
+    pub layout: BatchArray,
+    pub end: End,
+}
+
+impl<'a> Checked<'a> {
+    pub fn regions(&self) -> impl Iterator<Item = Region<'a>> + use<'a> {
+        let bytes = self.layout.bytes(self.end.rows, self.end.len);
+        self.buffers
+            .iter()
+            .map(move |buffer| Region::new(buffer, bytes))
     }
 
     /// Whether no two values share a place, by the test that rows either follow or interleave.
-    pub(super) fn has_distinct_values(&self, end: &End) -> bool {
-        let (stride, pitch) = self.strides(end);
+    pub fn has_distinct_values(&self) -> bool {
         let nests = |(inner, inner_len): (usize, usize), (outer, outer_len): (usize, usize)| {
             (inner > 0 || inner_len == 1) && (outer_len == 1 || outer > inner * (inner_len - 1))
         };
-        let (values, rows) = ((stride, end.len), (pitch, end.rows));
-        let regions: Vec<_> = self.regions(end).collect();
+        let (values, rows) = (
+            (self.layout.stride, self.end.len),
+            (self.layout.pitch, self.end.rows),
+        );
+        let regions = Vec::from_iter(self.regions());
         (nests(values, rows) || nests(rows, values))
             && !matches!(&regions[..], [re, im] if re.overlaps(im))
-    }
-
-    /// For an array that has been checked against `end`.
-    fn memory(self, end: &End) -> Memory<'static> {
-        let (stride, pitch) = self.strides(end);
-        let pair_bytes = 2 * self.element.size() as u64;
-        let is_aligned = self.buffers[0]
-            .offset_start
-            .unwrap_or(0)
-            .is_multiple_of(pair_bytes);
-        let (parts, width) = match self.parts {
-            Parts::Scalars if end.takes_vectors && is_aligned => (Parts::Vectors, 2),
-            parts => (parts, 1),
-        };
-        // A stride along an axis of one value was never checked, and is never used.
-        let step = |stride: usize, len: usize| {
-            if len > 1 {
-                stride * self.width() / width
-            } else {
-                0
-            }
-        };
-        let whole = |buffer: &Handle| {
-            let mut buffer = buffer.clone();
-            // One binding then serves both ends, whichever of their handles is the longer.
-            buffer.offset_end.take_if(|_| end.is_in_place);
-            buffer
-        };
-        let view = |buffer: &Handle| View {
-            handle: whole(buffer),
-            element: self.element,
-            width,
-            start: 0,
-            row_strides: [step(pitch, end.rows), 0][..end.batch_axes].to_vec(),
-            ring_len: None,
-            axes: vec![ViewAxis {
-                stride: step(stride, end.len),
-                len: end.len,
-            }],
-        };
-        Memory {
-            views: Cow::Owned(self.buffers.iter().map(view).collect()),
-            parts,
-            span: Default::default(),
-        }
     }
 }
 
 impl<V> Input<V> for DeviceArray {
-    type Source = Memory<'static>;
+    type Source = InMemory;
 
-    fn array(&self) -> Option<&DeviceArray> {
-        Some(self)
-    }
-
-    fn source(self, end: &End) -> Memory<'static> {
-        self.memory(end)
+    fn into_parts(self) -> (Option<DeviceArray>, InMemory) {
+        (Some(self), InMemory)
     }
 }
 
 impl<V> Output<V> for DeviceArray {
-    type Sink = Memory<'static>;
+    type Sink = InMemory;
 
-    fn array(&self) -> Option<&DeviceArray> {
-        Some(self)
-    }
-
-    fn sink(self, end: &End) -> Memory<'static> {
-        self.memory(end)
+    fn into_parts(self) -> (Option<DeviceArray>, InMemory) {
+        (Some(self), InMemory)
     }
 }

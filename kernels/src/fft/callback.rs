@@ -7,14 +7,15 @@
 
 use std::marker::PhantomData;
 
+use butterfly_plan::recipe::Port;
 use cubecl::prelude::*;
 
-use super::{Input, Output, ends::End};
+use super::{DeviceArray, Input, Output};
 use crate::{
     Complex, Precision,
     algebra::nothing,
     io::{Read, ReadExpand, Write, WriteExpand},
-    launch::{Sink, Source, View},
+    run::{Binder, Sink, Source},
 };
 
 /// Supplies a transform's input. `V` is the plan's float type, or a [`Complex`] of it.
@@ -104,12 +105,8 @@ impl<P: Precision> Sample for Complex<P> {
     }
 }
 
-/// A callback for rows of `len` values.
-pub struct Bound<V, C: LaunchArg> {
-    callback: Callback<C>,
-    len: usize,
-    value: PhantomData<V>,
-}
+/// A callback that takes or gives values of type `V`.
+pub struct Bound<V, C: LaunchArg>(Callback<C>, PhantomData<V>);
 
 /// The device's side of [`Bound`].
 #[derive(CubeType, CubeLaunch)]
@@ -160,52 +157,42 @@ impl<V: Sample, C: Store<V>> Write for Guarded<V, C> {
 }
 
 impl<V: Sample, C: LaunchArg> Bound<V, C> {
-    fn new(callback: Callback<C>, end: &End) -> Self {
-        Self {
-            callback,
-            len: end.len,
-            value: PhantomData,
-        }
-    }
-
-    fn arg(self, reach: &[usize]) -> GuardedLaunch<V, C> {
-        GuardedLaunch::new(
-            self.callback.arguments,
-            self.len as u32,
-            self.len < reach[0],
-            PhantomData,
-        )
+    fn arg(self, port: &Port, reach: &[usize]) -> GuardedLaunch<V, C> {
+        let Port::Open(len) = *port else {
+            unreachable!("a callback fills an open end");
+        };
+        GuardedLaunch::new(self.0.arguments, len as u32, len < reach[0], PhantomData)
     }
 }
 
 impl<V: Sample, C: Load<V>> Source for Bound<V, C> {
-    type Reader<O: 'static> = Guarded<V, C>;
+    type Reader = Guarded<V, C>;
 
-    fn reader<O: 'static>(self, reach: &[usize], _bound: &[View]) -> GuardedLaunch<V, C> {
-        self.arg(reach)
+    fn reader(self, _: &Binder, port: &Port, reach: &[usize]) -> GuardedLaunch<V, C> {
+        self.arg(port, reach)
     }
 }
 
 impl<V: Sample, C: Store<V>> Sink for Bound<V, C> {
-    type Writer<O: 'static> = Guarded<V, C>;
+    type Writer = Guarded<V, C>;
 
-    fn writer<O: 'static>(self, reach: &[usize], _bound: &[View]) -> GuardedLaunch<V, C> {
-        self.arg(reach)
+    fn writer(self, _: &Binder, port: &Port, reach: &[usize]) -> GuardedLaunch<V, C> {
+        self.arg(port, reach)
     }
 }
 
 impl<V: Sample, C: Load<V>> Input<V> for Callback<C> {
     type Source = Bound<V, C>;
 
-    fn source(self, end: &End) -> Bound<V, C> {
-        Bound::new(self, end)
+    fn into_parts(self) -> (Option<DeviceArray>, Bound<V, C>) {
+        (None, Bound(self, PhantomData))
     }
 }
 
 impl<V: Sample, C: Store<V>> Output<V> for Callback<C> {
     type Sink = Bound<V, C>;
 
-    fn sink(self, end: &End) -> Bound<V, C> {
-        Bound::new(self, end)
+    fn into_parts(self) -> (Option<DeviceArray>, Bound<V, C>) {
+        (None, Bound(self, PhantomData))
     }
 }

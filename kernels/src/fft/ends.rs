@@ -3,7 +3,7 @@
 use super::DeviceArray;
 use crate::{
     Adjacent,
-    launch::{Sink, Source},
+    run::{Sink, Source},
 };
 
 /// Where a plan finds values of type `V`: a [`DeviceArray`], or a [`Callback`](super::Callback) that
@@ -13,12 +13,7 @@ pub trait Input<V> {
     type Source: Source;
 
     #[doc(hidden)]
-    fn array(&self) -> Option<&DeviceArray> {
-        None
-    }
-
-    #[doc(hidden)]
-    fn source(self, end: &End) -> Self::Source;
+    fn into_parts(self) -> (Option<DeviceArray>, Self::Source);
 }
 
 /// Where a plan leaves values of type `V`: a [`DeviceArray`], or a [`Callback`](super::Callback) that
@@ -28,24 +23,14 @@ pub trait Output<V> {
     type Sink: Sink;
 
     #[doc(hidden)]
-    fn array(&self) -> Option<&DeviceArray> {
-        None
-    }
-
-    #[doc(hidden)]
-    fn sink(self, end: &End) -> Self::Sink;
+    fn into_parts(self) -> (Option<DeviceArray>, Self::Sink);
 }
 
-/// The values at one end of a plan. No other crate can name it, which seals the two traits.
+/// The values at one end of a plan.
 #[derive(Clone, Copy)]
-pub struct End {
-    pub(super) rows: usize,
-    pub(super) len: usize,
-    pub(super) is_complex: bool,
-    pub(super) adjacent: Adjacent,
-    pub(super) batch_axes: usize,
-    /// Whether an interleaved array may be accessed a complex number at a time.
-    pub(super) takes_vectors: bool,
-    /// Whether the other end is the same memory.
-    pub(super) is_in_place: bool,
+pub(super) struct End {
+    pub rows: usize,
+    pub len: usize,
+    pub is_complex: bool,
+    pub adjacent: Adjacent,
 }

@@ -2,13 +2,10 @@
 
 use std::ops::Range;
 
-use cubecl::{prelude::*, server::Handle};
+use cubecl::server::Handle;
 
-use super::{DeviceArray, ends::End};
-use crate::{
-    Error,
-    launch::{check_buffer, check_samples, compute_type},
-};
+use super::array::Checked;
+use crate::{Error, run::check_buffer};
 
 /// The bytes of one allocation that an array uses.
 pub(super) struct Region<'a> {
@@ -36,75 +33,46 @@ impl<'a> Region<'a> {
     }
 }
 
-/// How a launch's output lies to its input.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Sharing {
-    Apart,
-    ComplexInPlace,
-    RealInPlace,
-}
+/// Whether the output takes the input's place. Any other overlap is an error.
+pub(super) fn is_in_place([input, output]: [Option<Checked>; 2]) -> Result<bool, Error> {
+    if output.is_some_and(|output| !output.has_distinct_values()) {
+        return Err(Error::Arrays("the output overlaps itself".into()));
+    }
+    let (Some(input), Some(output)) = (input, output) else {
+        return Ok(false);
+    };
+    let is_read = |written: Region| input.regions().any(|read| read.overlaps(&written));
+    if !output.regions().any(is_read) {
+        return Ok(false);
+    }
 
-impl Sharing {
-    /// Checks the input and the output, where they are arrays, alone and against each other.
-    pub fn check(
-        client: &Client,
-        arrays: [Option<&DeviceArray>; 2],
-        [from, to]: &[End; 2],
-    ) -> Result<Self, Error> {
-        if let Some(input) = arrays[0] {
-            check_samples(client, input.element)?;
-            input.check("input", from)?;
-        }
-        if let Some(output) = arrays[1] {
-            compute_type(client, output.element)?;
-            output.check("output", to)?;
-            if !output.has_distinct_values(to) {
-                return Err(Error::Arrays("the output overlaps itself".into()));
-            }
-        }
-        let [Some(input), Some(output)] = arrays else {
-            return Ok(Self::Apart);
-        };
-        let is_read = |written: Region| input.regions(from).any(|read| read.overlaps(&written));
-        if !output.regions(to).any(is_read) {
-            return Ok(Self::Apart);
-        }
-
-        let starts_with = |(read, written): (Region, Region)| {
-            read.overlaps(&written) && read.bytes.start == written.bytes.start
-        };
-        let start_together = input.element == output.element
-            && input.buffers.len() == output.buffers.len()
-            && input.regions(from).zip(output.regions(to)).all(starts_with);
-        let [(read_stride, read_pitch), (stride, pitch)] =
-            [input.strides(from), output.strides(to)];
-        let same_rows = from.rows == 1 || read_pitch * input.width() == pitch * output.width();
-        let is_real = from.is_complex != to.is_complex;
-        let same_strides = read_stride == stride && (stride == 1 || !is_real);
-        match start_together && same_rows && same_strides && input.has_distinct_values(from) {
-            true if is_real => Ok(Self::RealInPlace),
-            true => Ok(Self::ComplexInPlace),
-            false => Err(Error::Arrays(
-                "the output overlaps the input, but its rows, stride or element type differ".into(),
-            )),
-        }
+    let (from, to) = (input.layout, output.layout);
+    let starts_with = |(read, written): (Region, Region)| {
+        read.overlaps(&written) && read.bytes.start == written.bytes.start
+    };
+    let start_together = from.element == to.element
+        && input.buffers.len() == output.buffers.len()
+        && input.regions().zip(output.regions()).all(starts_with);
+    let same_rows = input.end.rows == 1 || from.pitch * from.numbers() == to.pitch * to.numbers();
+    let is_real = input.end.is_complex != output.end.is_complex;
+    let same_strides = from.stride == to.stride && (to.stride == 1 || !is_real);
+    match start_together && same_rows && same_strides && input.has_distinct_values() {
+        true => Ok(true),
+        false => Err(Error::Arrays(
+            "the output overlaps the input, but its rows, stride or element type differ".into(),
+        )),
     }
 }
 
-/// Checks the caller's scratch memory, of which a launch uses `bytes`.
+/// Checks that the `bytes` which a launch uses of `scratch` belong to no array.
 pub(super) fn check_scratch(
     scratch: &Handle,
     bytes: usize,
-    arrays: [Option<&DeviceArray>; 2],
-    ends: &[End; 2],
+    arrays: [Option<Checked>; 2],
 ) -> Result<(), Error> {
     let region = Region::new(scratch, bytes as u128);
-    region.check(2 * size_of::<f64>())?;
-    let present = arrays
-        .into_iter()
-        .zip(ends)
-        .filter_map(|(array, end)| Some(array?.regions(end)));
-    match present.flatten().any(|used| used.overlaps(&region)) {
+    let mut used = arrays.iter().flatten().flat_map(Checked::regions);
+    match used.any(|used| used.overlaps(&region)) {
         true => Err(Error::Arrays(
             "the scratch memory overlaps the input or the output".into(),
         )),

@@ -1,21 +1,14 @@
 //! Making and launching a plan.
 
-use std::{fmt, marker::PhantomData};
+use std::{fmt, marker::PhantomData, sync::Arc};
 
+use butterfly_plan::{Element, lower::FftBatch, op::Transform};
 use cubecl::{prelude::*, server::Handle};
 
-use super::{
-    Input, Output,
-    ends::End,
-    overlap::{Sharing, check_scratch},
-};
-use crate::{
-    Adjacent, Complex, Direction, Error, Precision,
-    launch::{
-        FourierAxis, FourierKind, Grid, Rows, Stage, Transform, check_binding, check_device,
-        check_len, check_rows, compute_type,
-    },
-};
+use super::overlap::{check_scratch, is_in_place};
+use super::{Input, Output, ends::End};
+use crate::run::{Call, Device, Executable, storage};
+use crate::{Adjacent, Complex, Direction, Error, Precision};
 
 /// A batch of one-dimensional Fourier transforms, from which an [`FftPlan`] is made.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,8 +26,10 @@ pub struct FftConfig {
 #[derive(Clone)]
 pub struct FftPlan<I, O> {
     client: Client,
-    transform: Transform,
-    rows: Rows,
+    /// With both ends open.
+    batch: FftBatch,
+    /// That batch's executable. It holds the tables that every launch uses.
+    open: Arc<Executable>,
     ends: [End; 2],
     values: PhantomData<fn(I) -> O>,
 }
@@ -101,7 +96,7 @@ impl FftConfig {
         client: &Client,
         direction: Direction,
     ) -> Result<FftPlan<Complex<F>, Complex<F>>, Error> {
-        self.plan(client, FourierKind::Complex, direction, F::ELEMENT)
+        self.plan(client, Transform::Complex(direction), F::ELEMENT)
     }
 
     /// Plans X\[k\] = Σ x\[j\]·exp(-2πi·jk/`len`), from `rows` × `len` real samples to the first
@@ -125,10 +120,11 @@ impl FftConfig {
         self,
         client: &Client,
     ) -> Result<FftPlan<F, Complex<F>>, Error> {
-        let kind = FourierKind::RealToComplex {
+        let transform = Transform::RealToComplex {
+            direction: Direction::Forward,
             interior_weight: 1.0,
         };
-        self.plan(client, kind, Direction::Forward, F::ELEMENT)
+        self.plan(client, transform, F::ELEMENT)
     }
 
     /// Plans x\[j\] = Σ X\[k\]·exp(2πi·jk/`len`), from `rows` × (`len / 2 + 1`) bins and their
@@ -153,54 +149,42 @@ impl FftConfig {
         self,
         client: &Client,
     ) -> Result<FftPlan<Complex<F>, F>, Error> {
-        let kind = FourierKind::ComplexToReal {
+        let transform = Transform::ComplexToReal {
+            direction: Direction::Inverse,
             interior_weight: 2.0,
         };
-        self.plan(client, kind, Direction::Inverse, F::ELEMENT)
+        self.plan(client, transform, F::ELEMENT)
     }
 
     fn plan<I, O>(
         self,
         client: &Client,
-        kind: FourierKind,
-        direction: Direction,
-        element: ElemType,
+        transform: Transform,
+        compute: Element,
     ) -> Result<FftPlan<I, O>, Error> {
-        check_device(client)?;
-        check_len(self.len)?;
-        let compute = compute_type(client, element)?;
-        let neighbours = self.adjacent.map(|adjacent| adjacent.neighbours(self.rows));
-        // Rows that interleave are an axis of their own, which a slower one must follow.
-        let axes = if neighbours == [1; 2] { 1 } else { 2 };
-        let rows = Rows::with_extents(&[self.rows, 1][..axes], neighbours);
-        // Before any table is built. The plan may then lower this limit.
-        check_rows(&rows)?;
-        let axis = [FourierAxis {
-            dim: 1,
+        let (lens, parts) = (transform.lens(self.len), transform.parts());
+        let batch = FftBatch {
+            transform,
             len: self.len,
-        }];
-        let stage = Stage::new((kind, direction), &axis, self.scale, [compute; 2]);
-        let transform = Transform::new(client, &stage, &rows);
-        transform.check_tables()?;
-        Grid::new(client, &rows, transform.plan(), [])?;
-        let (lens, parts) = (kind.lens(self.len), kind.parts());
-        let end = |len, parts, adjacent| End {
-            rows: self.rows,
-            len,
-            is_complex: parts == 2,
-            adjacent,
-            batch_axes: axes,
-            takes_vectors: true,
+            rows: self.rows.max(1),
+            scale: self.scale,
+            compute,
+            neighbours: self.adjacent.map(|adjacent| adjacent.neighbours(self.rows)),
+            arrays: [None; 2],
             is_in_place: false,
         };
+        let open = Device::of(client)?.executable(client, Call::Batch(batch.clone()), None)?;
+        open.uploaded.clone()?;
         Ok(FftPlan {
             client: client.clone(),
-            transform,
-            rows,
-            ends: [
-                end(lens.0, parts.0, self.adjacent[0]),
-                end(lens.1, parts.1, self.adjacent[1]),
-            ],
+            batch,
+            open,
+            ends: [0, 1].map(|end| End {
+                rows: self.rows,
+                len: lens[end],
+                is_complex: parts[end] == 2,
+                adjacent: self.adjacent[end],
+            }),
             values: PhantomData,
         })
     }
@@ -209,7 +193,10 @@ impl FftConfig {
 impl<I, O> FftPlan<I, O> {
     /// The bytes of scratch memory that a launch uses: none if a row fits one cube.
     pub fn scratch_bytes(&self) -> usize {
-        self.transform.scratch_bytes(&self.rows)
+        match self.ends[0].rows {
+            0 => 0,
+            _ => self.open.recipe().scratch_bytes(),
+        }
     }
 
     /// Queues the transform of `input` to `output`.
@@ -251,38 +238,59 @@ impl<I, O> FftPlan<I, O> {
         output: impl Output<O>,
         scratch: Option<&Handle>,
     ) -> Result<(), Error> {
-        if self.rows.count() == 0 {
+        let [from, to] = self.ends;
+        if from.rows == 0 {
             return Ok(());
         }
-        let arrays = [input.array(), output.array()];
-        let sharing = Sharing::check(&self.client, arrays, &self.ends)?;
-        let scratch = scratch.filter(|_| self.scratch_bytes() > 0);
+        let ((input, source), (output, sink)) = (input.into_parts(), output.into_parts());
+        let input = input
+            .as_ref()
+            .map(|array| array.checked("input", from))
+            .transpose()?;
+        let output = output
+            .as_ref()
+            .map(|array| array.checked("output", to))
+            .transpose()?;
+        if let Some(element) = output.map(|output| output.layout.element)
+            && !element.is_float()
+        {
+            return Err(Error::ElementType(storage(element)));
+        }
+        let (arrays, scratch) = (
+            [input, output],
+            scratch.filter(|_| self.scratch_bytes() > 0),
+        );
+        let is_in_place = is_in_place(arrays)?;
         if let Some(scratch) = scratch {
-            check_scratch(scratch, self.scratch_bytes(), arrays, &self.ends)?;
+            check_scratch(scratch, self.scratch_bytes(), arrays)?;
         }
-        let buffers = arrays.iter().flatten().flat_map(|array| &array.buffers);
-        for buffer in buffers.chain(scratch) {
-            check_binding(&self.client, buffer)?;
-        }
-        // One buffer has one binding, so both ends must take it in accesses of one width.
-        let takes_vectors =
-            sharing != Sharing::RealInPlace || self.transform.plan().has_adjacent_pairs();
-        let [from, to] = self.ends.map(|end| End {
-            takes_vectors,
-            is_in_place: sharing != Sharing::Apart,
-            ..end
+
+        let call = Call::Batch(FftBatch {
+            arrays: arrays.map(|array| array.map(|array| array.layout)),
+            is_in_place,
+            ..self.batch.clone()
         });
-        let (source, sink) = (input.source(&from), output.sink(&to));
-        self.transform
-            .run(&self.client, &self.rows, source, sink, scratch)
+        let executable =
+            Device::of(&self.client)?.executable(&self.client, call, Some(&self.open))?;
+        let bound = arrays[usize::from(is_in_place)..].iter().flatten();
+        let operands = bound.flat_map(|array| array.buffers).map(|buffer| {
+            let mut buffer = buffer.clone();
+            // One binding serves both ends, whichever of their handles is the longer.
+            buffer.offset_end.take_if(|_| is_in_place);
+            buffer
+        });
+        let ends = &mut (Some(source), Some(sink));
+        executable
+            .run(&self.client, operands.collect(), scratch, ends)
+            .map(drop)
     }
 }
 
 impl<I, O> fmt::Debug for FftPlan<I, O> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("FftPlan")
-            .field("rows", &self.rows.count())
-            .field("passes", &self.transform.plan().passes.len())
+            .field("rows", &self.ends[0].rows)
+            .field("launches", &self.open.recipe().launches.len())
             .field("scratch_bytes", &self.scratch_bytes())
             .finish_non_exhaustive()
     }

@@ -2,16 +2,14 @@
 
 use std::sync::Arc;
 
+use butterfly_plan::tile::Pass;
 use cubecl::prelude::*;
 
 use super::{
     kinds::{ArithmeticExpand, Kind, Ntt},
     units::Units,
 };
-use crate::{
-    plan::Pass,
-    tile::{self, Algebra, Batch, Blocks, End, Staging, evaluate, has_block},
-};
+use crate::tile::{self, Algebra, Batch, Blocks, End, Staging, evaluate, has_block};
 
 /// A kernel argument that transforms the rows of one cube, from [`CubePlan::arg`](super::CubePlan::arg).
 ///
@@ -165,7 +163,7 @@ impl<K: Kind> CubeTransform<K> {
         comptime![check(count, workspace, end)];
         let mut blocks = Sequence::new();
         #[unroll]
-        for turn in 0..end.layout.turns() {
+        for turn in 0..end.distribution.turns() {
             let mut block = Sequence::new();
             #[unroll]
             for slot in 0..end.block_len {
@@ -207,7 +205,7 @@ impl CubeTransform<Ntt<u32>> {
 
 fn check(count: usize, workspace: usize, end: End) {
     let (places, shared) = (
-        end.layout.turns() * end.block_len,
+        end.distribution.turns() * end.block_len,
         end.pass.tile.shared_len(),
     );
     assert!(
@@ -225,13 +223,13 @@ fn places(#[comptime] end: End<'_>) -> Sequence<Place> {
     let form = comptime![&end.side.local[0]];
     let mut places = Sequence::new();
     #[unroll]
-    for turn in 0..end.layout.turns() {
-        let row = evaluate(end.layout, &end.pass.column(), turn);
-        let first = evaluate(end.layout, form, turn);
-        let is_held = has_block(end.layout, turn);
+    for turn in 0..end.distribution.turns() {
+        let row = evaluate(end.distribution, &end.pass.column(), turn);
+        let first = evaluate(end.distribution, form, turn);
+        let is_held = has_block(end.distribution, turn);
         #[unroll]
         for slot in 0..end.block_len {
-            let index = first + comptime![(slot * end.layout.step(form)) as u32];
+            let index = first + comptime![(slot * end.distribution.stride(form)) as u32];
             places.push(Place {
                 row,
                 index,

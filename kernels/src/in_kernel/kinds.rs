@@ -7,13 +7,14 @@
 
 use std::marker::PhantomData;
 
+use butterfly_plan::op::Rule;
+use butterfly_plan::recipe::{Constant, Table};
 use cubecl::prelude::*;
 
 use crate::{
     Complex, Precision,
-    algebra::{self, Fixed, FixedLaunch, Fourier, FourierLaunch, LimbTable, Rule},
-    launch::{Prepared, Tables, limb_table_arg, table_arg},
-    tables::Constant,
+    algebra::{self, Fixed, FixedLaunch, Fourier, FourierLaunch, LimbTable, LimbTableLaunch},
+    run::{Executable, table_arg},
     tile::{Algebra, Value},
 };
 
@@ -40,11 +41,10 @@ pub trait Arithmetic: LaunchArg + Send + Sync + Sized {
 /// or a word. It is sealed.
 pub trait Kind: Arithmetic {
     #[doc(hidden)]
-    fn kind(prepared: &Prepared, tables: &Tables) -> RuntimeArg<Self>;
+    fn kind(tables: &Executable) -> RuntimeArg<Self>;
 
     #[doc(hidden)]
-    fn algebra(prepared: &Prepared, tables: &Tables, is_forward: bool)
-    -> RuntimeArg<Self::Algebra>;
+    fn algebra(tables: &Executable, is_forward: bool) -> RuntimeArg<Self::Algebra>;
 }
 
 /// X\[k\] = Σ x\[j\]·exp(-2πi·jk/n) on [`Complex<F>`]. The inverse has the other sign and is not
@@ -89,12 +89,13 @@ impl<F: Precision> Arithmetic for Fft<F> {
 }
 
 impl<F: Precision> Kind for Fft<F> {
-    fn kind(_: &Prepared, _: &Tables) -> FftLaunch<F> {
+    fn kind(_: &Executable) -> FftLaunch<F> {
         FftLaunch::new(PhantomData)
     }
 
-    fn algebra(prepared: &Prepared, _: &Tables, _: bool) -> FourierLaunch<F> {
-        FourierLaunch::new(table_arg(&prepared.tables[0][0], F::ELEMENT, 2))
+    fn algebra(tables: &Executable, _: bool) -> FourierLaunch<F> {
+        let (_, twiddles) = tables.tables().next().expect("an FFT has twiddles");
+        FourierLaunch::new(table_arg(twiddles, F::ELEMENT))
     }
 }
 
@@ -113,11 +114,11 @@ impl<F: Precision> Arithmetic for Fwht<F> {
 }
 
 impl<F: Precision> Kind for Fwht<F> {
-    fn kind(_: &Prepared, _: &Tables) -> FwhtLaunch<F> {
+    fn kind(_: &Executable) -> FwhtLaunch<F> {
         FwhtLaunch::new(PhantomData)
     }
 
-    fn algebra(_: &Prepared, _: &Tables, _: bool) -> FixedLaunch<F, Const<1>> {
+    fn algebra(_: &Executable, _: bool) -> FixedLaunch<F, Const<1>> {
         FixedLaunch::new(None.into(), Rule::Hadamard, None, PhantomData)
     }
 }
@@ -160,22 +161,21 @@ impl<W: Int> Ntt<W> {
 }
 
 impl Kind for Ntt<u32> {
-    fn kind(prepared: &Prepared, tables: &Tables) -> NttLaunch<u32> {
-        NttLaunch::new(limb_table(prepared, tables, true), PhantomData)
+    fn kind(tables: &Executable) -> NttLaunch<u32> {
+        NttLaunch::new(limb_table(tables, true), PhantomData)
     }
 
-    fn algebra(prepared: &Prepared, tables: &Tables, is_forward: bool) -> algebra::NttLaunch<u32> {
-        algebra::NttLaunch::new(limb_table(prepared, tables, is_forward), false, false)
+    fn algebra(tables: &Executable, is_forward: bool) -> algebra::NttLaunch<u32> {
+        algebra::NttLaunch::new(limb_table(tables, is_forward), false, false)
     }
 }
 
-fn limb_table(
-    prepared: &Prepared,
-    tables: &Tables,
-    is_forward: bool,
-) -> RuntimeArg<LimbTable<u32>> {
-    match tables {
-        Tables::Ntt(limbs) => limb_table_arg(&prepared.tables[0][usize::from(!is_forward)], limbs),
-        _ => unreachable!("an NTT is planned with its roots"),
-    }
+/// The forward table comes first.
+fn limb_table(tables: &Executable, is_forward: bool) -> LimbTableLaunch<u32> {
+    let Some((Table::Roots { limbs, .. }, roots)) = tables.tables().nth(usize::from(!is_forward))
+    else {
+        unreachable!("an NTT has roots for both directions");
+    };
+    let arithmetic = limbs.arithmetic();
+    LimbTableLaunch::new(table_arg(roots, arithmetic.word()), 0, arithmetic.class)
 }

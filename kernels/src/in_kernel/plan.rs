@@ -2,6 +2,9 @@
 
 use std::{fmt, marker::PhantomData, sync::Arc};
 
+use butterfly_plan::lower::{check_len, check_power_of_two};
+use butterfly_plan::tile::{Algebra, Launches, Pass, Request};
+use butterfly_plan::{Element, recipe::Table};
 use cubecl::prelude::*;
 
 use super::{
@@ -10,10 +13,7 @@ use super::{
 };
 use crate::{
     Adjacent, Error, Precision,
-    launch::{
-        Prepared, Tables, check_device, check_len, check_power_of_two, compute_type, prepare,
-    },
-    plan::{Pass, Request, Spectrum},
+    run::{Call, Device, Executable},
     tile::End,
 };
 
@@ -32,8 +32,8 @@ pub struct CubeConfig {
 
 /// How a cube holds and transforms its rows, with the tables on the device.
 pub struct CubePlan<K: Kind> {
-    prepared: Arc<Prepared>,
-    tables: Tables,
+    pass: Arc<Pass>,
+    tables: Arc<Executable>,
     value_bytes: usize,
     kind: PhantomData<K>,
 }
@@ -87,14 +87,8 @@ impl CubeConfig {
     /// ```
     pub fn fft<F: Precision>(self, client: &Client) -> Result<CubePlan<Fft<F>>, Error> {
         check_len(self.len)?;
-        let compute = compute_type(client, F::ELEMENT)?;
-        self.plan(
-            client,
-            Spectrum::Natural,
-            2 * compute.size(),
-            compute.size(),
-            Tables::Fourier(compute),
-        )
+        let twiddles = |pass: &Arc<Pass>| vec![Table::Twiddles(pass.clone(), F::ELEMENT)];
+        self.plan(client, Algebra::ComplexFourier, (F::ELEMENT, 2), twiddles)
     }
 
     /// Plans an [`Fwht`] of each row.
@@ -114,14 +108,7 @@ impl CubeConfig {
     /// ```
     pub fn fwht<F: Precision>(self, client: &Client) -> Result<CubePlan<Fwht<F>>, Error> {
         check_power_of_two(self.len)?;
-        let bytes = compute_type(client, F::ELEMENT)?.size();
-        self.plan(
-            client,
-            Spectrum::InPlaceCommuting,
-            bytes,
-            bytes,
-            Tables::None,
-        )
+        self.plan(client, Algebra::Sums, (F::ELEMENT, 1), |_| Vec::new())
     }
 
     /// Plans an [`Ntt`] of each row, on 32-bit words.
@@ -143,40 +130,49 @@ impl CubeConfig {
     /// ```
     pub fn ntt32(self, client: &Client, roots: NttRoots) -> Result<CubePlan<Ntt<u32>>, Error> {
         check_power_of_two(self.len)?;
-        let (tables, bytes) = (Tables::Ntt(roots.check(self.len)?), size_of::<u32>());
-        self.plan(client, Spectrum::Natural, bytes, bytes, tables)
+        let limbs = roots.check(self.len)?;
+        let algebra = Algebra::Ntt {
+            bit_reversed: false,
+            merged_twiddles: 0,
+        };
+        self.plan(client, algebra, (Element::U32, 1), |pass| {
+            let table = |is_inverse| Table::Roots {
+                pass: pass.clone(),
+                limbs: limbs.clone(),
+                bit_reversed: false,
+                is_inverse,
+            };
+            vec![table(false), table(true)]
+        })
     }
 
+    /// For values of so many `numbers`, and with the `tables` of the one pass.
     fn plan<K: Kind>(
         self,
         client: &Client,
-        spectrum: Spectrum,
-        value_bytes: usize,
-        element_bytes: usize,
-        tables: Tables,
+        algebra: Algebra,
+        (element, numbers): (Element, usize),
+        tables: impl FnOnce(&Arc<Pass>) -> Vec<Table>,
     ) -> Result<CubePlan<K>, Error> {
-        check_device(client)?;
-        let [signal_neighbours, spectrum_neighbours] = self
-            .adjacent
-            .map(|adjacent| adjacent.neighbours(usize::MAX));
+        let device = Device::of(client)?;
+        device.limits().require(element)?;
+        let value_bytes = numbers * element.size();
         let request = Request {
-            lens: vec![self.len],
-            spectrum,
-            value_bytes,
-            element_bytes,
-            signal_neighbours,
-            spectrum_neighbours,
-            one_tile: true,
-            columns: self.rows,
-            ..Request::default()
+            neighbours: self
+                .adjacent
+                .map(|adjacent| adjacent.neighbours(usize::MAX)),
+            launches: Launches::Single(self.rows),
+            ..Request::new(algebra, &[self.len], [value_bytes, element.size()])
         };
-        let prepared = prepare(client, request, tables.clone()).ok_or(Error::Cube {
+        let plan = device.planner.plan(&request).ok_or(Error::Cube {
             len: self.len,
             rows: self.rows.unwrap_or(1),
         })?;
-        prepared.uploaded.clone()?;
+        let pass = plan.passes[0].clone();
+        let tables = device.executable(client, Call::Tables(tables(&pass)), None)?;
+        tables.uploaded.clone()?;
         Ok(CubePlan {
-            prepared,
+            pass,
             tables,
             value_bytes,
             kind: PhantomData,
@@ -187,17 +183,17 @@ impl CubeConfig {
 impl<K: Kind> CubePlan<K> {
     /// The shape of the cubes that the kernel must be launched with. It has one axis.
     pub fn cube_dim(&self) -> CubeDim {
-        CubeDim::new_1d(self.pass().tile.units as u32)
+        CubeDim::new_1d(self.pass.tile.units as u32)
     }
 
     /// The rows that one cube transforms together.
     pub fn rows(&self) -> usize {
-        self.pass().tile.columns
+        self.pass.tile.columns
     }
 
     /// The shared memory that a [`Workspace`](super::Workspace) takes.
     pub fn shared_bytes(&self) -> usize {
-        self.pass().tile.shared_len() * self.value_bytes
+        self.pass.tile.shared_len() * self.value_bytes
     }
 
     /// The row and the index of each of a unit's values of the signal, as
@@ -216,12 +212,12 @@ impl<K: Kind> CubePlan<K> {
     /// # Ok(()) }
     /// ```
     pub fn signal_places(&self, unit: usize) -> Vec<Option<(usize, usize)>> {
-        places(End::signal(self.pass()), unit)
+        places(End::signal(&self.pass), unit)
     }
 
     /// The same for the spectrum.
     pub fn spectrum_places(&self, unit: usize) -> Vec<Option<(usize, usize)>> {
-        places(End::spectrum(self.pass()), unit)
+        places(End::spectrum(&self.pass), unit)
     }
 
     /// The launch argument for a kernel's [`CubeTransform`].
@@ -231,42 +227,39 @@ impl<K: Kind> CubePlan<K> {
 
     /// For cubes of `units`, or of any shape.
     fn arg_for(&self, units: Option<u32>) -> RuntimeArg<CubeTransform<K>> {
-        let algebra = |is_forward| K::algebra(&self.prepared, &self.tables, is_forward);
-        let kind = K::kind(&self.prepared, &self.tables);
+        let algebra = |is_forward| K::algebra(&self.tables, is_forward);
+        let kind = K::kind(&self.tables);
         CubeTransformLaunch::new(
             kind,
             algebra(true),
             algebra(false),
             units,
-            self.pass().clone(),
+            self.pass.clone(),
         )
-    }
-
-    fn pass(&self) -> &Arc<Pass> {
-        &self.prepared.plan.passes[0]
     }
 }
 
 fn places(end: End, unit: usize) -> Vec<Option<(usize, usize)>> {
-    let (layout, form) = (end.layout, &end.side.local[0]);
+    let (distribution, form) = (end.distribution, &end.side.local[0]);
     let place = |number: usize| {
         let (block, slot) = (
-            number / end.block_len * layout.units + unit,
+            number / end.block_len * distribution.units + unit,
             number % end.block_len,
         );
-        let index = layout.evaluate(form, block) + slot * layout.step(form);
-        (block < layout.blocks()).then(|| (layout.evaluate(&end.pass.column(), block), index))
+        let index = distribution.evaluate(form, block) + slot * distribution.stride(form);
+        (block < distribution.blocks())
+            .then(|| (distribution.evaluate(&end.pass.column(), block), index))
     };
-    let numbers = 0..layout.turns() * end.block_len;
+    let numbers = 0..distribution.turns() * end.block_len;
     numbers
-        .map(|number| (unit < layout.units).then(|| place(number))?)
+        .map(|number| (unit < distribution.units).then(|| place(number))?)
         .collect()
 }
 
 impl<K: Kind> Clone for CubePlan<K> {
     fn clone(&self) -> Self {
         Self {
-            prepared: self.prepared.clone(),
+            pass: self.pass.clone(),
             tables: self.tables.clone(),
             ..*self
         }
@@ -275,7 +268,7 @@ impl<K: Kind> Clone for CubePlan<K> {
 
 impl<K: Kind> fmt::Debug for CubePlan<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "CubePlan({})", self.pass().tile)
+        write!(f, "CubePlan({})", self.pass.tile)
     }
 }
 
@@ -287,7 +280,7 @@ impl<K: Kind> Clone for UnitPlan<K> {
 
 impl<K: Kind> fmt::Debug for UnitPlan<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "UnitPlan({})", self.0.pass().lens[0])
+        write!(f, "UnitPlan({})", self.0.pass.lens[0])
     }
 }
 

@@ -1,9 +1,8 @@
 //! The prime and the roots of a number-theoretic transform.
 
-use crate::{
-    Error,
-    tables::{Field, Limbs, Roots},
-};
+use butterfly_plan::{field, op::Limb, recipe::Limbs};
+
+use crate::Error;
 
 /// X\[k\] = Σ x\[j\]·(`shift`·`root`^k)^j modulo a prime.
 ///
@@ -46,28 +45,22 @@ impl NttRoots {
             root,
             shift,
         } = self;
-        if !(3..1 << 31).contains(&modulus) || !primal_check::miller_rabin(modulus) {
+        if modulus >= 1 << 31 || !field::is_odd_prime(modulus) {
             return Err(Error::Modulus(modulus));
         }
-        let field = Field { prime: modulus };
-        let [reduced, reduced_shift] = [root, shift].map(|value| value % modulus);
-        let has_order = match len {
-            1 => reduced == 1,
-            _ => field.power(reduced, len as u64 / 2) == field.prime - 1,
+        let limb = Limb {
+            modulus,
+            root: root % modulus,
+            shift: shift % modulus,
         };
-        if !has_order {
+        if !field::has_order(limb.root, len as u64, modulus) {
             return Err(Error::Root { root, len, modulus });
         }
-        if reduced_shift == 0 {
+        if limb.shift == 0 {
             return Err(Error::Shift { shift, modulus });
         }
-        let roots = Roots {
-            modulus,
-            root: reduced,
-            shift: reduced_shift,
-        };
         Ok(Limbs {
-            roots: [roots].into(),
+            each: [limb].into(),
             in_pairs: false,
         })
     }

@@ -7,6 +7,7 @@
 
 use std::marker::PhantomData;
 
+use butterfly_plan::op::Rule;
 use cubecl::prelude::*;
 
 use super::{
@@ -15,7 +16,7 @@ use super::{
 };
 use crate::{
     Complex,
-    algebra::{Fixed, Rule, dft, swapped},
+    algebra::{Fixed, dft, swapped},
     tile::{Algebra, AlgebraExpand},
 };
 

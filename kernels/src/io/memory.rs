@@ -1,8 +1,9 @@
 //! What a Fourier pass reads and writes: numbers that are named by a row and a position.
 
+use butterfly_plan::recipe::Parts;
 use cubecl::prelude::*;
 
-use super::{Plane, Span};
+use super::{Span, Strided};
 use crate::{
     algebra::{Complex, nothing},
     tile::with_first,
@@ -20,22 +21,10 @@ pub trait Write: LaunchArg + Send + Sync {
     fn write<F: Float>(&mut self, row: &Sequence<u32>, position: &Sequence<u32>, value: Complex<F>);
 }
 
-/// How an array holds its numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Parts {
-    Real,
-    /// A plane for each part.
-    Planar,
-    /// One plane, whose vectors are complex numbers.
-    Vectors,
-    /// One plane, where each imaginary part follows its real part.
-    Scalars,
-}
-
 /// An array in global memory.
 #[derive(CubeType, CubeLaunch)]
 pub struct Stored<E: Numeric, N: Size> {
-    pub planes: Sequence<Plane<E, N>>,
+    pub arrays: Sequence<Strided<E, N>>,
     pub span: ComptimeOption<Span>,
     #[cube(comptime)]
     pub parts: Parts,
@@ -58,14 +47,14 @@ impl<E: Numeric, N: Size> Stored<E, N> {
 impl<E: Numeric, N: Size> Read for Stored<E, N> {
     fn read<F: Float>(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> Complex<F> {
         let position = self.locate(row, position);
-        let plane = self.planes.index(0usize);
-        let first = plane.read_vector(row, &position, 0usize);
+        let array = self.arrays.index(0usize);
+        let first = array.read_vector(row, &position, 0usize);
         let im = match comptime![self.parts] {
             Parts::Real => nothing::<F>(),
-            Parts::Planar => self.planes.index(1usize).read::<F>(row, &position),
+            Parts::Planar => self.arrays.index(1usize).read::<F>(row, &position),
             Parts::Vectors => F::cast_from(first.extract(1usize)),
             Parts::Scalars => {
-                F::cast_from(plane.read_vector(row, &position, 1usize).extract(0usize))
+                F::cast_from(array.read_vector(row, &position, 1usize).extract(0usize))
             }
         };
         Complex::<F>::new(F::cast_from(first.extract(0usize)), im)
@@ -86,61 +75,49 @@ impl<E: Numeric, N: Size> Write for Stored<E, N> {
         if comptime![self.parts == Parts::Vectors] {
             first.insert(1usize, im);
         }
-        self.planes
+        self.arrays
             .index_mut(0usize)
             .write_vector(row, &position, 0usize, first);
         if comptime![self.parts == Parts::Planar] {
-            self.planes.index_mut(1usize).write::<E>(row, &position, im);
+            self.arrays.index_mut(1usize).write::<E>(row, &position, im);
         } else if comptime![self.parts == Parts::Scalars] {
-            self.planes
+            self.arrays
                 .index_mut(0usize)
                 .write_vector(row, &position, 1usize, Vector::new(im));
         }
     }
 }
 
-/// The product of two real sources, or of two that are both read in pairs.
+/// See [`Memory`](butterfly_plan::recipe::Memory).
 #[derive(CubeType, CubeLaunch)]
-pub struct Weighted<M: Read, W: Read> {
-    pub samples: M,
-    pub weights: W,
+pub struct Memory<V: Read + Write, W: Read> {
+    pub values: V,
+    pub weights: ComptimeOption<W>,
+    /// Whether the weights and the values are real numbers in pairs.
     #[cube(comptime)]
     pub in_pairs: bool,
+    #[cube(comptime)]
+    pub accumulates: bool,
 }
 
 #[cube]
-impl<M: Read, W: Read> Read for Weighted<M, W> {
-    fn read<F: Float>(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> Complex<F> {
-        let sample = self.samples.read::<F>(row, position);
-        let weight = self.weights.read::<F>(row, position);
-        let im = if comptime![self.in_pairs] {
-            sample.im * weight.im
-        } else {
-            nothing::<F>()
-        };
-        Complex::<F>::new(sample.re * weight.re, im)
-    }
-}
-
-/// Real numbers that a gate, if there is one, multiplies as they are read or written.
-#[derive(CubeType, CubeLaunch)]
-pub struct Gated<M: Read + Write, G: Read> {
-    pub values: M,
-    pub gate: ComptimeOption<G>,
-}
-
-#[cube]
-impl<M: Read + Write, G: Read> Gated<M, G> {
-    fn apply<F: Float>(
+impl<V: Read + Write, W: Read> Memory<V, W> {
+    fn weighted<F: Float>(
         &self,
         row: &Sequence<u32>,
         position: &Sequence<u32>,
         value: Complex<F>,
     ) -> Complex<F> {
         #[comptime]
-        match &self.gate {
-            ComptimeOption::Some(gate) => {
-                Complex::<F>::new(value.re * gate.read::<F>(row, position).re, nothing::<F>())
+        match &self.weights {
+            ComptimeOption::Some(weights) => {
+                let weight = weights.read::<F>(row, position);
+                let im = if comptime![self.in_pairs] {
+                    value.im * weight.im
+                } else {
+                    nothing::<F>()
+                };
+                Complex::<F>::new(value.re * weight.re, im)
             }
             ComptimeOption::None => value,
         }
@@ -148,40 +125,26 @@ impl<M: Read + Write, G: Read> Gated<M, G> {
 }
 
 #[cube]
-impl<M: Read + Write, G: Read> Read for Gated<M, G> {
+impl<V: Read + Write, W: Read> Read for Memory<V, W> {
     fn read<F: Float>(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> Complex<F> {
-        self.apply::<F>(row, position, self.values.read::<F>(row, position))
+        self.weighted::<F>(row, position, self.values.read::<F>(row, position))
     }
 }
 
 #[cube]
-impl<M: Read + Write, G: Read> Write for Gated<M, G> {
+impl<V: Read + Write, W: Read> Write for Memory<V, W> {
     fn write<F: Float>(
         &mut self,
         row: &Sequence<u32>,
         position: &Sequence<u32>,
         value: Complex<F>,
     ) {
-        let gated = self.apply::<F>(row, position, value);
-        self.values.write::<F>(row, position, gated);
-    }
-}
-
-/// Adds what is written to what `totals` holds. Only one unit may write to each place.
-#[derive(CubeType, CubeLaunch)]
-pub struct Sums<M: Read + Write> {
-    pub totals: M,
-}
-
-#[cube]
-impl<M: Read + Write> Write for Sums<M> {
-    fn write<F: Float>(
-        &mut self,
-        row: &Sequence<u32>,
-        position: &Sequence<u32>,
-        value: Complex<F>,
-    ) {
-        let total = self.totals.read::<F>(row, position).plus(value);
-        self.totals.write::<F>(row, position, total);
+        let weighted = self.weighted::<F>(row, position, value);
+        let total = if comptime![self.accumulates] {
+            self.values.read::<F>(row, position).plus(weighted)
+        } else {
+            weighted
+        };
+        self.values.write::<F>(row, position, total);
     }
 }

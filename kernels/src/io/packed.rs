@@ -7,12 +7,12 @@
 
 use std::sync::Arc;
 
+use butterfly_plan::tile::Pass;
 use cubecl::prelude::*;
 
 use super::{Read, Spectrum, Write};
 use crate::{
     algebra::{Complex, Fourier},
-    plan::Pass,
     tile::{Load, LoadExpand, Site, Staging, Store, StoreExpand, with_first},
 };
 

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use butterfly_plan::tile::Pass;
 use cubecl::prelude::*;
 
 use super::{
@@ -12,7 +13,6 @@ use super::{
 };
 use crate::{
     algebra::{Complex, Fourier},
-    plan::Pass,
     tile::{Blocks, Load, LoadExpand, Site, Staging, Store, StoreExpand},
 };
 

@@ -2,15 +2,15 @@
 
 use cubecl::prelude::*;
 
-use super::Plane;
+use super::Strided;
 use crate::tile::{Load, LoadExpand, Site, Store, StoreExpand};
 
 /// An array whose values are multiplied by `diagonal` on their way in or out, and by `scale` on
 /// their way out.
 #[derive(CubeType, CubeLaunch)]
 pub struct Reals<E: Numeric, D: Numeric, N: Size> {
-    pub plane: Plane<E, N>,
-    pub diagonal: ComptimeOption<Plane<D, N>>,
+    pub array: Strided<E, N>,
+    pub diagonal: ComptimeOption<Strided<D, N>>,
     pub scale: ComptimeOption<InputScalar>,
 }
 
@@ -35,7 +35,7 @@ impl<E: Numeric, D: Numeric, N: Size> Reals<E, D, N> {
 #[cube]
 impl<T: Numeric, E: Numeric, D: Numeric, N: Size> Load<Vector<T, N>> for Reals<E, D, N> {
     fn load(&self, site: &Site) -> Vector<T, N> {
-        let stored = self.plane.read_vector(&site.row, &site.position(), 0usize);
+        let stored = self.array.read_vector(&site.row, &site.position(), 0usize);
         self.weighted::<T>(site, Vector::<T, N>::cast_from(stored))
     }
 }
@@ -49,7 +49,7 @@ impl<T: Numeric, E: Numeric, D: Numeric, N: Size> Store<Vector<T, N>> for Reals<
             ComptimeOption::None => *value,
         };
         let stored = Vector::<E, N>::cast_from(self.weighted::<T>(site, scaled));
-        self.plane
+        self.array
             .write_vector(&site.row, &site.position(), 0usize, stored);
     }
 }

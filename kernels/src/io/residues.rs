@@ -1,18 +1,18 @@
 //! Integers, as residues modulo the prime of a cube's limb.
 
+use butterfly_plan::{arithmetic::Class, recipe::Constant};
 use cubecl::prelude::*;
 
-use super::Plane;
+use super::Strided;
 use crate::{
     algebra::{LimbTable, Word},
-    tables::{Class, Constant},
     tile::{Load, LoadExpand, Site, Store, StoreExpand, extend},
 };
 
 /// An array of unsigned words, whose last axis picks the limb.
 #[derive(CubeType, CubeLaunch)]
 pub struct Words<E: Numeric> {
-    pub plane: Plane<E, Const<1>>,
+    pub array: Strided<E, Const<1>>,
 }
 
 /// What tells the words of an array from the integers that they hold.
@@ -28,11 +28,11 @@ pub struct Integers {
 #[cube]
 impl<E: Numeric> Words<E> {
     pub fn read<W: Word>(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> W {
-        self.plane.read::<W>(row, &in_limb(position))
+        self.array.read::<W>(row, &in_limb(position))
     }
 
     pub fn write<W: Word>(&mut self, row: &Sequence<u32>, position: &Sequence<u32>, word: W) {
-        self.plane.write::<W>(row, &in_limb(position), word);
+        self.array.write::<W>(row, &in_limb(position), word);
     }
 }
 

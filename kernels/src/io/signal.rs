@@ -1,5 +1,6 @@
 //! The signal side of a Fourier pass.
 
+use butterfly_plan::recipe::Samples;
 use cubecl::prelude::*;
 
 use super::{
@@ -10,17 +11,6 @@ use crate::{
     algebra::{Complex, nothing},
     tile::{Load, LoadExpand, Site, Store, StoreExpand},
 };
-
-/// How a signal's samples make complex values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Samples {
-    /// Each sample is a value. Real samples in adjacent, aligned pairs are read as complex ones.
-    Single,
-    /// Real samples 2j and 2j + 1 are the parts of value j.
-    Pairs,
-    /// Real samples j and j + this are the parts of value j.
-    Halves(usize),
-}
 
 /// A signal in memory.
 #[derive(CubeType, CubeLaunch)]

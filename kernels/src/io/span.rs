@@ -1,17 +1,7 @@
 //! Which samples of a long row one transform covers: a frame, or a segment of a convolution.
 
+use butterfly_plan::recipe::Ends;
 use cubecl::prelude::*;
-
-/// What lies beyond a row's ends.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Ends {
-    #[default]
-    Zeros,
-    /// The row again, for one period on each side.
-    Periodic,
-    /// The row's mirror image, once on each side.
-    Reflected,
-}
 
 /// The compile-time part of a [`Span`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

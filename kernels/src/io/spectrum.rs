@@ -1,5 +1,6 @@
 //! The spectrum side of a Fourier pass.
 
+use butterfly_plan::recipe::Folding;
 use cubecl::prelude::*;
 
 use super::memory::{Read, ReadExpand, Write, WriteExpand};
@@ -7,15 +8,6 @@ use crate::{
     algebra::Complex,
     tile::{Load, LoadExpand, Site, Store, StoreExpand},
 };
-
-/// A real signal's lengths, for a tile that works on bins from the whole of its spectrum. Those
-/// past the middle of the main axis stand for the conjugates of the bins at the negated index.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Folding {
-    pub lens: Vec<usize>,
-    /// Only multiples of this, along the main axis, come together with their mirror image.
-    pub period: usize,
-}
 
 /// What bins are multiplied by on their way to or from memory.
 #[derive(CubeType, CubeLaunch)]

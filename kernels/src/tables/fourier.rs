@@ -2,9 +2,8 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use butterfly_plan::tile::Pass;
 use num_complex::Complex64;
-
-use crate::plan::Pass;
 
 /// exp(-2πi·`power`/`order`), to within a rounding of f64, and exact on the axes.
 pub fn unit_root(power: usize, order: usize) -> Complex64 {
@@ -23,7 +22,7 @@ pub fn unit_root(power: usize, order: usize) -> Complex64 {
 
 /// The twiddles of every round, and after them, if the pass packs pairs into m values, the first
 /// m roots of order 2m.
-pub fn fourier_table(pass: &Pass) -> Vec<Complex64> {
+pub fn twiddles(pass: &Pass) -> Vec<Complex64> {
     let mut table = vec![Complex64::ZERO; pass.table_len];
     for round in pass.tile.rounds() {
         for (index, factor) in round.factors.iter().enumerate() {
@@ -33,7 +32,7 @@ pub fn fourier_table(pass: &Pass) -> Vec<Complex64> {
             for (q, row) in (1..round.radix).zip(rows) {
                 for (value, entry) in row.iter_mut().enumerate() {
                     let quarters = 4 * value * factor.frequency + order - usize::from(is_twisted);
-                    *entry = unit_root(quarters * round.step * q, order);
+                    *entry = unit_root(quarters * round.stride * q, order);
                 }
             }
         }

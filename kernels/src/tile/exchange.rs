@@ -1,12 +1,12 @@
-//! Handing values from one layout to the next through shared memory.
+//! Handing values from one distribution to the next through shared memory.
 
+use butterfly_plan::tile::{Distribution, Exchange, Tile};
 use cubecl::prelude::*;
 
 use super::{
     Algebra, Blocks,
     index::{evaluate, has_block},
 };
-use crate::plan::{Exchange, Layout, Tile};
 
 /// A cube's shared memory.
 #[derive(CubeType)]
@@ -19,14 +19,7 @@ pub struct Staging<A: Algebra> {
 
 #[cube]
 impl<A: Algebra> Staging<A> {
-    pub fn new(#[comptime] tile: &Tile) -> Staging<A> {
-        Staging::<A> {
-            words: Shared::new_slice(tile.shared_len()),
-            in_use: false,
-        }
-    }
-
-    /// For `len` values, which one of several tiles will use.
+    /// For `len` values, which any tile of the kernel may use.
     #[allow(dead_code, reason = "a hand-built kernel calls only its expansion")]
     pub fn with_len(#[comptime] len: usize) -> Staging<A> {
         Staging::<A> {
@@ -55,18 +48,18 @@ impl<A: Algebra> Staging<A> {
     pub fn publish(
         &mut self,
         blocks: &Blocks<A::Value>,
-        #[comptime] layout: &Layout,
+        #[comptime] distribution: &Distribution,
         #[comptime] exchange: &Exchange,
     ) {
         if comptime![std::mem::replace(&mut self.in_use, true)] {
             sync_cube();
         }
-        let step = comptime![layout.step(&exchange.addresses)];
+        let step = comptime![distribution.stride(&exchange.addresses)];
         #[unroll]
-        for turn in 0..layout.turns() {
+        for turn in 0..distribution.turns() {
             let block = blocks.index(turn);
-            let first = evaluate(layout, &exchange.addresses, turn);
-            if has_block(layout, turn) {
+            let first = evaluate(distribution, &exchange.addresses, turn);
+            if has_block(distribution, turn) {
                 #[unroll]
                 for slot in 0..block.len() {
                     let address = first + comptime![(slot * step) as u32];
@@ -80,15 +73,15 @@ impl<A: Algebra> Staging<A> {
     /// Reads this unit's blocks of `len` values each.
     pub fn collect(
         &self,
-        #[comptime] layout: &Layout,
+        #[comptime] distribution: &Distribution,
         #[comptime] exchange: &Exchange,
         #[comptime] len: usize,
     ) -> Blocks<A::Value> {
-        let step = comptime![layout.step(&exchange.addresses)];
+        let step = comptime![distribution.stride(&exchange.addresses)];
         let mut blocks = Sequence::new();
         #[unroll]
-        for turn in 0..layout.turns() {
-            let first = evaluate(layout, &exchange.addresses, turn);
+        for turn in 0..distribution.turns() {
+            let first = evaluate(distribution, &exchange.addresses, turn);
             let mut block = Sequence::new();
             #[unroll]
             for slot in 0..len {

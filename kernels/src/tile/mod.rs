@@ -1,4 +1,4 @@
-//! The device side of a [`Tile`](crate::plan::Tile): loads, rounds, exchanges and stores.
+//! The device side of a [`Tile`](butterfly_plan::tile::Tile): loads, rounds, exchanges and stores.
 //!
 //! Nothing here knows an algebra, and no algebra knows where its values sit.
 

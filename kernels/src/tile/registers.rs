@@ -11,7 +11,7 @@ pub trait Value: CubeType<ExpandType: Clone> + Clone {}
 
 impl<T: CubeType<ExpandType: Clone> + Clone> Value for T {}
 
-/// A unit's blocks, one for each turn of a layout.
+/// A unit's blocks, one for each turn of a distribution.
 pub type Blocks<V> = Sequence<Sequence<V>>;
 
 /// Appends `values` to `sequence`.

@@ -1,9 +1,9 @@
-//! Running a tile's stages, in either direction.
+//! Running a tile's phases, in either direction.
 
+use butterfly_plan::tile::{Distribution, FactorIndex, Pass, Phase, Round};
 use cubecl::prelude::*;
 
 use super::{Batch, Blocks, Staging, Value, extend, index::evaluate, registers::push_parts};
-use crate::plan::{FactorIndex, Layout, Pass, Round, Stage};
 
 /// The arithmetic of one kind of transform, on one block in registers.
 ///
@@ -34,7 +34,7 @@ pub trait Algebra: CubeType {
     ) -> Sequence<Self::Value>;
 }
 
-/// Takes blocks as the first stage holds them through stage `last`.
+/// Takes blocks as the first phase holds them through phase `last`.
 #[cube]
 pub fn forward<A: Algebra>(
     algebra: &A,
@@ -44,23 +44,23 @@ pub fn forward<A: Algebra>(
     #[comptime] pass: &Pass,
     #[comptime] last: usize,
 ) -> Blocks<A::Value> {
-    let stage = comptime![&pass.tile.stages[last]];
+    let phase = comptime![&pass.tile.phases[last]];
     let blocks = if comptime![last > 0] {
         let exchange = comptime![&pass.tile.exchanges[last - 1]];
         let earlier = forward::<A>(algebra, staging, signal, batch, pass, last - 1);
         staging.publish(
             &earlier,
-            comptime![&pass.tile.stages[last - 1].layout],
+            comptime![&pass.tile.phases[last - 1].distribution],
             exchange,
         );
-        staging.collect(&stage.layout, exchange, stage.signal_len())
+        staging.collect(&phase.distribution, exchange, phase.signal_len())
     } else {
         signal
     };
-    run_round::<A>(algebra, blocks, batch, pass, stage, true)
+    run_round::<A>(algebra, blocks, batch, pass, phase, true)
 }
 
-/// Takes blocks as stage `last` holds them back through the first.
+/// Takes blocks as phase `last` holds them back through the first.
 #[cube]
 pub fn backward<A: Algebra>(
     algebra: &A,
@@ -83,20 +83,20 @@ fn backward_to<A: Algebra>(
     #[comptime] last: usize,
     #[comptime] first: usize,
 ) -> Blocks<A::Value> {
-    let stage = comptime![&pass.tile.stages[first]];
+    let phase = comptime![&pass.tile.phases[first]];
     let blocks = if comptime![first < last] {
         let exchange = comptime![&pass.tile.exchanges[first]];
         let later = backward_to::<A>(algebra, staging, spectrum, batch, pass, last, first + 1);
         staging.publish(
             &later,
-            comptime![&pass.tile.stages[first + 1].layout],
+            comptime![&pass.tile.phases[first + 1].distribution],
             exchange,
         );
-        staging.collect(&stage.layout, exchange, stage.spectrum_len())
+        staging.collect(&phase.distribution, exchange, phase.spectrum_len())
     } else {
         spectrum
     };
-    run_round::<A>(algebra, blocks, batch, pass, stage, false)
+    run_round::<A>(algebra, blocks, batch, pass, phase, false)
 }
 
 #[cube]
@@ -105,12 +105,12 @@ fn run_round<A: Algebra>(
     blocks: Blocks<A::Value>,
     batch: &Batch,
     #[comptime] pass: &Pass,
-    #[comptime] stage: &Stage,
+    #[comptime] phase: &Phase,
     #[comptime] is_forward: bool,
 ) -> Blocks<A::Value> {
-    if comptime![stage.round.is_some()] {
-        let round = comptime![stage.round.as_ref().unwrap()];
-        let turns = comptime![stage.layout.turns()];
+    if comptime![phase.round.is_some()] {
+        let round = comptime![phase.round.as_ref().unwrap()];
+        let turns = comptime![phase.distribution.turns()];
         let joined = comptime![if round.joins_turns { turns } else { 1 }];
         let mut results = Sequence::new();
         #[unroll]
@@ -122,7 +122,7 @@ fn run_round<A: Algebra>(
                 extend::<A::Value>(&mut values, blocks.index(turn));
                 extend::<u32>(
                     &mut all_entries,
-                    &entries(batch, pass, &stage.layout, round, turn),
+                    &entries(batch, pass, &phase.distribution, round, turn),
                 );
             }
             if is_forward {
@@ -151,11 +151,11 @@ fn run_round<A: Algebra>(
 pub fn entries(
     batch: &Batch,
     #[comptime] pass: &Pass,
-    #[comptime] layout: &Layout,
+    #[comptime] distribution: &Distribution,
     #[comptime] round: &Round,
     #[comptime] turn: usize,
 ) -> Sequence<u32> {
-    let line = batch.line(pass, layout, turn);
+    let line = batch.line(pass, distribution, turn);
     // In a loop the compiler cannot tell that this is zero. It would otherwise keep every twiddle
     // in a register from one turn to the next, and halve the cubes that run at once.
     let zero = batch.first_line() >> 31;
@@ -171,7 +171,7 @@ pub fn entries(
             let value = match comptime![&factor.index] {
                 FactorIndex::Outer(digit) => *line.outer.index(comptime![*digit]),
                 FactorIndex::Row(axis) => *line.row.index(comptime![*axis]),
-                FactorIndex::Tile(form) => evaluate(layout, comptime![form], turn),
+                FactorIndex::Tile(form) => evaluate(distribution, comptime![form], turn),
             };
             entry.store(value * factor.weight as u32 + entry.read());
         }

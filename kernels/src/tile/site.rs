@@ -1,9 +1,9 @@
 //! Where a value belongs in the batch.
 
+use butterfly_plan::tile::{Distribution, Pass};
 use cubecl::prelude::*;
 
 use super::{Blocks, Value, index::evaluate, with_first};
-use crate::plan::{Layout, Pass};
 
 /// The rows that a launch transforms.
 #[derive(CubeType, CubeLaunch)]
@@ -90,10 +90,10 @@ impl Batch {
     pub fn line(
         &self,
         #[comptime] pass: &Pass,
-        #[comptime] layout: &Layout,
+        #[comptime] distribution: &Distribution,
         #[comptime] turn: usize,
     ) -> Line {
-        let column = evaluate(layout, &pass.column(), turn);
+        let column = evaluate(distribution, &pass.column(), turn);
         #[comptime]
         let first = match &self.place {
             ComptimeOption::Some(place) => place.first_line,

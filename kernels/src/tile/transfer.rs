@@ -1,5 +1,6 @@
 //! Moving a tile between global memory and registers.
 
+use butterfly_plan::tile::{Distribution, Pass, Side};
 use cubecl::prelude::*;
 
 use super::{
@@ -7,7 +8,6 @@ use super::{
     index::{evaluate, has_block},
     site::Line,
 };
-use crate::plan::{Layout, Pass, Side};
 
 /// Supplies a tile's values.
 #[cube]
@@ -23,23 +23,23 @@ pub trait Store<V: CubeType> {
     fn store(&mut self, site: &Site, value: &V);
 }
 
-/// One side of a pass, with the stage that touches it.
+/// One side of a pass, with the phase that touches it.
 #[derive(Clone, Copy)]
 pub struct End<'a> {
     pub pass: &'a Pass,
     pub side: &'a Side,
-    pub layout: &'a Layout,
+    pub distribution: &'a Distribution,
     pub block_len: usize,
 }
 
 impl<'a> End<'a> {
     pub fn signal(pass: &'a Pass) -> Self {
-        let stage = &pass.tile.stages[0];
+        let phase = &pass.tile.phases[0];
         Self {
             pass,
             side: &pass.signal,
-            layout: &stage.layout,
-            block_len: stage.signal_len(),
+            distribution: &phase.distribution,
+            block_len: phase.signal_len(),
         }
     }
 
@@ -49,17 +49,17 @@ impl<'a> End<'a> {
 
     /// How many values a unit holds.
     pub fn values(&self) -> usize {
-        self.layout.turns() * self.block_len
+        self.distribution.turns() * self.block_len
     }
 
-    /// The spectrum as stage number `stage` holds it, which must not precede the last round.
-    pub fn after(pass: &'a Pass, stage: usize) -> Self {
-        let stage = &pass.tile.stages[stage];
+    /// The spectrum as phase number `phase` holds it, which must not precede the last round.
+    pub fn after(pass: &'a Pass, phase: usize) -> Self {
+        let phase = &pass.tile.phases[phase];
         Self {
             pass,
             side: &pass.spectrum,
-            layout: &stage.layout,
-            block_len: stage.spectrum_len(),
+            distribution: &phase.distribution,
+            block_len: phase.spectrum_len(),
         }
     }
 }
@@ -72,8 +72,8 @@ pub fn load<V: CubeType, L: Load<V>>(
 ) -> Blocks<V> {
     let mut blocks = Sequence::new();
     #[unroll]
-    for turn in 0..end.layout.turns() {
-        let sites = sites(&batch.line(end.pass, end.layout, turn), end, turn);
+    for turn in 0..end.distribution.turns() {
+        let sites = sites(&batch.line(end.pass, end.distribution, turn), end, turn);
         let mut block = Sequence::new();
         #[unroll]
         for slot in 0..end.block_len {
@@ -92,10 +92,10 @@ pub fn store<V: CubeType, S: Store<V>>(
     #[comptime] end: End<'_>,
 ) {
     #[unroll]
-    for turn in 0..end.layout.turns() {
-        let line = batch.line(end.pass, end.layout, turn);
+    for turn in 0..end.distribution.turns() {
+        let line = batch.line(end.pass, end.distribution, turn);
         let sites = sites(&line, end, turn);
-        let has_block = has_block(end.layout, turn);
+        let has_block = has_block(end.distribution, turn);
         if line.present && has_block {
             #[unroll]
             for slot in 0..end.block_len {
@@ -116,13 +116,17 @@ fn sites(line: &Line, #[comptime] end: End<'_>, #[comptime] turn: usize) -> Sequ
     let mut starts = Sequence::<u32>::new();
     #[unroll]
     for axis in 0..end.side.local.len() {
-        starts.push(evaluate(end.layout, comptime![&end.side.local[axis]], turn));
+        starts.push(evaluate(
+            end.distribution,
+            comptime![&end.side.local[axis]],
+            turn,
+        ));
     }
 
     let mut sites = Sequence::new();
     #[unroll]
     for slot in 0..end.block_len {
-        let offset = comptime![|axis: usize| slot * end.layout.step(&end.side.local[axis])];
+        let offset = comptime![|axis: usize| slot * end.distribution.stride(&end.side.local[axis])];
         let mut local = Sequence::new();
         #[unroll]
         for axis in 0..end.side.local.len() {

@@ -11,25 +11,25 @@ use burn::backend::autodiff::grads::Gradients;
 use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
 use burn::backend::autodiff::{Autodiff, NodeId};
 use burn::backend::tensor::{FloatTensor, IntTensor};
+use butterfly_plan::op::{BilinearMap, Operand, parts};
 
 use super::hub::Hub;
-use crate::map::{BilinearMap, Operand, parts};
-use crate::ops::Execute;
+use crate::ops::{Execute, Operands};
 
-/// Applies `map`, and enters the outputs into the graph.
+/// Applies `map`, and enters the outputs into the graph. `samples` is the signal, if it is integers.
 pub(super) fn track<B: Execute, C: CheckpointStrategy, const N: usize>(
     map: &BilinearMap,
-    samples: Option<IntTensor<B>>,
+    samples: Vec<IntTensor<B>>,
     inputs: [FloatTensor<Autodiff<B, C>>; N],
 ) -> Vec<FloatTensor<Autodiff<B, C>>> {
     let primitives = inputs.iter().map(|part| part.primitive().clone()).collect();
-    let outputs = B::bilinear(map, samples.clone(), primitives);
+    let outputs = run::<B>(map, &samples, primitives);
     let (hub, first) = (Hub::<B>::new(outputs.len()), outputs[0].clone());
     let parents = inputs.each_ref().map(|part| part.node());
     let step = Backward::<B, N>::prepare::<C>(InputGradients, parents);
     let node = match step.compute_bound().stateful() {
         OpsKind::Tracked(mut step) => {
-            let owners = owners(map, samples.is_some());
+            let owners = owners(map, !samples.is_empty());
             let is_needed =
                 |role| zip(owners, &inputs).any(|(owner, part)| owner != role && part.is_tracked());
             let save = |i: usize| is_needed(owners[i]).then(|| step.checkpoint(&inputs[i]));
@@ -45,6 +45,15 @@ pub(super) fn track<B: Execute, C: CheckpointStrategy, const N: usize>(
         OpsKind::UnTracked(step) => step.finish(first),
     };
     hub.hang::<C>(node, outputs)
+}
+
+fn run<B: Execute>(
+    map: &BilinearMap,
+    samples: &[IntTensor<B>],
+    floats: Vec<FloatTensor<B>>,
+) -> Vec<FloatTensor<B>> {
+    let ints = samples.to_vec();
+    B::run(&map.into(), Operands { ints, floats }).floats
 }
 
 /// What a float input is.
@@ -65,7 +74,7 @@ fn owners<const N: usize>(map: &BilinearMap, has_samples: bool) -> [Role; N] {
 struct Saved<B: Backend, const N: usize> {
     map: BilinearMap,
     hub: Hub<B>,
-    samples: Option<IntTensor<B>>,
+    samples: Vec<IntTensor<B>>,
     owners: [Role; N],
     /// The checkpoint of each float input that a gradient reads.
     inputs: [Option<NodeId>; N],
@@ -123,7 +132,7 @@ impl<B: Execute, const N: usize> Backward<B, N> for InputGradients {
             });
             let wanted = map.inputs().map(Role::Part).into_iter().chain(gates);
             let inputs = wanted.flat_map(&mut take).collect();
-            let gradients = B::bilinear(&map, saved.samples.clone(), inputs);
+            let gradients = run::<B>(&map, &saved.samples, inputs);
             let parents = zip(saved.owners, &ops.parents).filter(|&(owner, _)| owner == role);
             for ((_, parent), gradient) in zip(parents, gradients) {
                 if let Some(parent) = parent {

@@ -5,9 +5,9 @@ use burn::backend::autodiff::checkpoint::{base::Checkpointer, strategy::Checkpoi
 use burn::backend::autodiff::grads::Gradients;
 use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
 use burn::backend::tensor::FloatTensor;
+use butterfly_plan::op::{LinearMap, parts};
 
-use super::hub::Hub;
-use crate::map::{LinearMap, parts};
+use super::{hub::Hub, run};
 use crate::ops::Execute;
 
 /// Applies `map` to its `N` input parts, and enters the outputs into the graph.
@@ -17,7 +17,7 @@ pub(super) fn track<B: Execute, C: CheckpointStrategy, const N: usize>(
 ) -> Vec<FloatTensor<Autodiff<B, C>>> {
     let (inputs, parents): (Vec<_>, Vec<_>) =
         inputs.into_iter().map(|input| input.into_parts()).unzip();
-    let outputs = <B as Execute>::linear(map, inputs);
+    let outputs = run::<B>(map, inputs);
     let (hub, first) = (Hub::<B>::new(map.output_parts()), outputs[0].clone());
     let step = Backward::<B, N>::prepare::<C>(Adjoint, parts(parents));
     let node = match step.compute_bound().stateful() {
@@ -35,7 +35,7 @@ impl<B: Execute, const N: usize> Backward<B, N> for Adjoint {
 
     fn backward(self, ops: Ops<Self::State, N>, grads: &mut Gradients, _: &mut Checkpointer) {
         let (adjoint, hub) = &ops.state;
-        let input_gradients = <B as Execute>::linear(adjoint, hub.gradients(&ops, grads));
+        let input_gradients = run::<B>(adjoint, hub.gradients(&ops, grads));
         for (parent, gradient) in ops.parents.into_iter().zip(input_gradients) {
             if let Some(parent) = parent {
                 grads.register::<B>(parent.id, gradient);

@@ -7,55 +7,34 @@ mod stages;
 
 use burn::backend::autodiff::Autodiff;
 use burn::backend::autodiff::checkpoint::strategy::CheckpointStrategy;
-use burn::backend::tensor::{FloatTensor, IntTensor};
+use burn::backend::tensor::FloatTensor;
+use butterfly_plan::op::{Op, parts};
 
-use crate::map::{BilinearMap, ExactMap, LinearMap, StageMap, parts};
-use crate::ops::Execute;
+use crate::ops::{Execute, Operands};
 
 impl<B: Execute, C: CheckpointStrategy> Execute for Autodiff<B, C> {
-    fn linear(map: &LinearMap, inputs: Vec<FloatTensor<Self>>) -> Vec<FloatTensor<Self>> {
-        match inputs.len() {
-            1 => linear::track::<B, C, 1>(map, inputs),
-            _ => linear::track::<B, C, 2>(map, inputs),
-        }
+    fn run(op: &Op, Operands { ints, floats }: Operands<Self>) -> Operands<Self> {
+        Operands::floats(match (op, floats.len()) {
+            (_, 0) => {
+                let Operands { ints, floats } = B::run(op, Operands::ints(ints));
+                let floats = floats.into_iter().map(FloatTensor::<Self>::new).collect();
+                return Operands { ints, floats };
+            }
+            (Op::Linear(map), 1) => linear::track::<B, C, 1>(map, floats),
+            (Op::Linear(map), _) => linear::track::<B, C, 2>(map, floats),
+            (Op::Bilinear(map), 1) => bilinear::track::<B, C, 1>(map, ints, parts(floats)),
+            (Op::Bilinear(map), 2) => bilinear::track::<B, C, 2>(map, ints, parts(floats)),
+            (Op::Bilinear(map), 3) => bilinear::track::<B, C, 3>(map, ints, parts(floats)),
+            (Op::Bilinear(map), _) => bilinear::track::<B, C, 4>(map, ints, parts(floats)),
+            (Op::Stages(map), _) => vec![stages::track::<B, C>(map, parts(floats))],
+            (Op::StageGradients(_) | Op::Exact(_), _) => {
+                unreachable!("a backward pass runs on the inner backend, and integers have none")
+            }
+        })
     }
+}
 
-    fn linear_int(map: &LinearMap, samples: IntTensor<Self>) -> Vec<FloatTensor<Self>> {
-        let outputs = B::linear_int(map, samples).into_iter();
-        outputs.map(FloatTensor::<Self>::new).collect()
-    }
-
-    fn bilinear(
-        map: &BilinearMap,
-        samples: Option<IntTensor<Self>>,
-        inputs: Vec<FloatTensor<Self>>,
-    ) -> Vec<FloatTensor<Self>> {
-        match inputs.len() {
-            1 => bilinear::track::<B, C, 1>(map, samples, parts(inputs)),
-            2 => bilinear::track::<B, C, 2>(map, samples, parts(inputs)),
-            3 => bilinear::track::<B, C, 3>(map, samples, parts(inputs)),
-            _ => bilinear::track::<B, C, 4>(map, samples, parts(inputs)),
-        }
-    }
-
-    fn exact(map: &ExactMap, inputs: Vec<IntTensor<Self>>) -> IntTensor<Self> {
-        B::exact(map, inputs)
-    }
-
-    fn stages(
-        map: &StageMap,
-        x: FloatTensor<Self>,
-        weights: FloatTensor<Self>,
-    ) -> FloatTensor<Self> {
-        stages::track::<B, C>(map, x, weights)
-    }
-
-    fn stage_gradients(
-        _: &StageMap,
-        _: FloatTensor<Self>,
-        _: FloatTensor<Self>,
-        _: FloatTensor<Self>,
-    ) -> [FloatTensor<Self>; 2] {
-        unreachable!("a backward pass runs on the inner backend, and Burn does not nest autodiff")
-    }
+/// Runs an operation from floats to floats on the inner backend.
+fn run<B: Execute>(op: impl Into<Op>, inputs: Vec<FloatTensor<B>>) -> Vec<FloatTensor<B>> {
+    B::run(&op.into(), Operands::floats(inputs)).floats
 }

@@ -5,17 +5,20 @@ use burn::backend::autodiff::grads::Gradients;
 use burn::backend::autodiff::ops::{Backward, Ops, OpsKind};
 use burn::backend::autodiff::{Autodiff, NodeId};
 use burn::backend::tensor::FloatTensor;
+use butterfly_plan::op::{Op, StageMap, parts};
 
-use crate::map::StageMap;
+use super::run;
 use crate::ops::Execute;
 
 /// Applies `map`, and enters the output into the graph.
 pub(super) fn track<B: Execute, C: CheckpointStrategy>(
     map: &StageMap,
-    x: FloatTensor<Autodiff<B, C>>,
-    weights: FloatTensor<Autodiff<B, C>>,
+    [x, weights]: [FloatTensor<Autodiff<B, C>>; 2],
 ) -> FloatTensor<Autodiff<B, C>> {
-    let output = B::stages(map, x.primitive().clone(), weights.primitive().clone());
+    let [output] = parts(run::<B>(
+        map,
+        vec![x.primitive().clone(), weights.primitive().clone()],
+    ));
     let step = Backward::<B, 2>::prepare::<C>(StageGradients, [x.node(), weights.node()]);
     match step.compute_bound().stateful() {
         OpsKind::Tracked(mut step) => {
@@ -49,8 +52,8 @@ impl<B: Execute> Backward<B, 2> for StageGradients {
         let gradient = grads.consume::<B>(&ops.node);
         let weights = checkpointer.retrieve_node_output(weights);
         let gradients = match x.map(|x| checkpointer.retrieve_node_output(x)) {
-            Some(x) => B::stage_gradients(&map, x, weights, gradient).into(),
-            None => vec![B::stages(&map.adjoint(), gradient, weights)],
+            Some(x) => run::<B>(Op::StageGradients(map), vec![x, weights, gradient]),
+            None => run::<B>(&map.adjoint(), vec![gradient, weights]),
         };
         for (parent, gradient) in ops.parents.into_iter().zip(gradients) {
             if let Some(parent) = parent {

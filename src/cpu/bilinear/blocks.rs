@@ -1,11 +1,11 @@
 //! A short kernel along a long signal, as one short convolution for each block of the signal.
 
+use butterfly_plan::op::{BilinearMap, Convolution, Form, Operand};
 use ndarray::{ArrayD, ArrayViewD, Axis, Slice};
 use rayon::prelude::*;
 
 use super::cyclic;
 use crate::cpu::Float;
-use crate::map::{BilinearMap, Convolution, Form, Operand};
 
 /// With its kernel, a block is a power of two of at least this length, and of this many kernels.
 const MIN_BLOCK: usize = 1 << 13;

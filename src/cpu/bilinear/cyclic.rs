@@ -3,6 +3,9 @@
 //! The result's spectrum is the product of the other two. The spectrum of either gradient is that
 //! of the result's gradient, times the conjugate of the remaining operand's.
 
+use butterfly_plan::op::{
+    BilinearMap, Convolution, Direction, Filter, MapAxis, Operand, Transform,
+};
 use ndarray::{ArrayD, ArrayViewD, Axis, Zip};
 use num_complex::Complex;
 
@@ -10,7 +13,6 @@ use super::product::product;
 use crate::arguments::next_fast_len;
 use crate::cpu::rows::{Pass, map_rows};
 use crate::cpu::{Float, fourier};
-use crate::map::{BilinearMap, Convolution, Direction, Filter, MapAxis, Operand, Transform};
 
 type Spectra<F> = ArrayD<Complex<F>>;
 

@@ -3,12 +3,12 @@
 use std::iter::zip;
 use std::ops::Range;
 
+use butterfly_plan::op::{BilinearMap, Convolution, Operand};
 use ndarray::{ArrayD, ArrayViewD, Axis};
 
 use crate::cpu::rows::{Pass, map_rows};
 use crate::cpu::threads::{self, MIN_VALUES_PER_WORKER};
 use crate::cpu::{Float, vectorized};
-use crate::map::{BilinearMap, Convolution, Operand};
 
 /// This many values stay in the L1 cache while each position of the short operand passes over them.
 const BLOCK: usize = 1024;

@@ -5,6 +5,7 @@
 use std::iter::zip;
 use std::ops::Range;
 
+use butterfly_plan::op::{BilinearMap, Direction, Frames, Operand, Transform};
 use ndarray::{Array2, Array3, ArrayD, ArrayView, ArrayView1, ArrayView2, ArrayView3, ArrayViewD};
 use ndarray::{Dimension, s};
 use rayon::prelude::*;
@@ -12,7 +13,6 @@ use rayon::prelude::*;
 use crate::cpu::rows::Kernel;
 use crate::cpu::threads::MIN_VALUES_PER_WORKER;
 use crate::cpu::{Float, fourier};
-use crate::map::{BilinearMap, Direction, Frames, Operand, Transform};
 
 /// The frames across the border of two segments of a signal are inverted for both. Segments of this
 /// many frame lengths keep that to an eighth of the work.

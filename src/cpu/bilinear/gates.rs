@@ -1,9 +1,9 @@
 //! A convolution with gates, as products around a plain one.
 
+use butterfly_plan::op::{BilinearMap, Convolution};
 use ndarray::{ArrayD, ArrayViewD, CowArray};
 
 use crate::cpu::Float;
-use crate::map::{BilinearMap, Convolution};
 
 pub(super) fn convolution<F: Float>(
     map: &BilinearMap,

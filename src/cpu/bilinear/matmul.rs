@@ -1,10 +1,10 @@
-//! [`Form::Matmul`](crate::map::Form::Matmul): a batch of products of complex matrices.
+//! [`Form::Matmul`](butterfly_plan::op::Form::Matmul): a batch of products of complex matrices.
 
+use butterfly_plan::op::{BilinearMap, Operand};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array3, ArrayD, ArrayView2, ArrayView3, ArrayViewD, ArrayViewMut3, Axis, Ix3};
 
 use crate::cpu::Float;
-use crate::map::{BilinearMap, Operand};
 
 /// A product of fewer terms than this does not repay packing its matrices.
 const MIN_PACKED_TERMS: usize = 256;

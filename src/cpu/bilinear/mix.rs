@@ -1,9 +1,9 @@
-//! [`Form::Mix`](crate::map::Form::Mix): a product of complex matrices at each mode.
+//! [`Form::Mix`](butterfly_plan::op::Form::Mix): a product of complex matrices at each mode.
 
+use butterfly_plan::op::{BilinearMap, Operand};
 use ndarray::{Array3, ArrayD, ArrayViewD, Axis, Zip};
 
 use crate::cpu::{Float, vectorized};
-use crate::map::{BilinearMap, Operand};
 
 /// Each operand is output\[p, q\] = Σ left\[p, r\]·right\[q, r\], where a gradient conjugates the
 /// input that is not the result's.

@@ -10,10 +10,10 @@ mod mix;
 mod product;
 mod rotation;
 
+use butterfly_plan::op::{BilinearMap, Convolution, Form};
 use ndarray::{ArrayD, ArrayViewD};
 
 use super::Float;
-use crate::map::{BilinearMap, Convolution, Form};
 
 /// Applies `map` to the parts of its two inputs. The outputs are in standard layout.
 ///

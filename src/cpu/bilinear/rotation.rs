@@ -2,10 +2,10 @@
 
 use std::iter::zip;
 
+use butterfly_plan::op::{Operand, Rotation};
 use ndarray::{ArrayD, ArrayViewD, Axis};
 
 use crate::cpu::{Float, hadamard};
-use crate::map::{Operand, Rotation};
 
 pub(super) fn rotation<F: Float>(
     output: Operand,

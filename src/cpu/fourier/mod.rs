@@ -7,6 +7,7 @@ mod short;
 
 use std::sync::Arc;
 
+use butterfly_plan::op::{Direction, MapAxis, Transform};
 use ndarray::{ArrayD, ArrayViewD};
 use num_complex::Complex;
 use realfft::RealFftPlanner;
@@ -19,7 +20,6 @@ use super::cache::{self, Key};
 use super::memory::Aligned;
 use super::rows::{Kernel, Pass, map_rows};
 use super::storage::{Gain, Storage};
-use crate::map::{Direction, MapAxis, Transform};
 
 const SIZES_MATCH: &str = "the buffers were made for this plan";
 

@@ -4,13 +4,13 @@
 
 use std::iter::zip;
 
+use butterfly_plan::op::MapAxis;
 use ndarray::{ArrayD, ArrayViewD};
 
 use super::Gains;
 use super::packed::roots;
 use crate::cpu::rows::{MIN_WIDTH, Tiling, map_tiles};
 use crate::cpu::{Float, vectorized};
-use crate::map::MapAxis;
 
 pub(super) const MAX_LEN: usize = 31;
 

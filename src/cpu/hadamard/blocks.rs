@@ -2,9 +2,10 @@
 
 use std::iter::zip;
 
+use butterfly_plan::op::{Base, HadamardShape};
+
 use crate::cpu::memory::as_uninit;
 use crate::cpu::{Float, vectorized};
-use crate::map::{Base, HadamardShape};
 
 /// The columns that the base multiplies together, while they are in the cache.
 const COLUMNS: usize = 64;

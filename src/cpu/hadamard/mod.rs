@@ -8,6 +8,7 @@ mod blocks;
 mod butterflies;
 mod sylvester;
 
+use butterfly_plan::op::{Direction, HadamardShape};
 use ndarray::{Array, ArrayD, ArrayViewD, AsArray, Dimension};
 
 use self::blocks::Blocks;
@@ -17,7 +18,6 @@ use super::{Float, Real, with_rank};
 use crate::Norm;
 use crate::check::{hadamard_map, matrix_map};
 use crate::hadamard::Hadamard;
-use crate::map::{Direction, HadamardShape};
 
 /// The Walsh-Hadamard transform along `dim`, in Sylvester order:
 /// X\[k\] = Σ x\[j\]·(-1)^popcount(j & k).
@@ -146,7 +146,7 @@ pub fn inverse_hadamard<'a, F: Real, D: Dimension>(
     with_rank(F::real_to_real(&map, x))
 }
 
-/// [`Transform::Hadamard`](crate::map::Transform::Hadamard) along one axis.
+/// [`Transform::Hadamard`](butterfly_plan::op::Transform::Hadamard) along one axis.
 pub(super) fn along_axis<F: Float>(
     x: &ArrayViewD<F>,
     dim: usize,

@@ -2,6 +2,8 @@
 
 use std::iter::zip;
 
+use butterfly_plan::field;
+use butterfly_plan::op::{ExactConvolution, ExactOp, NttParameters};
 use ndarray::{ArrayD, ArrayViewD};
 
 use super::modulus::Modulus;
@@ -9,7 +11,6 @@ use super::plan::{RowOp, Scratch, row_op};
 use crate::cpu::Word;
 use crate::cpu::memory::as_uninit;
 use crate::cpu::rows::{Pass, map_rows};
-use crate::map::{ExactConvolution, ExactOp, NttParameters, field};
 
 /// Convolves two operands that share a shape off the axis. The output is in standard layout.
 pub(in crate::cpu) fn run_convolution<I: Word>(

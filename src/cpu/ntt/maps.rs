@@ -3,6 +3,7 @@
 use std::iter::zip;
 use std::mem::MaybeUninit;
 
+use butterfly_plan::op::{ElementOp, NttMap};
 use ndarray::{ArrayD, ArrayViewD, Axis};
 
 use super::lanes::Residue;
@@ -12,7 +13,6 @@ use super::residues::{self, RUN_LEN};
 use super::short;
 use crate::cpu::Word;
 use crate::cpu::rows::{Inputs, Outputs, Pass, write_numbered_rows};
-use crate::map::{ElementOp, NttMap};
 
 /// Applies `map` to its operands, which share a shape. The output is in standard layout.
 pub(in crate::cpu) fn run_transform<I: Word>(map: &NttMap, inputs: &[ArrayViewD<I>]) -> ArrayD<I> {

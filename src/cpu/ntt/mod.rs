@@ -43,6 +43,7 @@ mod transform;
 mod twiddles;
 mod views;
 
+use butterfly_plan::op::{ElementOp, ExactOp};
 use ndarray::{Array, AsArray, Axis, Dimension, Slice};
 
 pub(super) use self::convolution::run_convolution;
@@ -51,7 +52,6 @@ use self::views::{expanded, word_type};
 use super::{Word, exact, with_rank};
 use crate::arguments::Mode;
 use crate::check::{self, IntegerConvolution};
-use crate::map::{ElementOp, ExactOp};
 use crate::ntt::Ntt;
 
 /// [`Ntt::forward`] on a view: `X[k] = Σ x[j]·ω^(jk) mod p` along `dim`, when `ntt` is cyclic. The

@@ -3,6 +3,8 @@
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
+use butterfly_plan::op::{Direction, ExactOp, Limb, NttParameters};
+
 use super::dispatch::Transform;
 use super::modulus::{Modulus, is_narrow};
 use super::pairs;
@@ -11,7 +13,6 @@ use super::transform;
 use super::twiddles::Twiddles;
 use crate::cpu::Word;
 use crate::cpu::rows::Inputs;
-use crate::map::{Direction, ExactOp, Limb, NttParameters};
 
 /// An output row may not be aligned, which slows every stage. Up to this size, a copy costs less.
 const MAX_COPIED_BYTES: usize = 128 << 10;

@@ -17,10 +17,10 @@
 //! # Ok::<(), burn_butterfly::Error>(())
 //! ```
 
+use butterfly_plan::op::{ElementOp, ExactOp};
 use ndarray::{Array, AsArray, Dimension};
 
 use crate::cpu::Word;
-use crate::map::{ElementOp, ExactOp};
 use crate::ntt::Rns;
 
 /// The spectrum of each limb along `dim`.

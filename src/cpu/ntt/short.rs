@@ -1,5 +1,6 @@
 //! Transforms of many short rows, with a row in each lane, so that no stage needs a shuffle.
 
+use butterfly_plan::op::{Direction, ExactOp, NttMap};
 use ndarray::{ArrayD, ArrayViewD};
 
 use super::butterflies::Place;
@@ -11,7 +12,6 @@ use super::twiddles::Twiddles;
 use crate::cpu::Word;
 use crate::cpu::memory::as_uninit;
 use crate::cpu::rows::{MIN_WIDTH, Tiling, map_tiles};
-use crate::map::{Direction, ExactOp, NttMap};
 
 /// The narrowest tile of longer rows would not stay in the L1 cache.
 const MAX_ROW_BYTES: usize = 1024;

@@ -2,6 +2,8 @@
 
 use std::iter::repeat_n;
 
+use butterfly_plan::field;
+use butterfly_plan::op::{Direction, Limb};
 use bytemuck::cast_slice;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -19,7 +21,6 @@ use super::{reversal, transform};
 use crate::cpu::avx512::{Avx512, Ifma};
 use crate::cpu::tests::primes::{boundary_primes, limb};
 use crate::cpu::threads::lines;
-use crate::map::{Direction, Limb, field};
 use crate::ntt::{BABY_BEAR, GOLDILOCKS};
 
 const LAZY_WIDE: u64 = 0x0fff_ffff_fffc_0001;

@@ -10,11 +10,13 @@
 use std::iter::{successors, zip};
 use std::sync::Arc;
 
+use butterfly_plan::field;
+use butterfly_plan::op::{Direction, Limb};
+
 use super::lanes::Residue;
 use super::modulus::{Factor, Modulus};
 use super::residues::with_products;
 use crate::cpu::cache::{self, Key};
-use crate::map::{Direction, Limb, field};
 
 /// Stages of more blocks than this are not stored, which keeps a table near 16 MiB at most.
 const MAX_STORED_BLOCKS: usize = 1 << 19;

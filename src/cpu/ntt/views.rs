@@ -1,10 +1,10 @@
 //! Views as the arguments of an NTT's checked calls.
 
+use butterfly_plan::op::ExactMap;
 use ndarray::{Array, ArrayView, ArrayViewD, Dimension};
 
 use crate::check::WordType;
 use crate::cpu::{Word, exact, with_rank};
-use crate::map::ExactMap;
 use crate::ntt::Words;
 
 impl<I: Word, D: Dimension> Words for ArrayView<'_, I, D> {

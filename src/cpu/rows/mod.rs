@@ -10,6 +10,7 @@ mod tiles;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
+use butterfly_plan::op::MapAxis;
 use ndarray::{ArrayD, ArrayViewD, Dimension};
 use num_complex::Complex;
 
@@ -18,7 +19,6 @@ use self::staging::{Rows, Staged};
 pub(super) use self::tiles::{MIN_WIDTH, Tiling, map_tiles};
 use super::memory;
 use super::threads::{self, MIN_VALUES_PER_WORKER};
-use crate::map::MapAxis;
 
 /// The most arrays on either side of a kernel: two parts of a complex array, or two operands.
 const MAX_PARTS: usize = 2;

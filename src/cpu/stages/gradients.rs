@@ -4,6 +4,7 @@ use std::iter::zip;
 use std::mem::swap;
 use std::ops::Range;
 
+use butterfly_plan::op::StageMap;
 use ndarray::{ArrayD, ArrayView1, ArrayViewD, ArrayViewMut1, Axis};
 use rayon::prelude::*;
 
@@ -11,7 +12,6 @@ use super::network::Network;
 use super::stacks;
 use crate::cpu::threads::MIN_VALUES_PER_WORKER;
 use crate::cpu::{Float, vectorized};
-use crate::map::StageMap;
 
 /// The most groups of rows. Each has its own sums, and they are added in order.
 const MAX_GROUPS: usize = 64;

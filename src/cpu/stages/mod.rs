@@ -4,14 +4,15 @@ mod gradients;
 mod network;
 mod stacks;
 
+use butterfly_plan::op::StageMap;
 use ndarray::{Array, ArrayD, ArrayViewD, AsArray, Dimension, Ix3, Ix4};
 
 pub(crate) use self::gradients::stage_gradients;
 use self::network::Network;
 use super::rows::{Pass, map_rows};
 use super::{Float, Real, vectorized, with_rank};
+use crate::arguments::StrideOrder;
 use crate::check::{butterfly_map, staged_map};
-use crate::map::{StageMap, StrideOrder};
 
 /// Stage s replaces each pair (x\[i\], x\[i + 2^s\]) along `dim`, where bit s of i is clear, with
 /// `matrices[s]` times that pair.

@@ -8,10 +8,10 @@
 use std::iter::zip;
 use std::mem::swap;
 
+use butterfly_plan::op::StageMap;
 use ndarray::{ArrayD, ArrayView4, ArrayViewD, Axis, Ix4};
 
 use crate::cpu::Float;
-use crate::map::StageMap;
 
 /// The pairs of one inner loop. A matrix for a whole stage is repeated this many times.
 const TILE: usize = 256;

@@ -2,11 +2,11 @@
 
 use std::iter::zip;
 
+use butterfly_plan::op::StageMap;
 use ndarray::{ArrayD, ArrayViewD, Axis};
 
 use crate::cpu::Float;
 use crate::cpu::threads::{self, MIN_VALUES_PER_WORKER};
-use crate::map::StageMap;
 
 /// The axis of the stacks in the signal, and in the weights.
 const IN_SIGNAL: Axis = Axis(1);

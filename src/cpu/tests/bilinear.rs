@@ -3,13 +3,13 @@
 use std::f64::consts::TAU;
 use std::iter::zip;
 
+use butterfly_plan::op::{BilinearMap, Convolution, Filter, Form, Frames, Operand};
 use ndarray::ArrayD;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::random;
 use crate::cpu::bilinear;
-use crate::map::{BilinearMap, Convolution, Filter, Form, Frames, Operand};
 
 const OPERANDS: [Operand; 3] = [Operand::Signal, Operand::Weights, Operand::Result];
 
@@ -303,7 +303,7 @@ fn the_number_of_threads_changes_no_bit() {
 fn rotations_along_a_middle_axis() {
     let matrix = crate::hadamard::Hadamard::block_diagonal(48, 24).unwrap();
     for weights_last in [false, true] {
-        let form = crate::map::Rotation {
+        let form = butterfly_plan::op::Rotation {
             dim: 1,
             shape: matrix.blocks().1.clone(),
             scale: 0.75,

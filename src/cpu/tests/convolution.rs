@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 use std::iter::zip;
 
+use butterfly_plan::op::{ExactConvolution, ExactMap};
 use ndarray::{Array2, ArrayD};
 use rstest::rstest;
 
@@ -10,7 +11,6 @@ use super::primes::limb;
 use super::random;
 use crate::cpu::{self, Word, exact};
 use crate::filter::Mode;
-use crate::map::{ExactConvolution, ExactMap};
 use crate::ntt::{BABY_BEAR, GOLDILOCKS, KOALA_BEAR};
 
 /// The cyclic convolution of `len` values, wrapping in `I`.

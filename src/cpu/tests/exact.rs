@@ -1,13 +1,14 @@
 use std::fmt::Debug;
 use std::iter::zip;
 
+use butterfly_plan::field;
+use butterfly_plan::op::{ElementOp, ExactMap, ExactOp, Limb, NttMap, NttParameters};
 use ndarray::{Array1, ArrayD, Axis};
 use rstest::rstest;
 
 use super::primes::{boundary_primes, limb};
 use super::{random, strided_views};
 use crate::cpu::{Word, exact};
-use crate::map::{ElementOp, ExactMap, ExactOp, Limb, NttMap, NttParameters, field};
 use crate::ntt::{BABY_BEAR, GOLDILOCKS, Ntt};
 
 fn parameters(len: usize, limbs: &[Limb], bit_reversed: bool) -> NttParameters {

@@ -1,13 +1,13 @@
 use std::f64::consts::TAU;
 
+use butterfly_plan::op::Direction::{self, Forward, Inverse};
+use butterfly_plan::op::{HadamardShape, LinearMap, MapAxis, Transform};
 use ndarray::{ArrayD, ArrayViewD, Axis, Zip};
 use num_complex::Complex64;
 use rstest::rstest;
 
 use super::{on_threads, random, strided_views};
 use crate::cpu::{Float, linear};
-use crate::map::Direction::{self, Forward, Inverse};
-use crate::map::{HadamardShape, LinearMap, MapAxis, Transform};
 
 const fn from_real(direction: Direction, interior_weight: f64) -> Transform {
     Transform::RealToComplex {
@@ -169,7 +169,7 @@ fn hadamard_transforms_of_any_length() {
 fn zeta_transforms_of_any_length() {
     for (log, superset, inverse) in ndarray::indices((9, 2, 2)) {
         let (n, superset, inverse) = (1 << log, superset == 1, inverse == 1);
-        let zeta = Transform::Zeta(crate::map::Zeta { superset, inverse });
+        let zeta = Transform::Zeta(butterfly_plan::op::Zeta { superset, inverse });
         assert_matches_definition(zeta, &[n, 5], &[(0, n, n)]);
     }
 }

@@ -41,7 +41,7 @@ fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     pool.unwrap().install(work)
 }
 
-fn hadamard_entry(shape: &crate::map::HadamardShape, row: usize, column: usize) -> f64 {
+fn hadamard_entry(shape: &butterfly_plan::op::HadamardShape, row: usize, column: usize) -> f64 {
     if row / shape.block != column / shape.block {
         return 0.0;
     }

@@ -1,6 +1,8 @@
 //! Primes on each side of every change of arithmetic.
 
-use crate::map::{Limb, field};
+use butterfly_plan::field;
+use butterfly_plan::op::Limb;
+
 use crate::ntt::GOLDILOCKS;
 
 /// The nearest primes that are 1 modulo `order` on both sides of 2^30, 2^31, 2^32, 2^50, 2^51,

@@ -121,12 +121,12 @@ impl GlobalFilter2d {
         let back = fourier_map(FUNCTION, Fourier::Irfft, &half, axes, Norm::Backward);
 
         let dtype = input.dtype();
-        let spectrum = ops::real_to_complex(&there, widen(input));
+        let spectrum = ops::complex::<4>(&there, widen(input));
         // A mix of one channel is the complex product as one operation, where Burn's would be six.
         let spectrum = <[_; 2]>::from(spectrum).map(|part| part.unsqueeze_dim::<5>(1));
         let product = ops::mix(spectrum.into(), (re.unsqueeze(), im.unsqueeze()));
         let product = <[_; 2]>::from(product).map(|part| part.squeeze_dim::<4>(1));
-        ops::complex_to_real(&back, product.into()).cast(dtype)
+        ops::real(&back, <(_, _)>::from(product)).cast(dtype)
     }
 }
 

@@ -5,10 +5,10 @@ mod signs;
 
 use burn::module::{Content, DisplaySettings, Initializer, ModuleDisplay, Param, ParamId};
 use burn::tensor::{Device, Distribution, FloatDType, Int, Tensor};
+use butterfly_plan::op::Direction;
 
 use self::signs::CheckedSigns;
 use crate::hadamard::Hadamard;
-use crate::map::Direction;
 use crate::nn::config::{config, strictly};
 use crate::nn::record::display;
 use crate::precision::widen;
@@ -197,7 +197,7 @@ impl HadamardRotation {
             (Some(scale), Direction::Forward) => signs * scale,
             (Some(scale), Direction::Inverse) => signs / scale,
         };
-        ops::convolve(&map, input, weights.unsqueeze()).cast(dtype)
+        ops::real(&map, (input, weights.unsqueeze::<D>())).cast(dtype)
     }
 }
 

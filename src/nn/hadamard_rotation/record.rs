@@ -5,12 +5,12 @@
 
 use burn::module::{Module, ModuleMapper, ModuleVisitor, Param, ParamId};
 use burn::tensor::{DType, Device, Int, Tensor, TensorData};
+use butterfly_plan::op::MAX_ORDER;
 use ndarray::Array2;
 
 use super::HadamardRotation;
 use super::signs::{CheckedSigns, fault};
 use crate::hadamard::Hadamard;
-use crate::map::MAX_ORDER;
 use crate::nn::record::{Loaded, Reader, Setting, Writer, host, pass_on_to};
 
 const CONTAINER: &str = "Struct:HadamardRotation";

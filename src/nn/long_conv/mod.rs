@@ -3,11 +3,11 @@
 mod layer;
 
 use burn::tensor::{DType, Tensor, s};
+use butterfly_plan::op::{Convolution, Form};
 
 pub use self::layer::{LongConv, LongConvConfig};
 use crate::check::{self, MAX_LEN, convolution_map};
 use crate::filter::Mode;
-use crate::map::{Convolution, Form};
 use crate::precision::widen;
 use crate::{operand, ops};
 
@@ -86,7 +86,7 @@ fn convolve(
         false => (input, gates),
     };
     let kernel = kernel.cast(input.dtype());
-    ops::gated_convolve(&map, input, kernel, gates).cast(dtype)
+    ops::real(&map, ((input, kernel), <(_, _)>::from(gates))).cast(dtype)
 }
 
 /// The taps that `length` steps can reach, with the skip term in the first: `[1, channels, taps]`.

@@ -5,12 +5,12 @@ mod config;
 
 use burn::module::{Content, DisplaySettings, Module, ModuleDisplay};
 use burn::tensor::{DType, Device, Tensor, TensorData};
+use butterfly_plan::op::{Operand, parts};
 
 use self::bank::{Bank, bands};
 pub use self::config::{MelNorm, MelScale, MelSpectrogramConfig};
 use super::spectrogram::{Spectrogram, finite_power};
 use crate::check;
-use crate::map::{Operand, parts};
 use crate::nn::record::{SettingNames, display, pass_on_to, record_of_settings};
 use crate::stft::StftConfig;
 

@@ -6,13 +6,13 @@ mod two_axes;
 
 use burn::module::{Content, Initializer, Param};
 use burn::tensor::{Device, Tensor};
+use butterfly_plan::op::{Direction, LinearMap, Transform};
 
 pub use self::one_axis::{SpectralConv1d, SpectralConv1dConfig};
 pub use self::three_axes::{SpectralConv3d, SpectralConv3dConfig};
 pub use self::two_axes::{SpectralConv2d, SpectralConv2dConfig};
 use super::complex_weights::complex_weights;
 use crate::check::{self, Axes, Fourier, MAX_LEN, fourier_map};
-use crate::map::{Direction, LinearMap, Transform};
 use crate::precision::widen;
 use crate::{Norm, ops};
 
@@ -64,13 +64,13 @@ fn forward<const D: usize>(
     let (real_back, complex_back) = synthesis(function, output, kept);
 
     let dtype = input.dtype();
-    let spectrum = ops::real_to_complex(&real, widen(input));
-    let apply = |spectrum, map| ops::complex_to_complex(map, spectrum);
+    let spectrum = ops::complex(&real, widen(input));
+    let apply = |spectrum, map| ops::complex(map, spectrum);
     let spectrum = complex.iter().fold(spectrum, apply);
     let weights = (lowest(re, kept), lowest(im, kept));
     let spectrum = ops::mix(spectrum, weights);
     let spectrum = complex_back.iter().fold(spectrum, apply);
-    ops::complex_to_real(&real_back, spectrum).cast(dtype)
+    ops::real(&real_back, spectrum).cast(dtype)
 }
 
 /// The maps from a grid to its `kept` modes: the last axis's, then the others' in order. Each axis

@@ -5,10 +5,11 @@
 mod arrays;
 mod callbacks;
 mod case;
+mod executor;
 mod grid;
 mod in_cube;
 mod in_unit;
-mod plugin;
+
 mod refusals;
 mod scratch;
 

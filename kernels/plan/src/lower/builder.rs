@@ -1,0 +1,99 @@
+//! A recipe while it is being made.
+
+use std::sync::Arc;
+
+use super::Array;
+use crate::recipe::{Buffer, BufferId, Clear, Launch, Table};
+use crate::tile::{Plan, Request};
+use crate::{Dims, Element, Layout, Planner, Profile, Recipe};
+
+/// An output's rows are padded to whole cache lines once they are this many lines long.
+const PADDED_ROW_LINES: usize = 32;
+
+/// Collects buffers and launches.
+pub struct Builder<'a> {
+    planner: &'a Planner,
+    pub profile: &'a Profile,
+    recipe: Recipe,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(planner: &'a Planner) -> Self {
+        Self {
+            planner,
+            profile: planner.profile(),
+            recipe: Recipe::default(),
+        }
+    }
+
+    pub fn plan(&self, request: &Request) -> Option<Arc<Plan>> {
+        self.planner.plan(request)
+    }
+
+    /// The plan of one axis whose length has no prime factor above 13, which always exists.
+    pub fn smooth_plan(&self, request: &Request) -> Arc<Plan> {
+        self.plan(request).expect("a smooth length has a plan")
+    }
+
+    pub fn buffer(&mut self, buffer: Buffer) -> BufferId {
+        self.recipe.buffers.push(buffer);
+        self.recipe.buffers.len() - 1
+    }
+
+    /// The buffer of `table`, which a recipe holds only once.
+    pub fn table(&mut self, table: Table) -> BufferId {
+        let table = Buffer::Table(table);
+        let known = self.recipe.buffers.iter().position(|other| *other == table);
+        known.unwrap_or_else(|| self.buffer(table))
+    }
+
+    pub fn input(&mut self, layout: &Layout) -> Array {
+        let buffer = self.buffer(Buffer::Input(layout.bytes() as usize));
+        Array::new(buffer, layout.clone())
+    }
+
+    /// An output in row-major order. On an H100, long rows of n/2 + 1 bins are written a tenth
+    /// slower unless each starts a cache line.
+    pub fn output(&mut self, element: Element, shape: &[usize]) -> Array {
+        let line = self.profile.geometry.line_bytes / element.size();
+        let mut padded = Dims::from(shape);
+        if let [_, .., len] = &mut padded[..]
+            && *len >= PADDED_ROW_LINES * line
+        {
+            *len = len.next_multiple_of(line);
+        }
+        let mut layout = Layout::contiguous(element, &padded);
+        let buffer = self.buffer(Buffer::Output(layout.bytes() as usize));
+        layout.shape = shape.into();
+        self.recipe.outputs.push(layout.clone());
+        Array::new(buffer, layout)
+    }
+
+    /// A dense array in scratch memory.
+    pub fn scratch(&mut self, element: Element, shape: &[usize]) -> Array {
+        let layout = Layout::contiguous(element, shape);
+        let buffer = self.buffer(Buffer::Scratch(layout.bytes() as usize));
+        Array::new(buffer, layout)
+    }
+
+    /// Zeroes a buffer that the executor allocates, after rounding it up to whole vectors.
+    pub fn clear(&mut self, buffer: BufferId) {
+        let (Buffer::Output(bytes) | Buffer::Scratch(bytes)) = &mut self.recipe.buffers[buffer]
+        else {
+            unreachable!("inputs and tables are read-only");
+        };
+        let len = bytes.div_ceil(Clear::VECTOR_BYTES);
+        *bytes = len * Clear::VECTOR_BYTES;
+        if len > 0 {
+            self.push(Clear { buffer, len });
+        }
+    }
+
+    pub fn push(&mut self, launch: impl Into<Launch>) {
+        self.recipe.launches.push(launch.into());
+    }
+
+    pub fn finish(self) -> Recipe {
+        self.recipe
+    }
+}

@@ -1,0 +1,184 @@
+//! A convolution as a product of spectra, in the [`Segments`] that cost the least.
+
+use super::Operands;
+use super::segments::{BlockLens, Segments};
+use crate::lower::fourier::{Passes, round_trip, sizes};
+use crate::lower::sum::{PartialSums, sum_rows};
+use crate::lower::{Builder, rows::Rows};
+use crate::recipe::{Ends, Flow, Gain, Memory, Samples, Signal, Span, Spectrum, View};
+use crate::tile::{Algebra, Request, Trip};
+
+pub fn lower(builder: &mut Builder, mut operands: Operands) {
+    // An output at the start of the full convolution more often leaves a transform's upper half
+    // empty, which then needs no loads.
+    let lens = operands.lens;
+    if !lens.periodic && lens.offset > 0 && lens.reversed().offset == 0 {
+        operands.lens = lens.reversed();
+        for factor in [
+            &mut operands.signal,
+            &mut operands.kernel,
+            &mut operands.output,
+        ] {
+            factor.reversed ^= true;
+        }
+    }
+    let ([signal, kernel, output], dims) = (operands.parts(), [operands.dim]);
+    let rows = Rows::with_others(signal, output, kernel, &dims);
+    let has_short_output = 4 * lens.output <= lens.kernel;
+    match rows.repeat_in(&output[0]) || has_short_output {
+        true => operands.sum_spectra(builder, Rows::with_others(signal, kernel, output, &dims)),
+        false => operands.overlap_save(builder, rows),
+    }
+}
+
+impl Operands {
+    /// Stores the kernel's spectrum, and takes each segment of the signal there and back.
+    fn overlap_save(&self, builder: &mut Builder, mut rows: Rows) {
+        let segments = self
+            .lens
+            .by_output(self.block_lens(builder, Trip::Round, &rows));
+        let axis = (segments.count > 1).then(|| rows.insert_axis(0, segments.count));
+        let [signal, kernel, output] = self.parts().map(|parts| rows.views(parts));
+        let request = self.request(Trip::Round, segments.len, &rows);
+        let passes = Passes::smooth(builder, request, self.compute);
+
+        let kernel_rows = rows.distinct_in(&kernel);
+        let response = kernel_rows.scratch(builder, segments.len / 2, self.compute, 2);
+        let flow = Flow::Forward(
+            self.kernel_end(&kernel, segments, None),
+            normalised(&response, segments),
+        );
+        passes.launch(builder, &kernel_rows, flow, Some(&response));
+        let flow = Flow::Filter(
+            self.signal_end(
+                &signal,
+                segments,
+                axis.map(|axis| (axis, segments.hop as isize)),
+            ),
+            Spectrum::plain(&response),
+            self.output_end(&output, segments, axis),
+        );
+        passes.launch(builder, &rows, flow, None);
+    }
+
+    /// Adds up the products of both operands' spectra, and takes the sums back.
+    fn sum_spectra(&self, builder: &mut Builder, mut rows: Rows) {
+        let segments = self
+            .lens
+            .by_kernel(self.block_lens(builder, Trip::Product, &rows));
+        let (hop, half) = (segments.hop as isize, segments.len / 2);
+        let kept = rows.sort_repeats_last(&self.output.parts[0]);
+        let axis = (segments.count > 1).then(|| rows.insert_axis(kept, segments.count));
+        let [signal, kernel, _] = self.parts().map(|parts| rows.views(parts));
+        let request = self.request(Trip::Product, segments.len, &rows);
+        let passes = Passes::smooth(builder, request, self.compute);
+
+        let partial = PartialSums::new(builder, &rows, kept, half, self.compute);
+        let signals = [
+            self.signal_end(&signal, segments, axis.map(|axis| (axis, -hop))),
+            self.kernel_end(&kernel, segments, axis),
+        ];
+        let accumulator = Spectrum::plain(partial.accumulator());
+        passes.add_products(builder, &rows, (signals, false), (&partial, accumulator));
+
+        let (output_rows, mut sums) = (rows.truncated(kept, 1), partial.view.clone());
+        if partial.rows.count() > output_rows.count() {
+            sums = output_rows.scratch(builder, half, self.compute, 2);
+            let ends = [&partial.view, &sums].map(Memory::from);
+            sum_rows(builder, &partial.rows, half, ends, self.compute);
+        }
+        let output = self.output_end(&output_rows.views(&self.output.parts), segments, None);
+        let flow = Flow::Backward(normalised(&sums, segments), output);
+        passes.launch(builder, &output_rows, flow, Some(&sums));
+    }
+
+    /// For segments of `len` real samples.
+    fn request(&self, trip: Trip, len: usize, rows: &Rows) -> Request {
+        let sizes = sizes(self.signal.parts[0].element, self.compute);
+        round_trip(Algebra::TwistedFourier, trip, len / 2, sizes, rows)
+    }
+
+    fn block_lens(&self, builder: &Builder, trip: Trip, rows: &Rows) -> BlockLens {
+        let profile = builder.profile;
+        let capacity = self.request(trip, 2, rows).capacity(profile);
+        BlockLens {
+            shortest: profile.signals.min_segment,
+            longest_in_one_pass: 2 * capacity.min(profile.tiles.narrow_convolution),
+        }
+    }
+
+    fn signal_end(
+        &self,
+        views: &[View],
+        segments: Segments,
+        hops: Option<(usize, isize)>,
+    ) -> Signal {
+        let span = Span {
+            start: segments.start,
+            hops,
+            ends: self.period.map_or(Ends::Zeros, |_| Ends::Periodic),
+            period: self.period.unwrap_or(0),
+            reversed: self.signal.reversed,
+            bounds: None,
+        };
+        let end = match hops.is_some() || self.lens.periodic {
+            true => segments.len,
+            false => self.lens.signal.saturating_add_signed(-segments.start),
+        };
+        halves(views, span, end, segments)
+    }
+
+    /// `axis` counts the segments that the kernel is cut into, if it is.
+    fn kernel_end(&self, views: &[View], segments: Segments, axis: Option<usize>) -> Signal {
+        let span = Span {
+            reversed: self.kernel.reversed,
+            ..cut_up(0, segments, axis)
+        };
+        halves(
+            views,
+            span,
+            axis.map_or(self.lens.kernel, |_| segments.hop),
+            segments,
+        )
+    }
+
+    /// `axis` counts the segments that the output is cut into, if it is.
+    fn output_end(&self, views: &[View], segments: Segments, axis: Option<usize>) -> Signal {
+        let span = Span {
+            reversed: self.output.reversed,
+            ..cut_up(segments.skip, segments, axis)
+        };
+        halves(views, span, segments.skip + self.lens.output, segments)
+    }
+}
+
+/// The span of a row that lies at position `first`, a hop at a time if `axis` counts segments.
+fn cut_up(first: usize, segments: Segments, axis: Option<usize>) -> Span {
+    Span {
+        start: -(first as isize),
+        hops: axis.map(|axis| (axis, segments.hop as isize)),
+        bounds: axis.map(|_| (first, segments.hop)),
+        ..Span::default()
+    }
+}
+
+/// Real samples at positions below `end`, as the two parts of half as many values.
+fn halves(views: &[View], span: Span, end: usize, segments: Segments) -> Signal {
+    let half = segments.len / 2;
+    Signal {
+        samples: if end <= half {
+            Samples::Single
+        } else {
+            Samples::Halves(half)
+        },
+        ..Signal::plain(Memory::gated(views, span))
+    }
+}
+
+/// A spectrum in scratch memory that carries the scale of the way back.
+fn normalised(view: &View, segments: Segments) -> Spectrum {
+    Spectrum {
+        gain: Some(Gain::uniform(2.0 / segments.len as f64)),
+        ..Spectrum::plain(view)
+    }
+}

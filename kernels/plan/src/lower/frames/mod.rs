@@ -1,0 +1,156 @@
+//! The short-time Fourier transform, whose framing, padding and window are loads.
+
+mod adjoints;
+
+use std::ops::Range;
+
+use super::{Array, Builder, fourier::Fft, rows::Rows};
+use crate::Element;
+use crate::op::{Direction, Frames, Operand, Transform};
+use crate::recipe::{Ends, Memory, Span, Stored, View};
+use crate::tile::Source;
+
+/// The three arrays of [`Frames`].
+struct Stft<'a> {
+    form: Frames,
+    compute: Element,
+    signal: &'a Array,
+    window: &'a Array,
+    spectrum: &'a [Array],
+    batch: usize,
+    frames: usize,
+}
+
+pub fn lower(builder: &mut Builder, form: Frames, output: Operand, operands: [&[Array]; 3]) {
+    let [signal, window, spectrum] = operands;
+    let stft = Stft {
+        form,
+        compute: spectrum[0].element.compute(),
+        signal: &signal[0],
+        window: &window[0],
+        spectrum,
+        batch: spectrum[0].shape[0],
+        frames: spectrum[0].shape[1],
+    };
+    match output {
+        Operand::Result => stft.analyse(builder),
+        Operand::Signal => stft.synthesise(builder),
+        Operand::Weights => stft.window_gradient(builder),
+    }
+}
+
+impl Stft<'_> {
+    fn analyse(&self, builder: &mut Builder) {
+        let inner = self.inner_frames();
+        if self.batch * inner.len() * self.form.len < builder.profile.signals.split_samples {
+            return self.analyse_frames(builder, 0..self.frames, false);
+        }
+        let parts = [
+            (0..inner.start, false),
+            (inner.end..self.frames, false),
+            (inner, true),
+        ];
+        for (frames, are_inner) in parts {
+            if !frames.is_empty() {
+                self.analyse_frames(builder, frames, are_inner);
+            }
+        }
+    }
+
+    /// The frames that lie wholly inside the signal.
+    fn inner_frames(&self) -> Range<usize> {
+        let Frames { len, hop, pad, .. } = self.form;
+        let room = (self.signal.shape[1] + pad).checked_sub(len);
+        let end = room.map_or(0, |room| self.frames.min(room / hop + 1));
+        pad.div_ceil(hop).min(end)..end
+    }
+
+    fn analyse_frames(&self, builder: &mut Builder, frames: Range<usize>, are_inner: bool) {
+        let Frames {
+            len,
+            hop,
+            pad,
+            interior_weight,
+            ..
+        } = self.form;
+        let rows = Rows::with_extents(&[frames.len(), self.batch]);
+        let direction = Direction::Forward;
+        let fft = Fft {
+            source: Source::Frames,
+            ..self.fft(Transform::RealToComplex {
+                direction,
+                interior_weight,
+            })
+        };
+        let fft = fft.plan(builder, &rows);
+
+        let mut signal = self.signal.view(&[None, Some(0)], &[1]);
+        let span = if are_inner {
+            let stride = signal.axes[0].stride;
+            signal.start = (frames.start * hop - pad) * stride;
+            // Only a lone frame can overflow here, and it never takes the step.
+            signal.row_strides[0] = hop.saturating_mul(stride);
+            signal.axes[0].len = len;
+            Span::default()
+        } else {
+            Span {
+                // Past a frame's end, a NaN would survive the window's zeros.
+                bounds: fft.bounds(),
+                ..self.signal_span(0, frames.start)
+            }
+        };
+        let windowed = Memory::weighted(Stored::spanning(&signal, span), self.centred_window());
+        let bins = Memory::of(&self.spectrum_views(0, frames.start));
+        fft.launch(builder, &rows, [windowed.into(), bins.into()]);
+    }
+
+    fn fft(&self, transform: Transform) -> Fft {
+        let types = [self.spectrum[0].element, self.compute];
+        Fft::new(transform, self.form.len, self.form.scale, types)
+    }
+
+    /// From a row and a frame on, with the frame and then the row as the batch axes.
+    fn spectrum_views(&self, row: usize, frame: usize) -> Vec<View> {
+        let view = |part: &Array| {
+            let mut view = part.view(&[Some(1), Some(0)], &[2]);
+            view.start = frame * view.row_strides[0] + row * view.row_strides[1];
+            view
+        };
+        self.spectrum.iter().map(view).collect()
+    }
+
+    fn window_view(&self) -> View {
+        self.window.view(&[None, None], &[0])
+    }
+
+    /// The position in a frame of the window's first tap.
+    fn window_start(&self) -> isize {
+        (self.form.len - self.window.shape[0]) as isize / 2
+    }
+
+    /// The window, padded to a frame's length.
+    fn centred_window(&self) -> Stored {
+        let span = Span {
+            start: -self.window_start(),
+            ..Span::default()
+        };
+        Stored::spanning(&self.window_view(), span)
+    }
+
+    /// For frames from `first` on, which batch axis `axis` counts.
+    fn signal_span(&self, axis: usize, first: usize) -> Span {
+        let Frames {
+            hop, pad, reflect, ..
+        } = self.form;
+        Span {
+            start: (first * hop) as isize - pad as isize,
+            hops: Some((axis, hop as isize)),
+            ends: if reflect {
+                Ends::Reflected
+            } else {
+                Ends::Zeros
+            },
+            ..Span::default()
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! From an operation to its recipe, with a module for each family of operations.
+
+mod array;
+mod builder;
+mod chains;
+mod convolution;
+mod filter;
+mod fourier;
+mod frames;
+mod matrices;
+mod ntt;
+mod rows;
+mod stages;
+mod sum;
+
+use std::iter::zip;
+
+pub use fourier::{BatchArray, FftBatch, fft_batch};
+
+use self::{array::Array, builder::Builder};
+use crate::op::{BilinearMap, ExactMap, Form, LinearMap, Operand, Rule, Transform};
+use crate::{Error, Layout, Op, Planner, Recipe};
+
+/// No device holds as much. Below this, no product of a stride and a length overflows.
+const MAX_INPUT_BYTES: u128 = 1 << 48;
+
+/// Positions along an axis are 32-bit numbers. A kernel may pad to twice the length, and double that.
+const MAX_KERNEL_LEN: usize = 1 << 28;
+
+/// Checks the length of a transform that no [`Op`] describes.
+///
+/// # Errors
+///
+/// [`Error::Length`] unless it is from 1 to 2^28.
+pub fn check_len(len: usize) -> Result<(), Error> {
+    let accepted = "it must be from 1 to 2^28";
+    (1..=MAX_KERNEL_LEN)
+        .contains(&len)
+        .then_some(())
+        .ok_or(Error::Length { len, accepted })
+}
+
+/// As [`check_len`], for a transform of radix-2 stages.
+///
+/// # Errors
+///
+/// [`Error::Length`] unless it is a power of two, at most 2^28.
+pub fn check_power_of_two(len: usize) -> Result<(), Error> {
+    let accepted = "it must be a power of two, at most 2^28";
+    (len.is_power_of_two() && len <= MAX_KERNEL_LEN)
+        .then_some(())
+        .ok_or(Error::Length { len, accepted })
+}
+
+/// The recipe that computes `op` from inputs with these `layouts`.
+pub fn op(planner: &Planner, op: &Op, layouts: &[Layout]) -> Result<Recipe, Error> {
+    let types = Vec::from_iter(layouts.iter().map(Layout::tensor_type));
+    op.validate(&types)?;
+    let (element, shapes) = op.outputs(&types);
+    for layout in layouts {
+        planner.profile().limits.require(layout.element)?;
+        require!(
+            layout.strides.len() == layout.shape.len() && layout.bytes() <= MAX_INPUT_BYTES,
+            "shape {:?} needs a stride for each axis, and must span at most 2^48 bytes",
+            layout.shape,
+        );
+    }
+
+    let mut builder = Builder::new(planner);
+    let inputs = Vec::from_iter(layouts.iter().map(|layout| builder.input(layout)));
+    let outputs = Vec::from_iter(shapes.iter().map(|shape| builder.output(element, shape)));
+    let is_empty = |array: &Array| array.shape.contains(&0);
+    match op {
+        // A sum of no terms is zero.
+        _ if inputs.iter().chain(&outputs).any(is_empty) => {
+            outputs
+                .iter()
+                .for_each(|output| builder.clear(output.buffer));
+        }
+        Op::Linear(map) => linear(&mut builder, map, inputs, outputs),
+        Op::Bilinear(map) => bilinear(&mut builder, map, inputs, outputs),
+        Op::Stages(map) => stages::learned(&mut builder, map, &inputs, &outputs[0]),
+        Op::StageGradients(map) => stages::gradients(&mut builder, map, &inputs, &outputs),
+        Op::Exact(map) => exact(&mut builder, map, &inputs, &outputs[0]),
+    }
+    Ok(builder.finish())
+}
+
+fn linear(builder: &mut Builder, map: &LinearMap, inputs: Vec<Array>, outputs: Vec<Array>) {
+    let (axis, scale) = (map.axes[0], map.scale);
+    let blocks = match map.transform {
+        Transform::Hadamard(ref shape) => stages::Blocks::hadamard(axis.dim, shape, scale),
+        Transform::Zeta(zeta) => stages::Blocks {
+            dim: axis.dim,
+            len: axis.len,
+            rule: Rule::Zeta(zeta),
+            base: None,
+            scale,
+        },
+        Transform::LowModes { reads_modes, .. } => {
+            return fourier::low_modes(builder, map, reads_modes, [&inputs, &outputs]);
+        }
+        _ => return fourier::along_axes(builder, map, inputs, outputs),
+    };
+    blocks.lower(builder, &inputs[0], None, &outputs[0]);
+}
+
+fn bilinear(builder: &mut Builder, map: &BilinearMap, inputs: Vec<Array>, outputs: Vec<Array>) {
+    let (mut inputs, mut outputs) = (inputs.into_iter(), outputs.into_iter());
+    let mut operands = [Operand::Signal, Operand::Weights, Operand::Result].map(|operand| {
+        let arrays = match operand == map.output {
+            true => &mut outputs,
+            false => &mut inputs,
+        };
+        Vec::from_iter(arrays.take(map.parts(operand)))
+    });
+    // A gate travels as one more part of its operand.
+    for (operand, gate) in zip(map.gated(), inputs) {
+        operands[operand as usize].push(gate);
+    }
+    let operands = operands.each_ref().map(Vec::as_slice);
+    match map.form {
+        Form::Convolution(form) => convolution::lower(builder, map, form, operands),
+        Form::Filter(form) => filter::lower(builder, form, map.output, operands),
+        Form::Frames(form) => frames::lower(builder, form, map.output, operands),
+        Form::Rotation(ref form) => stages::rotation(builder, form, map.output, operands),
+        Form::Mix => matrices::mix(builder, map.output, operands),
+        Form::Matmul => matrices::matmul(builder, map.output, operands),
+    }
+}
+
+fn exact(builder: &mut Builder, map: &ExactMap, inputs: &[Array], output: &Array) {
+    match *map {
+        ExactMap::Ntt(ref map) => ntt::transform(builder, map, inputs, output),
+        ExactMap::Elementwise {
+            op,
+            ref moduli,
+            limb_dim,
+        } => ntt::elementwise(builder, op, (moduli, limb_dim), inputs, output),
+        ExactMap::Convolution(ref map) => ntt::convolution(builder, map, inputs, output),
+        ExactMap::Stages {
+            dim,
+            stage,
+            modulus,
+        } => stages::exact(builder, (dim, stage), modulus, &inputs[0], output),
+        ExactMap::Product {
+            modulus,
+            scale,
+            ranks,
+        } => stages::ranked_product(builder, (scale, ranks), modulus, inputs, output),
+    }
+}

@@ -1,0 +1,247 @@
+//! The passes of a number-theoretic transform or product.
+
+use std::sync::Arc;
+
+use super::Operands;
+use crate::field::{self, reverse_bits};
+use crate::lower::{Array, Builder, chains};
+use crate::op::{ExactOp, Limb, NttMap};
+use crate::recipe::{
+    Buffer, Constant, ElementWork, Finish, LimbTable, Limbs, NttFlow, NttWork, Step, Table, View,
+    ViewAxis,
+};
+use crate::tile::{Algebra, Launches, Plan, Request, TileLimit, Trip};
+
+/// In natural order, cosets interleave. They then need this many adjacent rows to write whole sectors.
+const COSET_NEIGHBOURS: usize = 8;
+
+pub fn transform(builder: &mut Builder, map: &NttMap, inputs: &[Array], output: &Array) {
+    let mut operands = Operands::new(inputs, output, Some(map.dim), map.limb_dim);
+    let limbs = Limbs {
+        each: match map.op {
+            ExactOp::Forward => split_into_cosets(builder, map, &mut operands),
+            _ => map.ntt.limbs.clone(),
+        },
+        in_pairs: map.ntt.in_pairs,
+    };
+    // A product's spectra never reach memory, so their order is free.
+    let bit_reversed = map.ntt.bit_reversed && map.op != ExactOp::Multiply;
+    let passes = Passes {
+        plan: builder.smooth_plan(&request(builder, (map.op, bit_reversed), &operands, &limbs)),
+        operands: &operands,
+        limbs,
+        bit_reversed,
+    };
+    if map.op == ExactOp::Pointwise {
+        let (points, table) = (
+            passes.plan.passes[0].table_len,
+            passes.table(builder, 0, false),
+        );
+        return builder.push(operands.elementwise(ElementWork::Pairs { points }, table));
+    }
+
+    let (Operands { inputs, output, .. }, last) = (&operands, passes.plan.passes.len() - 1);
+    let scratch = (last > 0 && !bit_reversed).then(|| scratch(builder, &operands));
+    let between = scratch.as_ref().unwrap_or(output);
+    match map.op {
+        ExactOp::Forward => {
+            let partial = passes.lazily(builder, 0..last, NttFlow::Forward, [&inputs[0], between]);
+            passes.push(
+                builder,
+                last,
+                (NttFlow::Forward, Finish::Reduced),
+                &[partial],
+                output,
+            );
+        }
+        ExactOp::Inverse => {
+            let indices = (1..=last).rev();
+            let partial = passes.lazily(builder, indices, NttFlow::Backward, [&inputs[0], between]);
+            let finish = Finish::Scaled(Constant::Scale);
+            passes.push(builder, 0, (NttFlow::Backward, finish), &[partial], output);
+        }
+        _ => {
+            let a = passes.lazily(builder, 0..last, NttFlow::Forward, [&inputs[0], output]);
+            let b = passes.lazily(builder, 0..last, NttFlow::Forward, [&inputs[1], between]);
+            let finish = Finish::Scaled(Constant::ProductScale);
+            if last == 0 {
+                return passes.push(builder, 0, (NttFlow::Product, finish), &[a, b], output);
+            }
+            passes.push(
+                builder,
+                last,
+                (NttFlow::Product, Finish::Lazy),
+                &[a, b],
+                output,
+            );
+            passes.lazily(builder, (1..last).rev(), NttFlow::Backward, [output; 2]);
+            passes.push(builder, 0, (NttFlow::Backward, finish), &[output], output);
+        }
+    }
+}
+
+/// The first stages of a padded input only copy it. Without them the transform is several shorter
+/// ones, each on a coset of the points, which run as limbs. Returns those limbs.
+fn split_into_cosets(builder: &Builder, map: &NttMap, operands: &mut Operands) -> Arc<[Limb]> {
+    let (ntt, ViewAxis { stride, len }) = (&map.ntt, operands.output.axes[0]);
+    let padding = len / operands.inputs[0].axes[0].len.next_power_of_two();
+    let cosets = padding.min(builder.profile.ntt.max_cosets);
+    let writes_runs = ntt.bit_reversed || operands.rows.neighbours[1] >= COSET_NEIGHBOURS;
+    if cosets < 2 || !writes_runs || map.limb_dim.is_some() || ntt.in_pairs {
+        return ntt.limbs.clone();
+    }
+    let (whole, part) = (ntt.limbs[0], len / cosets);
+    let steps = if ntt.bit_reversed {
+        [1, part]
+    } else {
+        [cosets, 1]
+    };
+    let axis = |(step, len)| ViewAxis {
+        stride: stride * step,
+        len,
+    };
+    operands.output.axes = steps.into_iter().zip([part, cosets]).map(axis).collect();
+    operands.inputs[0].axes[1].len = cosets;
+    let coset = |index| Limb {
+        root: field::pow(whole.root, cosets as u64, whole.modulus),
+        shift: whole.point(match ntt.bit_reversed {
+            true => reverse_bits(index, cosets),
+            false => index,
+        }),
+        ..whole
+    };
+    (0..cosets).map(coset).collect()
+}
+
+fn request(
+    builder: &Builder,
+    (op, bit_reversed): (ExactOp, bool),
+    Operands { rows, output, .. }: &Operands,
+    limbs: &Limbs,
+) -> Request {
+    let (rules, [input, results]) = (builder.profile.ntt, rows.neighbours);
+    let (trip, neighbours) = match op {
+        ExactOp::Forward | ExactOp::Pointwise => (Trip::OneWay, [input, results]),
+        ExactOp::Inverse => (Trip::OneWay, [results, input]),
+        ExactOp::Multiply => (Trip::Product, [rows.interleaving(); 2]),
+    };
+    let len = output.axes[0].len;
+    let (bytes, element_bytes) = (
+        limbs.arithmetic().word().size(),
+        output.binding.element.size(),
+    );
+    let columns = rows
+        .interleaving()
+        .min(builder.profile.geometry.sector_bytes / element_bytes);
+    let whole_bytes = (len * columns * bytes) << u32::from(trip == Trip::Product);
+    let (radix, tile_bytes) = match whole_bytes <= rules.whole_tile_bytes {
+        true => (rules.whole_block_bytes / bytes, rules.whole_tile_bytes),
+        false => (rules.part_radix, rules.part_tile_bytes),
+    };
+    let algebra = Algebra::Ntt {
+        bit_reversed,
+        merged_twiddles: (rules.merged_twiddles / limbs.each.len()).max(rules.part_radix.pow(2)),
+    };
+    Request {
+        trip,
+        neighbours,
+        launches: if limbs.in_pairs {
+            Launches::Single(None)
+        } else {
+            Launches::Separate
+        },
+        limit: Some(TileLimit {
+            radix,
+            values: tile_bytes / bytes,
+        }),
+        ..Request::new(algebra, &[len], [bytes, element_bytes])
+    }
+}
+
+/// Scratch memory for what the output's view holds.
+fn scratch(builder: &mut Builder, Operands { rows, output, .. }: &Operands) -> View {
+    let (len, limbs, word) = (
+        output.axes[0].len,
+        output.axes[1].len,
+        output.binding.element,
+    );
+    let stride = rows.count() * len;
+    let buffer = builder.buffer(Buffer::Scratch(limbs * stride * word.size()));
+    let mut view = rows.dense_view(buffer, len, word, 1);
+    view.axes.push(ViewAxis { stride, len: limbs });
+    view
+}
+
+/// What the passes of one operation share.
+struct Passes<'a> {
+    plan: Arc<Plan>,
+    operands: &'a Operands,
+    limbs: Limbs,
+    bit_reversed: bool,
+}
+
+impl Passes<'_> {
+    /// Runs each pass into `sink`, the first from `source`, and returns where the data then is.
+    fn lazily<'v>(
+        &self,
+        builder: &mut Builder,
+        indices: impl Iterator<Item = usize>,
+        flow: NttFlow,
+        [source, sink]: [&'v View; 2],
+    ) -> &'v View {
+        indices.fold(source, |source, index| {
+            self.push(builder, index, (flow, Finish::Lazy), &[source], sink);
+            sink
+        })
+    }
+
+    fn push(
+        &self,
+        builder: &mut Builder,
+        index: usize,
+        (flow, finish): (NttFlow, Finish),
+        sources: &[&View],
+        sink: &View,
+    ) {
+        let are_inverse: &[bool] = match flow {
+            NttFlow::Forward => &[false],
+            NttFlow::Backward => &[true],
+            NttFlow::Product => &[false, false, true],
+        };
+        let table = |&is_inverse: &bool| self.table(builder, index, is_inverse);
+        let work = NttWork {
+            flow,
+            inputs: sources.iter().copied().cloned().collect(),
+            integers: self
+                .operands
+                .inputs
+                .contains(sources[0])
+                .then_some(self.operands.integers),
+            tables: are_inverse.iter().map(table).collect(),
+            bit_reversed: self.bit_reversed,
+            in_pairs: self.limbs.in_pairs,
+            finish,
+            output: sink.clone(),
+        };
+        let (pass, rows) = (
+            self.plan.passes[index].clone(),
+            self.operands.rows.extents(),
+        );
+        chains::launch(builder, vec![Step { pass, rows, work }], None);
+    }
+
+    fn table(&self, builder: &mut Builder, index: usize, is_inverse: bool) -> LimbTable {
+        let pass = &self.plan.passes[index];
+        LimbTable {
+            buffer: builder.table(Table::Roots {
+                pass: pass.clone(),
+                limbs: self.limbs.clone(),
+                bit_reversed: self.bit_reversed,
+                is_inverse,
+            }),
+            arithmetic: self.limbs.arithmetic(),
+            limbs: self.limbs.each.len(),
+            entries: self.limbs.entries(pass),
+        }
+    }
+}

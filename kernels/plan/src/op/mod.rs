@@ -1,0 +1,105 @@
+//! The one description of each operation. The public functions build it, and every backend runs it.
+
+mod base;
+mod bilinear;
+mod exact;
+pub mod limits;
+mod linear;
+mod stages;
+mod sums;
+mod validate;
+
+pub use base::{Base, MAX_ORDER};
+pub use bilinear::{BilinearMap, Convolution, Filter, Form, Frames, Operand, Rotation};
+pub use exact::{ElementOp, ExactConvolution, ExactMap, ExactOp, Limb, NttMap, NttParameters};
+pub use linear::{Direction, LinearMap, MapAxis, Transform};
+pub use stages::StageMap;
+pub use sums::{HadamardShape, Rule, Zeta};
+
+use crate::{Element, Error};
+
+/// One call. A complex operand is two inputs or outputs, the real part first.
+#[derive(Clone, Debug, PartialEq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Op {
+    /// A fixed linear map of floats. A real-to-complex map along one axis also takes integers, at
+    /// their value, and then gives F32.
+    Linear(LinearMap),
+    /// A map that is linear in each of two operands. If one is empty, the output is empty or zeros.
+    Bilinear(BilinearMap),
+    /// Learned stages, from the signal and the weights.
+    Stages(StageMap),
+    /// The gradients of the signal and of the weights, from those two and the output's gradient.
+    StageGradients(StageMap),
+    /// An exact map of integers.
+    Exact(ExactMap),
+}
+
+// A valid operation holds no NaN.
+impl Eq for Op {}
+
+macro_rules! from_maps {
+    ($($variant:ident($map:ty)),*) => {
+        $(impl From<&$map> for Op {
+            fn from(map: &$map) -> Self {
+                Self::$variant(map.clone())
+            }
+        })*
+    };
+}
+
+from_maps!(
+    Linear(LinearMap),
+    Bilinear(BilinearMap),
+    Stages(StageMap),
+    Exact(ExactMap)
+);
+
+/// The type and the shape of an input.
+#[derive(Clone, Copy, Debug)]
+pub struct TensorType<'a> {
+    /// The type of its numbers.
+    pub element: Element,
+    /// The length of each axis.
+    pub shape: &'a [usize],
+}
+
+impl Op {
+    /// Checks the operation, and the number, types and shapes of its inputs. Backends rely on all
+    /// that this checks, and on nothing else.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], with the cause.
+    pub fn validate(&self, inputs: &[TensorType]) -> Result<(), Error> {
+        validate::op(self, inputs)
+    }
+
+    /// The type that all outputs share, and the shape of each, for valid inputs.
+    pub fn outputs(&self, inputs: &[TensorType]) -> (Element, Vec<Vec<usize>>) {
+        let (first, last) = (inputs[0], inputs[inputs.len() - 1]);
+        let shapes = match self {
+            Self::Linear(map) => vec![map.output_shape(first.shape); map.output_parts()],
+            Self::Bilinear(map) => vec![map.shape(map.output).to_vec(); map.parts(map.output)],
+            Self::Stages(_) => vec![first.shape.to_vec()],
+            Self::StageGradients(_) => vec![first.shape.to_vec(), inputs[1].shape.to_vec()],
+            Self::Exact(map) => vec![map.output_shape(first.shape)],
+        };
+        match self {
+            Self::Linear(_) if !first.element.is_float() => (Element::F32, shapes),
+            _ => (last.element, shapes),
+        }
+    }
+}
+
+/// Bits that equal floats share. Adding zero makes a negative zero positive.
+pub(crate) fn hashable(value: f64) -> u64 {
+    (value + 0.0).to_bits()
+}
+
+/// The operands of a list whose length the operation fixes.
+pub fn parts<T, const N: usize>(operands: Vec<T>) -> [T; N] {
+    operands
+        .try_into()
+        .unwrap_or_else(|found: Vec<T>| unreachable!("{} parts where {N} belong", found.len()))
+}

@@ -1,0 +1,98 @@
+//! The validation of an operation.
+//!
+//! A remote server receives operations from other programs, so every number is bounded before it
+//! indexes a shape or enters a sum.
+
+mod bilinear;
+mod exact;
+mod linear;
+mod shape;
+
+use super::{Op, StageMap, TensorType};
+use crate::{Element, Error};
+
+type Checked<T = ()> = Result<T, Error>;
+
+pub fn op(op: &Op, inputs: &[TensorType]) -> Checked {
+    require!(!inputs.is_empty(), "the operation has no inputs");
+    for (index, input) in inputs.iter().enumerate() {
+        require!(!input.shape.is_empty(), "input {index} has no axes");
+        shape::elements(input.shape)?;
+    }
+    match op {
+        Op::Linear(map) => linear::check(map, inputs),
+        Op::Bilinear(map) => bilinear::check(map, inputs),
+        Op::Stages(map) => stages(map, inputs, 2),
+        Op::StageGradients(map) => stages(map, inputs, 3),
+        Op::Exact(map) => exact::check(map, inputs),
+    }?;
+    let (_, outputs) = op.outputs(inputs);
+    outputs
+        .iter()
+        .try_for_each(|output| shape::elements(output))
+}
+
+/// The inputs are the signal, the weights and, if there are three, the output's gradient.
+fn stages(map: &StageMap, inputs: &[TensorType], count: usize) -> Checked {
+    let x = inputs[0].shape;
+    let len = shape::stages(x, map.dim)?;
+    require!(len > 1, "an axis of length 1 has no stages");
+    let steps = len.ilog2() as usize;
+    let has_stacks = map.dim == 2
+        && x.len() == 3
+        && inputs
+            .get(1)
+            .is_some_and(|weights| weights.shape.len() == 5);
+    let weights: &[usize] = match map.per_pair {
+        true if has_stacks => &[x[1], steps, len / 2, 2, 2],
+        true => &[steps, len / 2, 2, 2],
+        false => &[steps, 2, 2],
+    };
+    have_shapes(inputs, &[x, weights, x][..count])?;
+    are_floats(inputs)
+}
+
+fn have_shapes(inputs: &[TensorType], shapes: &[&[usize]]) -> Checked {
+    have_count(inputs, shapes.len())?;
+    for (index, (input, &shape)) in inputs.iter().zip(shapes).enumerate() {
+        let found = input.shape;
+        require!(
+            found == shape,
+            "input {index} has shape {found:?}; it must be {shape:?}"
+        );
+    }
+    Ok(())
+}
+
+fn have_count(inputs: &[TensorType], count: usize) -> Checked {
+    let found = inputs.len();
+    require!(
+        found == count,
+        "the operation has {found} inputs; it must have {count}"
+    );
+    Ok(())
+}
+
+fn are_floats(inputs: &[TensorType]) -> Checked {
+    share_dtype(
+        inputs,
+        [Element::F16, Element::BF16, Element::F32, Element::F64],
+    )
+}
+
+fn share_dtype(inputs: &[TensorType], accepted: [Element; 4]) -> Checked {
+    let dtypes = || inputs.iter().map(|input| input.element);
+    require!(
+        accepted
+            .iter()
+            .any(|&dtype| dtypes().all(|found| found == dtype)),
+        "the inputs have dtypes {:?}; they must share one of {accepted:?}",
+        Vec::from_iter(dtypes()),
+    );
+    Ok(())
+}
+
+fn finite(name: &str, value: f64) -> Checked {
+    require!(value.is_finite(), "`{name}` = {value} must be finite");
+    Ok(())
+}

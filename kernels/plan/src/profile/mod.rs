@@ -1,0 +1,110 @@
+//! Every hardware constant that planning uses, as data.
+//!
+//! A device reports its [`Limits`], which a recipe must keep to. The other values affect only speed
+//! and rounding. They were measured on an H100, and every device takes them, except that the sizes of
+//! chains follow the card's L2 cache.
+
+mod l2;
+mod rules;
+
+pub use rules::{ChainRules, Geometry, NttRules, SignalRules, SumRules, TileRules};
+
+use crate::{Element, Error};
+
+/// With this many bindings a kernel may bind a table once for each use, and leave room for callbacks.
+const AMPLE_BINDINGS: usize = 24;
+
+/// What a device reports of itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// The most shared memory that one cube may use, in bytes.
+    pub shared_bytes: usize,
+    /// The most units in one cube.
+    pub max_units: usize,
+    /// The number of units that run in lockstep. Only speed depends on it.
+    pub plane_size: usize,
+    /// The most buffers that one kernel may bind, counting the one that holds its scalars.
+    pub max_bindings: usize,
+    /// Whether kernels can use 64-bit offsets.
+    pub has_wide_addresses: bool,
+    /// Whether a cube that has started keeps running, so that a later cube may wait for it.
+    pub cubes_may_wait: bool,
+    /// The types that the device can store and compute with.
+    pub elements: Vec<Element>,
+}
+
+impl Limits {
+    /// The fewest bindings that the kernels need. CubeCL reports this many where a device has only
+    /// the 8 that WebGPU guarantees.
+    pub const LEAST_BINDINGS: usize = 7;
+
+    /// The least that WebGPU guarantees, with the widest planes in use.
+    pub fn webgpu_minimum() -> Self {
+        Self {
+            shared_bytes: 16 << 10,
+            max_units: 256,
+            plane_size: 64,
+            max_bindings: Self::LEAST_BINDINGS,
+            has_wide_addresses: false,
+            cubes_may_wait: false,
+            elements: vec![Element::F32, Element::I32, Element::U32],
+        }
+    }
+
+    /// Whether a kernel must bind each of its tables only once.
+    pub fn has_few_bindings(&self) -> bool {
+        self.max_bindings < AMPLE_BINDINGS
+    }
+
+    /// Checks that the device has `element`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Element`] if it does not.
+    pub fn require(&self, element: Element) -> Result<(), Error> {
+        match self.elements.contains(&element) {
+            true => Ok(()),
+            false => Err(Error::Element(element)),
+        }
+    }
+}
+
+/// A device, as the planner sees it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Profile {
+    /// What a recipe must keep to.
+    pub limits: Limits,
+    /// The sizes of registers, cache lines and banks.
+    pub geometry: Geometry,
+    /// The preferred shapes of tiles.
+    pub tiles: TileRules,
+    /// `None` if passes never share a launch on this device.
+    pub chains: Option<ChainRules>,
+    /// The preferred tiles of a number-theoretic transform.
+    pub ntt: NttRules,
+    /// How long signals are cut up.
+    pub signals: SignalRules,
+    /// How long sums are shared among cubes.
+    pub sums: SumRules,
+}
+
+impl Profile {
+    /// The profile of the device that has this name and these limits.
+    pub fn new(name: &str, limits: Limits) -> Self {
+        let l2_bytes = l2::bytes(name).filter(|_| limits.cubes_may_wait);
+        Self {
+            limits,
+            geometry: Geometry::H100,
+            tiles: TileRules::H100,
+            chains: l2_bytes.and_then(ChainRules::for_l2),
+            ntt: NttRules::H100,
+            signals: SignalRules::H100,
+            sums: SumRules::H100,
+        }
+    }
+
+    /// The most values that one tile holds. A ninth of shared memory is left for padding.
+    pub(crate) fn tile_capacity(&self, value_bytes: usize) -> usize {
+        (self.limits.shared_bytes * 8 / 9).min(self.geometry.register_bytes) / value_bytes
+    }
+}

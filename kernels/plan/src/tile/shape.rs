@@ -1,0 +1,208 @@
+//! The size of a tile: its digits, its columns and its units.
+
+use super::{
+    Order, Request, Source,
+    blocks::{Blocks, MAX_RADIX, NARROW_RADIX, UNIT_BYTES, max_radix},
+    radices::radices,
+};
+use crate::Profile;
+
+/// One digit of a tile's index.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Digit {
+    pub axis: usize,
+    pub radix: usize,
+    /// How many of the round's outputs go on: `radix`, or half of them in a real block or a twin.
+    pub kept: usize,
+}
+
+/// How the lines that one cube transforms lie in memory.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Columns {
+    /// One after the other, so any number will do.
+    Apart,
+    /// Interleaved, so a cube takes at least `least` of the `available` to use whole sectors.
+    Adjacent { least: usize, available: usize },
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Shape {
+    /// The length along the main axis, in the signal's own samples.
+    pub len: usize,
+    /// In the order of their rounds: the main axis first, and the highest digit first.
+    pub digits: Vec<Digit>,
+    pub columns: usize,
+    pub units: usize,
+}
+
+impl Columns {
+    /// How many lines of `line` values a tile takes, if `filling` of them would fill its cube.
+    fn count(
+        self,
+        request: &Request,
+        profile: &Profile,
+        line: usize,
+        filling: usize,
+    ) -> Option<usize> {
+        let (capacity, geometry) = (request.capacity(profile), profile.geometry);
+        let most = capacity / line;
+        match (request.columns(), self) {
+            (Some(fixed), _) => (1..=most).contains(&fixed).then_some(fixed),
+            (None, Self::Apart) => Some(filling.min(most)),
+            (None, Self::Adjacent { least, available }) => {
+                // All passes of a chain have cubes of one size, so this tile must stay small.
+                let is_second_axis = request.chain_units().is_some() && request.interleaving() > 1;
+                let tile_bytes = profile.tiles.columns_tile_bytes >> u32::from(is_second_axis);
+                let wide = ((tile_bytes / request.value_bytes).min(capacity / 2) / line)
+                    .min(geometry.line_bytes / request.element_bytes)
+                    .max(2 * geometry.sector_bytes / request.element_bytes)
+                    .min(available.next_power_of_two());
+                let columns = 1 << wide.max(filling).min(most).ilog2();
+                (columns >= least).then_some(columns)
+            }
+        }
+    }
+}
+
+impl Shape {
+    /// The tile that does `len` points of the main axis and all the other axes, if one fits.
+    pub fn new(
+        request: &Request,
+        profile: &Profile,
+        len: usize,
+        is_first: bool,
+        columns: Columns,
+    ) -> Option<Self> {
+        let packed = is_first && request.packs_pairs();
+        if packed && !len.is_multiple_of(2) {
+            return None;
+        }
+        let main = if packed { len / 2 } else { len };
+        let lens = || std::iter::once(main).chain(request.lens[1..].iter().copied());
+        let line = lens().try_fold(1usize, usize::checked_mul)?;
+        if line > request.capacity(profile) {
+            return None;
+        }
+
+        let is_apart = matches!(columns, Columns::Apart);
+        let fit = |blocks| {
+            let digits = digits(request, lens(), is_first, blocks)?;
+            let values = unit_values(request, &digits, blocks);
+            let filling = (blocks.cube_units * 1024 / units(&digits, 1024, values)).max(1);
+            let columns = columns.count(request, profile, line, filling)?;
+            Self::with_units(request, profile, len, digits, columns, values)
+        };
+        // Smaller blocks leave fewer of a unit's values unused, so a long row may fit only in those.
+        let blocks = Blocks::new(request, &profile.tiles, line, is_apart);
+        fit(blocks).or_else(|| is_apart.then(|| fit(blocks.narrow())).flatten())
+    }
+
+    /// The tile of two **twin** cubes, for a row of up to twice what one holds. Each reads all of the
+    /// row, the second from the cache, and keeps half of the first round's outputs.
+    pub fn twin(request: &Request, profile: &Profile) -> Option<Self> {
+        let &[len] = &request.lens[..] else {
+            return None;
+        };
+        let is_plain =
+            !request.is_real() && request.order() == Order::Natural && !request.is_round_trip();
+        let suits = request.source == Source::Preserved && is_plain && request.interleaving() == 1;
+        // A chain is faster than twins that are nearly full, or that need many rounds.
+        let has_rival = request.suits_a_chain(profile);
+        let halves = if has_rival { 3 } else { 4 };
+        if !suits || len > request.capacity(profile) * halves / 2 {
+            return None;
+        }
+        // The bins that a twin keeps lie in runs of whole sectors.
+        let fills_sectors = |&radix: &usize| {
+            len.is_multiple_of(radix)
+                && (radix / 2 * request.element_bytes).is_multiple_of(profile.geometry.sector_bytes)
+        };
+        let first = [MAX_RADIX, NARROW_RADIX]
+            .into_iter()
+            .filter(|&radix| radix <= max_radix(request))
+            .find(fills_sectors)?;
+        let digit = |radix, kept| Digit {
+            axis: 0,
+            radix,
+            kept,
+        };
+        let later = radices(len / first, max_radix(request))?;
+        if has_rival && later.len() > 2 {
+            return None;
+        }
+        let values = later.iter().copied().fold(
+            profile.tiles.unit_values.min(max_radix(request)),
+            usize::max,
+        );
+        let later = later.into_iter().map(|radix| digit(radix, radix));
+        let digits = std::iter::once(digit(first, first / 2))
+            .chain(later)
+            .collect();
+        Self::with_units(request, profile, len, digits, 1, values)
+    }
+
+    /// With as many units as hold `values` each, or as few more each as lets the tile fit.
+    fn with_units(
+        request: &Request,
+        profile: &Profile,
+        len: usize,
+        digits: Vec<Digit>,
+        columns: usize,
+        values: usize,
+    ) -> Option<Self> {
+        let units = (values..=UNIT_BYTES / request.value_bytes).find_map(|values| {
+            let units = units(&digits, columns, values).next_multiple_of(profile.limits.plane_size);
+            let held = units * values * request.value_bytes <= profile.geometry.register_bytes;
+            (held && units <= profile.limits.max_units).then_some(units)
+        })?;
+        Some(Self {
+            len,
+            digits,
+            columns,
+            units: units.max(request.chain_units().unwrap_or(0)),
+        })
+    }
+}
+
+/// The digits of axes with these lengths, the main one first.
+fn digits(
+    request: &Request,
+    lens: impl Iterator<Item = usize>,
+    is_first: bool,
+    blocks: Blocks,
+) -> Option<Vec<Digit>> {
+    let mut digits = Vec::new();
+    for (axis, len) in lens.enumerate() {
+        let radices = match axis > 0 && request.has_whole_axes() {
+            true => (len <= max_radix(request)).then(|| vec![len])?,
+            false => blocks.radices(request, len)?,
+        };
+        for (place, radix) in radices.into_iter().enumerate() {
+            let is_halved = (axis, place) == (0, 0) && is_first && request.halves_first_digit();
+            let kept = if is_halved { radix.div_ceil(2) } else { radix };
+            digits.push(Digit { axis, radix, kept });
+        }
+    }
+    Some(digits)
+}
+
+/// The values that each unit holds, unless the tile then needs too many units.
+fn unit_values(request: &Request, digits: &[Digit], blocks: Blocks) -> usize {
+    let largest = digits.iter().map(|digit| digit.radix).max().unwrap_or(1);
+    // Beside an odd-sized digit, the powers of two would leave most of a unit's values unused.
+    let largest = match request.has_whole_axes() {
+        true => largest.next_power_of_two(),
+        false => largest,
+    };
+    largest
+        .max(blocks.values.min(max_radix(request)))
+        .min(UNIT_BYTES / request.value_bytes)
+}
+
+/// The units needed if each holds at most `values` values in every round.
+fn units(digits: &[Digit], columns: usize, values: usize) -> usize {
+    let spectrum = columns * digits.iter().map(|digit| digit.kept).product::<usize>();
+    let round = |digit: &Digit| (spectrum / digit.kept).div_ceil(values / digit.kept);
+    let most = digits.iter().map(round).max();
+    most.unwrap_or(columns.div_ceil(values))
+}

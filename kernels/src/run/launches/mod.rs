@@ -1,0 +1,67 @@
+//! The launch of each kernel.
+
+mod floats;
+mod integers;
+
+use butterfly_plan::recipe::Launch;
+
+use super::{Binder, fourier::OpenEnds, passes, program::launch_steps};
+use crate::steps::flat::clear_kernel;
+
+/// Calls a kernel's `launch_unchecked` with the binder's grid, and then these arguments.
+macro_rules! on_grid {
+    ($binder:expr, $launch:expr, $($argument:expr),* $(,)?) => {
+        $launch(
+            $binder.client,
+            $binder.cube_count(),
+            $binder.cube_dim(),
+            $binder.address_type,
+            $($argument),*
+        )
+    };
+}
+use on_grid;
+
+/// Queues `launch`.
+///
+/// # Safety
+///
+/// `launch` is part of a recipe that has passed its check. `binder` was made for it, and holds
+/// buffers of the recipe's sizes. Whoever made an open end's code vouched for it.
+pub unsafe fn launch(binder: &Binder, launch: &Launch, ends: &mut dyn OpenEnds) {
+    // SAFETY: the caller's promise is each of these functions' requirement.
+    unsafe {
+        match launch {
+            Launch::Fourier(steps) => {
+                launch_steps(binder, steps, |step| ends.arguments(binder, step))
+            }
+            Launch::FixedStages(steps) => {
+                launch_steps(binder, steps, |step| passes::fixed(binder, step))
+            }
+            Launch::LearnedStages(steps) => {
+                launch_steps(binder, steps, |step| passes::learned(binder, step))
+            }
+            Launch::Ntt(steps) => integers::ntt(binder, steps),
+            Launch::SpectrumProducts(products) => floats::spectrum_products(binder, products),
+            Launch::LearnedGradient(gradient) => floats::learned_gradient(binder, gradient),
+            Launch::MatrixTable(table) => floats::matrix_table(binder, table),
+            Launch::DenseProduct(product) => floats::dense_product(binder, product),
+            Launch::Mix(mix) => floats::mix(binder, mix),
+            Launch::Matmul(matmul) => floats::matmul(binder, matmul),
+            Launch::DirectSum(sum) => floats::direct_sum(binder, sum),
+            Launch::OverlapAdd(overlap) => floats::overlap_add(binder, overlap),
+            Launch::RowSum(sum) => floats::row_sum(binder, sum),
+            Launch::Elementwise(elementwise) => integers::elementwise(binder, elementwise),
+            Launch::Garner(garner) => integers::garner(binder, garner),
+            Launch::RankedProduct(product) => integers::ranked_product(binder, product),
+            Launch::Clear(clear) => {
+                on_grid!(
+                    binder,
+                    clear_kernel::launch_unchecked,
+                    binder.buffer(clear.binding()),
+                    clear.len
+                );
+            }
+        }
+    }
+}

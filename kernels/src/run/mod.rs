@@ -1,0 +1,87 @@
+//! The executor: it keeps each device's recipes, checks their buffers, and launches their kernels.
+//!
+//! No kernel checks a bound. Three checks keep it inside its memory:
+//!
+//! 1. [`Recipe::check`](butterfly_plan::Recipe::check) finds every view of every launch inside the
+//!    size that the recipe gives its buffer. No [`Executable`] exists without that.
+//! 2. Each run finds the caller's buffers to be that large, and aligned. The executor allocates the
+//!    other buffers itself.
+//! 3. A kernel's arguments are made from those views and sizes, and from nothing else.
+
+mod binder;
+mod bounds;
+mod cache;
+mod device;
+mod elements;
+mod executable;
+mod fourier;
+mod launches;
+mod passes;
+mod program;
+
+use butterfly_plan::{Element, Layout, Op};
+use cubecl::{prelude::*, server::Handle};
+
+pub use self::{
+    binder::{Binder, table_arg},
+    bounds::{check_buffer, is_pair_aligned},
+    cache::Call,
+    device::Device,
+    elements::{element, storage},
+    executable::Executable,
+    fourier::{InMemory, Sink, Source},
+};
+use crate::Error;
+
+/// An input of [`run`].
+#[derive(Clone, Copy, Debug)]
+pub struct Input<'a> {
+    /// Its memory.
+    pub handle: &'a Handle,
+    /// The type of its numbers.
+    pub element: Element,
+    /// The length of each axis.
+    pub shape: &'a [usize],
+    /// The stride of each axis, in elements.
+    pub strides: &'a [usize],
+}
+
+/// Queues `op`, and returns its outputs in new memory.
+///
+/// # Errors
+///
+/// Nothing is launched if the operation is not valid for the inputs, an input does not lie inside
+/// its buffer, or the call is past a limit of the device.
+pub fn run(client: &Client, op: &Op, inputs: &[Input]) -> Result<Vec<(Handle, Layout)>, Error> {
+    let layout = |input: &Input| Layout {
+        element: input.element,
+        shape: input.shape.into(),
+        strides: input.strides.into(),
+        is_pair_aligned: is_pair_aligned(input.handle, input.element),
+    };
+    let call = Call::Op(op.clone(), inputs.iter().map(layout).collect());
+    let executable = Device::of(client)?.executable(client, call, None)?;
+    let inputs = inputs.iter().map(|input| input.handle.clone());
+    let outputs = executable.run(
+        client,
+        inputs.collect(),
+        None,
+        &mut (Some(InMemory), Some(InMemory)),
+    )?;
+    Ok(outputs
+        .into_iter()
+        .zip(executable.recipe().outputs.iter().cloned())
+        .collect())
+}
+
+/// What the recipes and tables that are kept for this device weigh, in bytes.
+pub fn cache_bytes(client: &Client) -> u64 {
+    Device::of(client).map_or(0, |device| device.cache().bytes() as u64)
+}
+
+/// Forgets this device's recipes and tables. Launches that still use one keep it until they end.
+pub fn clear_cache(client: &Client) {
+    if let Ok(device) = Device::of(client) {
+        *device.cache() = Default::default();
+    }
+}

@@ -1,0 +1,134 @@
+//! The arguments of a step of stages, or of a number-theoretic transform.
+
+use std::marker::PhantomData;
+
+use butterfly_plan::Element;
+use butterfly_plan::recipe::{self, FixedRule, NttWork, Reals, StagesWork, Step, View};
+use butterfly_plan::tile::Pass;
+use cubecl::prelude::*;
+
+use super::binder::{reach_with, word_arg};
+use super::{Binder, program::Arguments, storage};
+use crate::algebra::{
+    Fixed, FixedLaunch, Matrices, MatricesLaunch, Ntt, NttLaunch, ResiduesLaunch, Stages, Word,
+};
+use crate::io::{IntegersLaunch, RealsLaunch, Words, WordsLaunch};
+use crate::steps::ntt::{self, NttPass, NttPassLaunch};
+use crate::steps::stages::{Array, Lanes, Number, StagesPass, StagesPassLaunch};
+
+pub fn fixed(
+    binder: &Binder,
+    step: &Step<StagesWork<FixedRule>>,
+) -> Arguments<Fixed<Number, Lanes>> {
+    let FixedRule {
+        rule,
+        residues,
+        ref base,
+    } = step.work.algebra;
+    let residues = residues.map(residues_arg).into();
+    stages(
+        binder,
+        step,
+        FixedLaunch::new(residues, rule, base.clone(), PhantomData),
+    )
+}
+
+pub fn learned(
+    binder: &Binder,
+    step: &Step<StagesWork<recipe::Matrices>>,
+) -> Arguments<Matrices<Number, Lanes>> {
+    stages(binder, step, matrices_arg(binder, step.work.algebra))
+}
+
+fn stages<A: Stages<Number, Lanes>, W>(
+    binder: &Binder,
+    step: &Step<StagesWork<W>>,
+    algebra: A::RuntimeArg,
+) -> Arguments<A> {
+    let Step { pass, work, .. } = step;
+    let stages = StagesPassLaunch::new(
+        (storage(work.compute), work.input.view.binding.width),
+        reals_arg::<0>(binder, &work.input, pass, work.compute),
+        algebra,
+        work.is_first,
+        work.ascending,
+    );
+    let output = reals_arg::<1>(binder, &work.output, pass, work.compute);
+    Arguments::new::<StagesPass<A>, Array<1>, _>(step, stages, output)
+}
+
+pub fn reals_arg<const N: usize>(
+    binder: &Binder,
+    reals: &Reals,
+    pass: &Pass,
+    compute: Element,
+) -> RuntimeArg<Array<N>> {
+    let reach = reach_with(pass.signal.extent, &pass.lens);
+    RealsLaunch::new(
+        binder.strided(&reals.view, &reach),
+        reals
+            .diagonal
+            .as_ref()
+            .map(|view| binder.strided(view, &reach))
+            .into(),
+        reals
+            .scale
+            .map(|scale| InputScalar::new(scale, storage(compute)))
+            .into(),
+    )
+}
+
+pub fn matrices_arg(binder: &Binder, matrices: recipe::Matrices) -> MatricesLaunch<Number, Lanes> {
+    MatricesLaunch::new(
+        binder.buffer(matrices.table),
+        matrices.per_pair,
+        PhantomData,
+    )
+}
+
+pub fn residues_arg(recipe::Residues { modulus, integers }: recipe::Residues) -> ResiduesLaunch {
+    let word = integers.word();
+    ResiduesLaunch::new(word_arg(modulus, word), word_arg(integers.largest(), word))
+}
+
+/// `R` holds the words of the inputs, and `W` those of the arithmetic.
+pub fn ntt<R: Word, W: Word>(binder: &Binder, step: &Step<NttWork>) -> Arguments<Ntt<W>> {
+    let work = &step.work;
+    let reach = [step.pass.signal.extent, work.tables[0].limbs];
+    let algebra =
+        |table| NttLaunch::new(binder.limb_table(table), work.bit_reversed, work.in_pairs);
+    let pass = NttPassLaunch::new(
+        work.inputs
+            .iter()
+            .map(|input| words_arg(binder, input, &reach))
+            .collect(),
+        work.integers.map(integers_arg::<R>).into(),
+        work.tables.iter().map(algebra).collect(),
+        work.flow,
+        work.finish,
+        PhantomData,
+    );
+    Arguments::new::<NttPass<R, W>, ntt::Output, _>(
+        step,
+        pass,
+        words_arg(binder, &work.output, &reach),
+    )
+}
+
+pub fn words_arg<E: Numeric>(
+    binder: &Binder,
+    view: &View,
+    reach: &[usize],
+) -> RuntimeArg<Words<E>> {
+    WordsLaunch::new(binder.strided(view, reach))
+}
+
+/// For a kernel that holds the words of `integers` in an `R`.
+pub fn integers_arg<R: Word>(integers: Element) -> IntegersLaunch {
+    let word = if size_of::<R>() == 8 {
+        Element::U64
+    } else {
+        Element::U32
+    };
+    IntegersLaunch::new(word_arg(integers.largest(), word), integers.size() == 8)
+}
