@@ -15,6 +15,8 @@ use rstest::rstest;
 #[case::partly_aligned_rows(faults::partly_aligned_rows)]
 #[case::tensor_beside_its_view(faults::tensor_beside_its_view)]
 #[case::frames_of_misaligned_rows(faults::frames_of_misaligned_rows)]
+#[case::frames_after_one_operation(faults::frames_after_one_operation)]
+#[case::frames_beside_other_work(faults::frames_beside_other_work)]
 #[ignore = "needs a GPU"]
 fn burn_still_has_the_fault(#[case] program: faults::Program) {
     assert!(!device::is_cpu(), "BUTTERFLY_DEVICE must name a GPU");

@@ -12,19 +12,23 @@ use burn_ir::{BaseOperationIr, CustomOpIr, FloatOperationIr, OperationIr, Tensor
 use serde::{Deserialize, Serialize};
 
 use super::handles::prepare_input;
+use super::views::{Tail, Views};
 
 /// Wraps the fuser whose blocks are an `O`.
 pub struct GuardedFuser<O> {
     fuser: Box<dyn OperationFuser<CubeOptimization>>,
     /// What each operation so far reads. The block holds the first `len()` of them.
     operations: Vec<Reads>,
+    views: Views,
     block: PhantomData<fn() -> O>,
 }
 
-/// A block of fused operations.
+/// A block of fused operations, and the views that follow it.
 pub struct Guarded<O> {
-    block: CubeOptimization,
+    /// `None` if fusing gains nothing.
+    block: Option<CubeOptimization>,
     reads: Reads,
+    tail: Tail,
     kind: PhantomData<fn() -> O>,
 }
 
@@ -41,8 +45,19 @@ impl<O> GuardedFuser<O> {
         Self {
             fuser: Box::new(fuser),
             operations: Vec::new(),
+            views: Views::default(),
             block: PhantomData,
         }
+    }
+
+    /// Burn takes a fuser only if it is ready and has a score.
+    fn gain(&self) -> Option<u64> {
+        let FuserProperties { score, ready } = self.fuser.properties();
+        (ready && score > 0).then_some(score)
+    }
+
+    fn has_tail(&self) -> bool {
+        self.views.end(self.fuser.len()) > self.fuser.len()
     }
 }
 
@@ -51,6 +66,7 @@ impl<O: FusedOperation> OperationFuser<CubeOptimization> for GuardedFuser<O> {
         if matches!(self.status(), FuserStatus::Open) {
             self.operations.push(Reads::of(operation));
         }
+        self.views.push(operation);
         match is_view(operation) {
             // No fuser takes a custom operation, so the view runs alone and only changes strides.
             true => self
@@ -61,10 +77,15 @@ impl<O: FusedOperation> OperationFuser<CubeOptimization> for GuardedFuser<O> {
     }
 
     fn finish(&mut self) -> CubeOptimization {
-        let block = self.fuser.finish();
-        let fused = self.operations.iter().take(block.num_ops_fused());
+        let block = self.gain().map(|_| self.fuser.finish());
+        let fused = block.as_ref().map_or(0, |block| block.num_ops_fused());
+        let end = match self.has_tail() {
+            true => self.views.end(self.fuser.len()).max(fused),
+            false => fused,
+        };
         CubeOptimization::new(Guarded::<O> {
-            reads: Reads::merge(fused),
+            reads: Reads::merge(self.operations.iter().take(fused)),
+            tail: self.views.tail(fused..end),
             block,
             kind: PhantomData,
         })
@@ -73,6 +94,7 @@ impl<O: FusedOperation> OperationFuser<CubeOptimization> for GuardedFuser<O> {
     fn reset(&mut self) {
         self.fuser.reset();
         self.operations.clear();
+        self.views = Views::default();
     }
 
     fn status(&self) -> FuserStatus {
@@ -80,17 +102,25 @@ impl<O: FusedOperation> OperationFuser<CubeOptimization> for GuardedFuser<O> {
     }
 
     fn properties(&self) -> FuserProperties {
-        self.fuser.properties()
+        FuserProperties {
+            // A tail alone scores less than any fusion.
+            score: match self.gain() {
+                Some(score) => score.saturating_add(1),
+                None => self.has_tail().into(),
+            },
+            ready: self.fuser.properties().ready || self.has_tail(),
+        }
     }
 
     fn len(&self) -> usize {
-        self.fuser.len()
+        self.views.end(self.fuser.len())
     }
 
     fn clone_dyn(&self) -> Box<dyn OperationFuser<CubeOptimization>> {
         Box::new(Self {
             fuser: self.fuser.clone_dyn(),
             operations: self.operations.clone(),
+            views: self.views.clone(),
             block: PhantomData,
         })
     }
@@ -98,14 +128,14 @@ impl<O: FusedOperation> OperationFuser<CubeOptimization> for GuardedFuser<O> {
 
 impl<O: FusedOperation> FusedOperation for Guarded<O> {
     const NAME: &'static str = O::NAME;
-    type State = (CubeOptimizationState, Reads);
+    type State = (Option<CubeOptimizationState>, Reads, Tail);
 
     fn num_ops_fused(&self) -> usize {
-        self.block.num_ops_fused()
+        self.tail.positions.end
     }
 
     fn max_relative_shape_id(&self) -> Option<usize> {
-        self.block.max_relative_shape_id()
+        self.block.as_ref()?.max_relative_shape_id()
     }
 
     fn run(
@@ -116,17 +146,22 @@ impl<O: FusedOperation> FusedOperation for Guarded<O> {
         for id in &self.reads.tensors {
             prepare_input(context, id, self.reads.smallest_element);
         }
-        self.block.run(context, unfused);
+        if let Some(block) = &mut self.block {
+            block.run(context, unfused);
+        }
+        self.tail.run(context, unfused);
     }
 
     fn to_state(&self) -> Self::State {
-        (self.block.to_state(), self.reads.clone())
+        let block = self.block.as_ref().map(|block| block.to_state());
+        (block, self.reads.clone(), self.tail.clone())
     }
 
-    fn from_state(device: &CubeDevice, (block, reads): Self::State) -> Self {
+    fn from_state(device: &CubeDevice, (block, reads, tail): Self::State) -> Self {
         Self {
-            block: CubeOptimization::new(O::from_state(device, block.decode())),
+            block: block.map(|block| CubeOptimization::new(O::from_state(device, block.decode()))),
             reads,
+            tail,
             kind: PhantomData,
         }
     }

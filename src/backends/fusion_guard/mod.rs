@@ -19,21 +19,17 @@ mod handles;
 mod strides;
 mod views;
 
-use std::marker::PhantomData;
-
 use burn_cubecl::CubeDevice;
 use burn_cubecl_fusion::optim::{
-    CubeOptimization, FusedOperation,
+    FusedOperation,
     elemwise::{ElementWiseFuser, ElemwiseOptimization},
     matmul::{MatmulFuser, MatmulOptimization},
     nhwc_relayout::{NHWCRelayoutFuser, NHWCRelayoutOptimization},
     reduce::{ReduceFuser, ReduceOptimization, ReduceSettings},
     reduce_broadcasted::{ReduceBroadcastedFuser, ReduceBroadcastedOptimization},
 };
-use burn_fusion::OperationFuser;
 
 use fuser::{Guarded, GuardedFuser};
-use views::{CheckedView, ViewFuser};
 
 // Burn's registry closes at the first tensor operation, which may come before any call of ours.
 ctor::declarative::ctor! {
@@ -52,33 +48,23 @@ ctor::declarative::ctor! {
         guard::<NHWCRelayoutOptimization>(|device| {
             GuardedFuser::new(NHWCRelayoutFuser::new(device))
         });
-        install::<CheckedView, _>(|_| ViewFuser::default());
     }
 }
 
 /// Replaces Burn's fuser of `O` with a guarded one of the same name.
-fn guard<O: FusedOperation>(new_fuser: fn(CubeDevice) -> GuardedFuser<O>) {
-    install::<Guarded<O>, _>(new_fuser);
-}
-
-/// Registers the fuser whose blocks are an `O`, in place of any of that name.
 ///
 /// Whether fusion is on is a feature of Burn, which `cfg` cannot see. But `burn_cubecl::fusion`
 /// exists only with it, and the inner import then hides the outer one.
 #[allow(unused_imports, reason = "one of the two imports serves")]
-fn install<O: FusedOperation, F: OperationFuser<CubeOptimization> + 'static>(
-    new_fuser: fn(CubeDevice) -> F,
-) {
+fn guard<O: FusedOperation>(new_fuser: fn(CubeDevice) -> GuardedFuser<O>) {
     use without_fusion::*;
     {
         use burn_cubecl::*;
 
-        struct Provider<O, F>(fn(CubeDevice) -> F, PhantomData<fn() -> O>);
+        struct Provider<O>(fn(CubeDevice) -> GuardedFuser<O>);
 
-        impl<O: FusedOperation, F: OperationFuser<CubeOptimization> + 'static>
-            fusion::OptimizationProvider for Provider<O, F>
-        {
-            type Operation = O;
+        impl<O: FusedOperation> fusion::OptimizationProvider for Provider<O> {
+            type Operation = Guarded<O>;
 
             fn fuser(&self, device: &CubeDevice) -> fusion::CubeFuser {
                 fusion::CubeFuser::new(self.0(device.clone()))
@@ -86,7 +72,7 @@ fn install<O: FusedOperation, F: OperationFuser<CubeOptimization> + 'static>(
         }
 
         fusion::remove(O::NAME)
-            .and_then(|()| fusion::register(Provider::<O, F>(new_fuser, PhantomData)))
+            .and_then(|()| fusion::register(Provider(new_fuser)))
             .expect("burn-butterfly must load before the first tensor operation on a GPU");
     }
 }

@@ -1,91 +1,98 @@
-//! A fuser that takes one `unfold` or `reshape`, so that its result can be checked.
+//! The `unfold`s and `reshape`s that follow a block, which must not run unchecked.
+//!
+//! Burn runs what no fuser takes without calling any of them. So a guarded block also takes the
+//! operations up to such a view, runs them unfused, and checks the view's strides.
 
-use burn_cubecl::CubeDevice;
-use burn_cubecl_fusion::optim::{CubeOptimization, FusedOperation};
+use std::ops::Range;
+
 use burn_cubecl_fusion::{CubeFusionHandle, FallbackOperation};
-use burn_fusion::{FuserProperties, FuserStatus, OperationFuser, stream::Context};
+use burn_fusion::stream::Context;
 use burn_ir::{BaseOperationIr, OperationIr, TensorId};
+use serde::{Deserialize, Serialize};
 
 use super::{fuser::base, handles::prepare_view};
 
+/// The views among the operations that a fuser was shown.
 #[derive(Clone, Default)]
-pub struct ViewFuser {
-    has_seen_one: bool,
-    /// The result of the first operation, if that is a view.
-    view: Option<TensorId>,
+pub struct Views {
+    found: Vec<View>,
+    operations: usize,
+    /// Whether an operation so far may leave rows that start at uneven places.
+    has_uneven_rows: bool,
 }
 
-/// One view, with the id of its result.
-pub struct CheckedView(TensorId);
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct View {
+    position: usize,
+    result: TensorId,
+    follows_uneven_rows: bool,
+}
 
-impl OperationFuser<CubeOptimization> for ViewFuser {
-    fn fuse(&mut self, operation: &OperationIr) {
-        if !std::mem::replace(&mut self.has_seen_one, true) {
-            self.view = match base(operation) {
-                Some(BaseOperationIr::Unfold(unfold)) => Some(unfold.out.id),
-                Some(BaseOperationIr::Reshape(reshape))
-                    if reshape.input.shape != reshape.out.shape =>
-                {
-                    Some(reshape.out.id)
-                }
-                _ => None,
-            };
+/// Operations that run unfused. The last is a view.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Tail {
+    pub positions: Range<usize>,
+    views: Vec<View>,
+}
+
+impl Views {
+    pub fn push(&mut self, operation: &OperationIr) {
+        let base = base(operation);
+        self.has_uneven_rows |= matches!(
+            base,
+            Some(BaseOperationIr::Unfold(_) | BaseOperationIr::Slice(_))
+        );
+        let result = match base {
+            Some(BaseOperationIr::Unfold(unfold)) => Some(unfold.out.id),
+            Some(BaseOperationIr::Reshape(reshape)) if reshape.input.shape != reshape.out.shape => {
+                Some(reshape.out.id)
+            }
+            _ => None,
+        };
+        self.found.extend(result.map(|result| View {
+            position: self.operations,
+            result,
+            follows_uneven_rows: self.has_uneven_rows,
+        }));
+        self.operations += 1;
+    }
+
+    /// How many operations a block takes, whose fuser takes the first `fused`.
+    ///
+    /// A further `reshape` of even rows is left to a later block, so that what lies before it can
+    /// still be fused. One operation alone gains nothing from that.
+    pub fn end(&self, fused: usize) -> usize {
+        self.found.iter().fold(fused, |end, view| {
+            match view.follows_uneven_rows || view.position <= end + 1 {
+                true => end.max(view.position + 1),
+                false => end,
+            }
+        })
+    }
+
+    pub fn tail(&self, positions: Range<usize>) -> Tail {
+        let views = self.found.iter().copied();
+        Tail {
+            views: views
+                .filter(|view| positions.contains(&view.position))
+                .collect(),
+            positions,
         }
-    }
-
-    fn finish(&mut self) -> CubeOptimization {
-        CubeOptimization::new(CheckedView(self.view.expect("only a ready fuser finishes")))
-    }
-
-    fn reset(&mut self) {
-        *self = Self::default();
-    }
-
-    fn status(&self) -> FuserStatus {
-        match self.has_seen_one {
-            true => FuserStatus::Closed,
-            false => FuserStatus::Open,
-        }
-    }
-
-    fn properties(&self) -> FuserProperties {
-        FuserProperties {
-            score: self.len() as u64,
-            ready: self.view.is_some(),
-        }
-    }
-
-    fn len(&self) -> usize {
-        self.view.is_some().into()
-    }
-
-    fn clone_dyn(&self) -> Box<dyn OperationFuser<CubeOptimization>> {
-        Box::new(self.clone())
     }
 }
 
-impl FusedOperation for CheckedView {
-    const NAME: &'static str = "burn_butterfly::checked_view";
-    type State = TensorId;
-
-    fn num_ops_fused(&self) -> usize {
-        1
-    }
-
-    fn run(
-        &mut self,
+impl Tail {
+    pub fn run(
+        &self,
         context: &mut Context<CubeFusionHandle>,
         unfused: &dyn Fn(usize) -> Box<dyn FallbackOperation>,
     ) {
-        unfused(0).run(context);
-        prepare_view(context, &self.0);
-    }
-
-    fn to_state(&self) -> TensorId {
-        self.0
-    }
-
-    fn from_state(_: &CubeDevice, id: TensorId) -> Self {
-        Self(id)
+        let mut views = self.views.iter().peekable();
+        for position in self.positions.clone() {
+            unfused(position).run(context);
+            if let Some(view) = views.next_if(|view| view.position == position) {
+                prepare_view(context, &view.result);
+            }
+        }
     }
 }

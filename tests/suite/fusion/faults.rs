@@ -44,6 +44,24 @@ pub fn frames_of_misaligned_rows(device: &Device) -> Tensor<3> {
         .unfold(1, 8, 4)
 }
 
+/// The same frames, of a result that is still queued.
+pub fn frames_after_one_operation(device: &Device) -> Tensor<3> {
+    let rows = settled(wave([1, 1, 240], 0.37, device)).reshape([8, 30]);
+    (rows * 2.0).unfold(1, 8, 4)
+}
+
+/// Other work stays open to fusion until the read, so that all of this is still queued then.
+pub fn frames_beside_other_work(device: &Device) -> Tensor<3> {
+    let [x, other] = [0.37, 0.91].map(|step| wave([1, 8, 60], step, device));
+    let x = x.reshape([8, 2, 30]);
+    device.sync().unwrap();
+    let other = other * 2.0 + 1.0;
+    let rows = (x * 2.0 + 1.0).reshape([16, 30]);
+    let frames = settled((rows * 3.0 - 1.0).unfold(1, 8, 4));
+    drop(other);
+    frames
+}
+
 /// The largest difference between a program's values on `device` and on Flex.
 pub fn error(program: Program, device: &Device) -> f32 {
     let [found, right] = [device, &Device::flex()].map(|device| program(device).into_data());

@@ -17,6 +17,8 @@ use faults::{Program, error, wave};
 #[case::partly_aligned_rows(faults::partly_aligned_rows)]
 #[case::tensor_beside_its_view(faults::tensor_beside_its_view)]
 #[case::frames_of_misaligned_rows(faults::frames_of_misaligned_rows)]
+#[case::frames_after_one_operation(faults::frames_after_one_operation)]
+#[case::frames_beside_other_work(faults::frames_beside_other_work)]
 fn a_fault_of_burn_is_cured(#[case] program: Program) {
     let error = error(program, &device());
     assert!(error < 1e-5, "off by {error}");
