@@ -1,10 +1,11 @@
 //! Checks the arguments of a convolution of integers, and describes it.
 
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use butterfly_plan::field;
 use butterfly_plan::op::limits::MAX_NTT_LEN;
-use butterfly_plan::op::{ExactConvolution, ExactMap, Limb, Operand};
+use butterfly_plan::op::{ExactConvolution, ExactMap, Form, Limb, Operand};
 
 use super::filter::with_len;
 use super::{WordType, convolution_map, extent};
@@ -34,7 +35,9 @@ pub(crate) struct IntegerConvolution {
     /// The caller first copies this many values from the end of `x` to before its start, which
     /// makes a circular convolution part of a linear one. It is less than the length of `x`.
     pub wrap: usize,
-    /// The shapes that the lengthened `x` and `kernel` must then be broadcast to.
+    /// The taps that meet a sample in some result. The caller cuts `kernel` to them.
+    pub taps: Range<usize>,
+    /// The shapes that `x` and `kernel` must then be broadcast to.
     pub shapes: [Vec<usize>; 2],
 }
 
@@ -81,15 +84,20 @@ struct Window {
     start: usize,
     output_len: usize,
     wrap: usize,
+    taps: Range<usize>,
     shapes: [Vec<usize>; 2],
 }
 
 impl Window {
     #[track_caller]
     fn new(function: &str, [x, kernel]: [&[usize]; 2], dim: isize, mode: Mode) -> Self {
-        let (map, linear) = convolution_map(function, x, kernel, dim, mode, false);
+        let (mut map, _) = convolution_map(function, x, kernel, dim, mode, false);
+        let reaching = map.keep_reaching_taps();
+        let Form::Convolution(linear) = map.form else {
+            unreachable!("it was made as one");
+        };
         let (dim, result) = (linear.dim, map.shape(Operand::Result));
-        let (taps, output_len) = (kernel[dim], result[dim]);
+        let (taps, output_len) = (reaching.len(), result[dim]);
         let is_cyclic = linear.period.is_some_and(usize::is_power_of_two);
         let wrap = match linear.period {
             Some(_) if !is_cyclic => taps - 1,
@@ -112,6 +120,7 @@ impl Window {
             start,
             output_len,
             wrap,
+            taps: reaching,
             shapes: [samples, taps].map(|len| with_len(result, dim, len)),
         }
     }
@@ -127,6 +136,7 @@ impl Window {
             }),
             dim: self.dim,
             wrap: self.wrap,
+            taps: self.taps,
             shapes: self.shapes,
         }
     }

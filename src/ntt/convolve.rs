@@ -81,15 +81,19 @@ fn run<const D: usize>(
         map,
         dim,
         wrap,
+        taps,
         shapes,
     }: IntegerConvolution,
     mut x: Tensor<D, Int>,
-    kernel: Tensor<D, Int>,
+    mut kernel: Tensor<D, Int>,
 ) -> Tensor<D, Int> {
     // Burn's `cat` does not keep the lengths of empty tensors.
     if shapes[0].contains(&0) {
         let shape: [usize; D] = std::array::from_fn(|axis| map.output_shape(&shapes[0])[axis]);
         return Tensor::empty(shape, (&x.device(), x.dtype()));
+    }
+    if taps.len() < kernel.dims()[dim] {
+        kernel = kernel.slice_dim(dim, taps);
     }
     if wrap > 0 {
         let len = x.dims()[dim];

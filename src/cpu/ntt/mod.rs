@@ -320,6 +320,7 @@ pub fn convolve<'a, 'b, I: Word, D: Dimension>(
         map,
         dim,
         wrap,
+        taps,
         shapes,
     } = check::integer_convolution("cpu::ntt::convolve", operands, word_type::<I>(), dim, mode);
     // An empty result bounds the size of neither operand, so `x` must not be copied.
@@ -331,6 +332,7 @@ pub fn convolve<'a, 'b, I: Word, D: Dimension>(
         ndarray::concatenate(Axis(dim), &[tail, x.view()]).expect("the other axes agree")
     });
     let x = lengthened.as_ref().map_or(x.view(), |x| x.view());
+    let kernel = kernel.slice_axis(Axis(dim), Slice::from(taps));
     with_rank(exact(
         &map,
         &[expanded(&x, &shapes[0]), expanded(&kernel, &shapes[1])],

@@ -1,8 +1,8 @@
 //! A convolution or a matrix product takes no more memory than its job needs.
 
-use burn::tensor::{Device, Tensor};
+use burn::tensor::{Device, Int, Tensor};
 use burn_butterfly::filter::{self, Mode};
-use burn_butterfly::{ComplexTensor, cpu};
+use burn_butterfly::{ComplexTensor, cpu, ntt};
 use ndarray::Array2;
 use rstest::rstest;
 
@@ -36,6 +36,19 @@ fn taps_that_reach_no_result_cost_only_their_gradient(
         assert_eq!(kernel.grad(&gradients).unwrap().dims(), [1, TAPS]);
     });
     assert!(training < 3 * KERNEL_BYTES, "{training} bytes");
+}
+
+#[rstest]
+fn integer_taps_that_reach_no_result_cost_nothing(#[values(Mode::Causal, Mode::Same)] mode: Mode) {
+    let shapes = [[256, 16], [1, 300_000]];
+    let [x, kernel] = shapes.map(Array2::<i32>::ones);
+    let on_arrays = peak_bytes(|| drop(cpu::ntt::convolve(&x, &kernel, 1, mode)));
+    let [x, kernel] = shapes.map(|shape| Tensor::<2, Int>::ones(shape, &Device::flex()));
+    let on_tensors = peak_bytes(|| drop(ntt::convolve(x, kernel.clone(), 1, mode)));
+    assert!(
+        on_arrays.max(on_tensors) < 1 << 20,
+        "{on_arrays} and {on_tensors} bytes"
+    );
 }
 
 /// A copy of the shared matrix, or of its gradient, for each row would take 128 MiB.

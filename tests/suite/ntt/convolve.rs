@@ -67,8 +67,8 @@ fn check_random(shapes: [[usize; 3]; 2], dim: usize, mode: Mode, dtype: DType) {
     check(&x, &kernel, dim, mode, dtype);
 }
 
-/// Every pair of lengths takes a transform of 64 points. The first fills it in `Full`, and the last
-/// two let the tail come round.
+/// The first pair of lengths fills a transform of 64 points in `Full`, and the last two let the tail
+/// come round.
 #[rstest]
 fn every_mode_wraps_as_schoolbook_arithmetic_does(
     #[values(DType::I32, DType::U32, DType::I64, DType::U64)] dtype: DType,
