@@ -3,15 +3,17 @@
 //! Signs have no low bits to spare for a stamp. In Burn's own format their id is the mark that the
 //! settings follow. Safetensors has no ids, so there the mark is their dtype, I16.
 
-use burn::module::{Module, ModuleMapper, ModuleVisitor, Param, ParamId};
+use burn::module::{Devices, Module, ModuleMapper, ModuleVisitor, Param, ParamId};
 use burn::tensor::{DType, Device, Int, Tensor, TensorData};
 use butterfly_plan::op::MAX_ORDER;
 use ndarray::Array2;
 
 use super::HadamardRotation;
-use super::signs::{CheckedSigns, fault};
+use super::signs::{CheckedSigns, Signs, fault};
 use crate::hadamard::Hadamard;
-use crate::nn::record::{Loaded, Reader, Setting, Writer, host, pass_on_to};
+use crate::nn::record::{Loaded, Reader, Setting, Writer, host};
+
+type Scale = Option<Param<Tensor<1>>>;
 
 const CONTAINER: &str = "Struct:HadamardRotation";
 const MARKED_DTYPE: DType = DType::I16;
@@ -28,7 +30,31 @@ pub(super) fn marked(id: ParamId) -> ParamId {
 }
 
 impl Module for HadamardRotation {
-    pass_on_to!(signs, scale);
+    fn collect_devices(&self, devices: Devices) -> Devices {
+        self.scale
+            .collect_devices(self.signs.collect_devices(devices))
+    }
+
+    fn fork(self, device: &Device) -> Self {
+        self.moved(|signs, scale| (signs.fork(device), scale.fork(device)))
+    }
+
+    fn to_device(self, device: &Device) -> Self {
+        self.moved(|signs, scale| (signs.to_device(device), scale.to_device(device)))
+    }
+
+    fn train(self) -> Self {
+        self.moved(|signs, scale| (signs.train(), scale.train()))
+    }
+
+    fn valid(&self) -> Self {
+        self.clone()
+            .moved(|signs, scale| (signs.valid(), scale.valid()))
+    }
+
+    fn materialize(self) -> Self {
+        self.moved(|signs, scale| (signs.materialize(), scale.materialize()))
+    }
 
     fn visit<V: ModuleVisitor>(&self, visitor: &mut V) {
         let mut writer = Writer::new(visitor, CONTAINER);
@@ -56,6 +82,17 @@ impl Module for HadamardRotation {
 }
 
 impl HadamardRotation {
+    /// Replaces the parameters by ones of the same values, so that the signs need no new check.
+    fn moved(self, change: impl FnOnce(Signs, Scale) -> (Signs, Scale)) -> Self {
+        let (signs, scale) = change(self.signs.clone(), self.scale);
+        Self {
+            checked: self.checked.carried(&self.signs, &signs),
+            signs,
+            scale,
+            matrix: self.matrix,
+        }
+    }
+
     fn settings(&self) -> [Setting; 1] {
         [("scale", self.scale.is_some().into())]
     }

@@ -151,6 +151,15 @@ fn other_signs_are_refused_by_a_call() {
 }
 
 #[test]
+#[should_panic(expected = "HadamardRotation::forward: `signs` has 3 at index 0")]
+fn other_signs_under_the_same_id_are_refused_by_a_call() {
+    let mut layer = plain();
+    output(&layer);
+    layer.signs = layer.signs.map(|signs| signs.abs() * 3);
+    output(&layer.to_device(&device()));
+}
+
+#[test]
 #[should_panic(expected = "HadamardRotation::forward: `signs` has 0")]
 fn other_signs_from_a_partial_load_are_refused_by_a_call() {
     let (mut saved, target) = (plain(), plain());
