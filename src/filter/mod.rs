@@ -68,7 +68,7 @@ pub fn filter<const D: usize>(
         true => x.slice_dim(dim, 0..len),
         false => x,
     };
-    if is_smooth(len) {
+    if Filter::takes(len) {
         return ops::real(&map, (x, response.into_parts()));
     }
 
@@ -183,7 +183,7 @@ fn slide<const D: usize>(
     // A filter at the period is about half as long as the convolution of a long kernel. Half
     // precision cannot go that way, because the spectrum would be rounded.
     let is_wide = matches!(x.dtype(), DType::F32 | DType::F64);
-    let suits_filter = |&len: &usize| is_wide && is_smooth(len) && kernel.dims()[dim] > len / 4;
+    let suits_filter = |&len: &usize| is_wide && Filter::takes(len) && kernel.dims()[dim] > len / 4;
     let Some(len) = period.filter(suits_filter) else {
         return ops::real(&map, (x, kernel));
     };
@@ -201,14 +201,4 @@ fn slide<const D: usize>(
 fn recast(map: &mut BilinearMap, form: Form, weights: &[usize]) {
     map.form = form;
     map.shapes[Operand::Weights as usize] = weights.to_vec();
-}
-
-/// Whether [`Filter`] takes this length.
-fn is_smooth(mut len: usize) -> bool {
-    for prime in [2, 3, 5, 7, 11, 13] {
-        while len.is_multiple_of(prime) {
-            len /= prime;
-        }
-    }
-    len == 1
 }

@@ -1,14 +1,22 @@
 //! What a plan reads from and writes to.
 
-use super::DeviceArray;
+use cubecl::prelude::LaunchArg;
+
+use super::{Callback, DeviceArray};
 use crate::{
     Adjacent,
     run::{Sink, Source},
 };
 
-/// Where a plan finds values of type `V`: a [`DeviceArray`], or a [`Callback`](super::Callback) that
+/// No other crate can name this.
+pub trait Sealed {}
+
+impl Sealed for DeviceArray {}
+impl<C: LaunchArg> Sealed for Callback<C> {}
+
+/// Where a plan finds values of type `V`: a [`DeviceArray`], or a [`Callback`] that
 /// implements [`Load<V>`](super::Load). It is sealed.
-pub trait Input<V> {
+pub trait Input<V>: Sealed {
     #[doc(hidden)]
     type Source: Source;
 
@@ -16,9 +24,9 @@ pub trait Input<V> {
     fn into_parts(self) -> (Option<DeviceArray>, Self::Source);
 }
 
-/// Where a plan leaves values of type `V`: a [`DeviceArray`], or a [`Callback`](super::Callback) that
+/// Where a plan leaves values of type `V`: a [`DeviceArray`], or a [`Callback`] that
 /// implements [`Store<V>`](super::Store). It is sealed.
-pub trait Output<V> {
+pub trait Output<V>: Sealed {
     #[doc(hidden)]
     type Sink: Sink;
 

@@ -167,7 +167,7 @@ impl FftConfig {
             transform,
             len: self.len,
             rows: self.rows.max(1),
-            scale: self.scale,
+            scale_bits: self.scale.to_bits(),
             compute,
             neighbours: self.adjacent.map(|adjacent| adjacent.neighbours(self.rows)),
             arrays: [None; 2],
@@ -283,6 +283,13 @@ impl<I, O> FftPlan<I, O> {
         executable
             .run(&self.client, operands.collect(), scratch, ends)
             .map(drop)
+    }
+}
+
+/// Describes the launches: a line of totals, and then two lines for each. The wording may change.
+impl<I, O> fmt::Display for FftPlan<I, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.open.recipe().fmt(f)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which samples of a long row one transform covers: a frame, or a segment of a convolution.
 
-use butterfly_plan::recipe::Ends;
+use butterfly_plan::recipe::Beyond;
 use cubecl::prelude::*;
 
 /// The compile-time part of a [`Span`].
@@ -10,7 +10,7 @@ pub struct SpanKind {
     pub axis: Option<usize>,
     /// Whether only `count` of the transform's positions, from `first`, are in the span.
     pub bounded: bool,
-    pub ends: Ends,
+    pub ends: Beyond,
     /// Whether the row is taken from its last sample to its first.
     pub reversed: bool,
 }
@@ -56,9 +56,9 @@ impl Span {
     /// Of a sample and its images, the one inside the row is the least.
     fn fold(&self, sample: u32) -> u32 {
         match comptime![self.kind.ends] {
-            Ends::Zeros => sample,
-            Ends::Periodic => min(sample, min(sample + self.period, sample - self.period)),
-            Ends::Reflected => {
+            Beyond::Zeros => sample,
+            Beyond::Periodic => min(sample, min(sample + self.period, sample - self.period)),
+            Beyond::Reflected => {
                 let distance = min(sample, 0u32 - sample);
                 min(distance, self.last * 2 - distance)
             }

@@ -22,7 +22,7 @@ const LAUNCH_BYTES: usize = 8 << 10;
 #[derive(PartialEq, Eq, Hash)]
 #[allow(
     clippy::large_enum_variant,
-    reason = "a warm call must not allocate its key"
+    reason = "boxing the layouts would cost every warm call an allocation"
 )]
 pub enum Call {
     Op(Op, SmallVec<[Layout; 4]>),
@@ -112,5 +112,11 @@ impl Cache {
 }
 
 fn own_bytes(executable: &Executable) -> usize {
-    (1 + executable.recipe().launches.len()) * LAUNCH_BYTES
+    let recipe = executable.recipe();
+    // Equal bases share a table on the device, but each call's key may hold its own signs.
+    let signs = recipe.tables().map(|table| match table {
+        Table::Signs { base, .. } => base.signs.len(),
+        _ => 0,
+    });
+    (1 + recipe.launches.len()) * LAUNCH_BYTES + signs.sum::<usize>()
 }

@@ -10,7 +10,7 @@ use super::{Binder, Device, check_buffer, fourier::OpenEnds, launches};
 use crate::{Error, tables};
 
 /// A caller's scratch memory starts at a multiple of the widest access.
-const SCRATCH_ALIGNMENT: usize = 16;
+const WIDEST_ACCESS_BYTES: usize = 16;
 
 pub struct Executable {
     device: &'static Device,
@@ -124,7 +124,7 @@ impl Executable {
             handles[id] = Some(operand);
         }
         if let Some(scratch) = scratch {
-            self.check(scratch, [self.recipe.scratch_bytes(), SCRATCH_ALIGNMENT])?;
+            self.check(scratch, [self.recipe.scratch_bytes(), WIDEST_ACCESS_BYTES])?;
             for (id, start) in self.recipe.scratch_starts() {
                 handles[id] = Some(scratch.clone().offset_start(start as u64));
             }

@@ -80,7 +80,7 @@ fn arguments<I: Source, O: Sink>(
     source: I,
     sink: O,
 ) -> Arguments<Rounds> {
-    let ends = Ends::new(binder, &step.pass, step.work.twiddles);
+    let ends = PassArgs::new(binder, &step.pass, step.work.twiddles);
     let types = (storage(ends.compute()), 1);
     let read = |port: &Port, reach: &[usize]| source.reader(binder, port, reach);
     let write = |port: &Port, reach: &[usize]| sink.writer(binder, port, reach);
@@ -131,13 +131,13 @@ impl Binder<'_> {
 }
 
 /// Makes the arguments at the two ends of a pass.
-pub(super) struct Ends<'a> {
+pub(super) struct PassArgs<'a> {
     binder: &'a Binder<'a>,
     pass: &'a Pass,
     twiddles: Binding,
 }
 
-impl<'a> Ends<'a> {
+impl<'a> PassArgs<'a> {
     pub fn new(binder: &'a Binder, pass: &'a Pass, twiddles: Binding) -> Self {
         Self {
             binder,

@@ -15,20 +15,20 @@ const MIN_SPLIT_LEN: usize = 256;
 
 /// A batch of matrices, and the sign of their imaginary part.
 #[derive(Clone, Copy)]
-struct Factor<'a, F> {
+struct Matrices<'a, F> {
     parts: [ArrayView3<'a, F>; 2],
     sign: F,
 }
 
 pub(super) fn matmul<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) -> Vec<ArrayD<F>> {
-    let plain = |first: usize| Factor {
+    let plain = |first: usize| Matrices {
         parts: [first, first + 1].map(|part| {
             let view = inputs[part].view().into_dimensionality::<Ix3>();
             view.expect("the form fixes the rank")
         }),
         sign: F::one(),
     };
-    let adjoint = |first| Factor {
+    let adjoint = |first| Matrices {
         parts: plain(first).parts.map(|part| part.permuted_axes([0, 2, 1])),
         sign: -F::one(),
     };
@@ -43,7 +43,7 @@ pub(super) fn matmul<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) -> V
     vec![re.into_dyn(), im.into_dyn()]
 }
 
-impl<F: Float> Factor<'_, F> {
+impl<F: Float> Matrices<'_, F> {
     /// The two sides of `at` along `axis`, or the whole twice if the factor `lacks` that axis.
     fn split(self, axis: Axis, at: usize, lacks: bool) -> [Self; 2] {
         if lacks {
@@ -62,8 +62,8 @@ impl<F: Float> Factor<'_, F> {
 /// Threads share the product and never a sum, and the shapes alone say how.
 fn fill<F: Float>(
     (mut re, mut im): (ArrayViewMut3<F>, ArrayViewMut3<F>),
-    left: Factor<F>,
-    right: Factor<F>,
+    left: Matrices<F>,
+    right: Matrices<F>,
 ) {
     let ((batch, rows, columns), terms) = (re.dim(), left.parts[0].dim().2);
     if re.len().saturating_mul(terms) >= MIN_SPLIT_TERMS

@@ -175,7 +175,7 @@ pub(super) fn to_real_kernel<'a, F: Float, S: Storage<F>>(
 /// Whether `F` is too coarse for a relative error of 5e-7. A large prime factor takes RustFFT through
 /// a convolution, whose error in f32 grows to that bound by n = 12,582,917.
 pub(super) fn needs_f64<F>(len: usize) -> bool {
-    size_of::<F>() < size_of::<f64>() && len > 1 << 20 && !is_smooth(len)
+    size_of::<F>() < size_of::<f64>() && len > 1 << 20 && !has_butterflies(len)
 }
 
 pub(super) fn in_f64<F: Float, A: Storage<F>, B: Storage<F>>(
@@ -244,16 +244,11 @@ where
 {
     // RustFFT does not tell a plan's size. A smooth length keeps about one twiddle for each point;
     // Bluestein's algorithm keeps n, and twice its inner length of up to 3n.
-    let twiddles = if is_smooth(len) { len } else { 7 * len };
+    let twiddles = if has_butterflies(len) { len } else { 7 * len };
     cache::get_or_build(key, twiddles.saturating_mul(size_of::<Complex<F>>()), build)
 }
 
 /// Whether RustFFT has a butterfly for every prime factor, on every processor.
-fn is_smooth(mut len: usize) -> bool {
-    for prime in [2, 3, 5, 7, 11] {
-        while len.is_multiple_of(prime) {
-            len /= prime;
-        }
-    }
-    len == 1
+fn has_butterflies(len: usize) -> bool {
+    butterfly_plan::tile::is_smooth(len, 11)
 }

@@ -65,3 +65,15 @@ fn a_warm_launch_that_is_given_it_allocates_nothing() {
     assert_eq!(allocated(Some(&scratch)), 0);
     assert!(allocated(None) >= plan.scratch_bytes());
 }
+
+#[test]
+fn a_plan_prints_how_much_it_needs() {
+    let config = Case::new(FORWARD, LONG).config();
+    let plan = config.complex::<f32>(&client(), Direction::Forward);
+    let text = plan.unwrap().to_string();
+    assert!(
+        text.contains("KiB of scratch memory") && text.contains("\n1. "),
+        "{text}"
+    );
+    assert!(text.lines().count() < 10, "{text}");
+}

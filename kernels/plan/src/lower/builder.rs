@@ -7,9 +7,6 @@ use crate::recipe::{Buffer, BufferId, Clear, Launch, Table};
 use crate::tile::{Plan, Request};
 use crate::{Dims, Element, Layout, Planner, Profile, Recipe};
 
-/// An output's rows are padded to whole cache lines once they are this many lines long.
-const PADDED_ROW_LINES: usize = 32;
-
 /// Collects buffers and launches.
 pub struct Builder<'a> {
     planner: &'a Planner,
@@ -58,7 +55,7 @@ impl<'a> Builder<'a> {
         let line = self.profile.geometry.line_bytes / element.size();
         let mut padded = Dims::from(shape);
         if let [_, .., len] = &mut padded[..]
-            && *len >= PADDED_ROW_LINES * line
+            && *len >= self.profile.geometry.padded_row_bytes / element.size()
         {
             *len = len.next_multiple_of(line);
         }

@@ -1,6 +1,6 @@
 //! A real signal's spectrum times a response, and the gradients of that.
 
-use super::fourier::{Passes, round_trip, sizes};
+use super::fourier::{FourierPasses, round_trip, sizes};
 use super::sum::{PartialSums, sum_rows};
 use super::{Array, Builder, array::broadcast, rows::Rows};
 use crate::op::{Filter, Operand};
@@ -80,10 +80,10 @@ fn response_gradient(
     sum_rows(builder, &partial.rows, bins, ends, passes.compute);
 }
 
-fn passes(builder: &Builder, trip: Trip, len: usize, signal: &Array, rows: &Rows) -> Passes {
+fn passes(builder: &Builder, trip: Trip, len: usize, signal: &Array, rows: &Rows) -> FourierPasses {
     let compute = signal.element.compute();
     let sizes = sizes(signal.element, compute);
-    Passes::smooth(
+    FourierPasses::smooth(
         builder,
         round_trip(Algebra::RealFourier, trip, len, sizes, rows),
         compute,

@@ -15,10 +15,10 @@ const MAX_DEPTH: usize = 8;
 const MIN_TERMS: usize = 256;
 
 /// The parts of an array of matrices, and whether each matrix is transposed and conjugated.
-type Factor<'a> = (&'a [Array], bool);
+type Matrices<'a> = (&'a [Array], bool);
 
 /// The factors and their product. Each gradient is a product with the other factor's adjoint.
-fn arrange(output: Operand, operands: [&[Array]; 3]) -> ([Factor<'_>; 2], &[Array]) {
+fn arrange(output: Operand, operands: [&[Array]; 3]) -> ([Matrices<'_>; 2], &[Array]) {
     let [signal, weights, result] = operands;
     match output {
         Operand::Result => ([(signal, false), (weights, false)], result),
@@ -39,7 +39,7 @@ pub fn mix(builder: &mut Builder, output: Operand, operands: [&[Array]; 3]) {
     let (shape, (left, sums_batch)) = (&product[0].shape, factors[0]);
     let [rows, terms, columns] = [shape[0], left[0].shape[usize::from(!sums_batch)], shape[1]];
     let dims = Vec::from_iter((2..shape.len()).rev());
-    let by_mode = |(parts, is_adjoint): Factor| {
+    let by_mode = |(parts, is_adjoint): Matrices| {
         let first = usize::from(is_adjoint);
         memory(parts, &[Some(first), Some(1 - first)], &dims)
     };

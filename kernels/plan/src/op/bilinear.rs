@@ -57,6 +57,13 @@ pub struct Filter {
     pub len: usize,
 }
 
+impl Filter {
+    /// Whether `len` has only the prime factors that a filter may have.
+    pub fn takes(len: usize) -> bool {
+        crate::tile::is_smooth(len, 13)
+    }
+}
+
 /// result\[b, f, k\] = `scale`·c·Σ w\[j\]·signal\[b, f·`hop` + j - `pad`\]·exp(-2πi·jk/`len`).
 ///
 /// The signal is `[batch, samples]` and the complex result `[batch, frames, len / 2 + 1]`, with any

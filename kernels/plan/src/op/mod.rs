@@ -93,7 +93,7 @@ impl Op {
 }
 
 /// Bits that equal floats share. Adding zero makes a negative zero positive.
-pub(crate) fn hashable(value: f64) -> u64 {
+fn hashable(value: f64) -> u64 {
     (value + 0.0).to_bits()
 }
 

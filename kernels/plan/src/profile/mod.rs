@@ -1,4 +1,5 @@
-//! Every hardware constant that planning uses, as data.
+//! What planning knows of a device, as data. The sizes that a kernel's code is written for are the
+//! same on every device, and stand beside its launch.
 //!
 //! A device reports its [`Limits`], which a recipe must keep to. The other values affect only speed
 //! and rounding. They were measured on an H100, and every device takes them, except that the sizes of

@@ -6,20 +6,26 @@ pub struct Geometry {
     /// The registers of one cube that can hold values. An H100 has 256 KiB, and the arithmetic
     /// needs nearly as many as the values do.
     pub register_bytes: usize,
+    /// The registers of one unit that can hold values: 64 of its 255.
+    pub unit_bytes: usize,
     /// A line of the L1 cache.
     pub line_bytes: usize,
     /// A sector, which is the least that global memory moves.
     pub sector_bytes: usize,
     /// One word from every bank of shared memory.
     pub banks_bytes: usize,
+    /// An output's rows are padded to whole cache lines once they are this long.
+    pub padded_row_bytes: usize,
 }
 
 impl Geometry {
     pub(super) const H100: Self = Self {
         register_bytes: 144 << 10,
+        unit_bytes: 256,
         line_bytes: 128,
         sector_bytes: 32,
         banks_bytes: 128,
+        padded_row_bytes: 4 << 10,
     };
 }
 
@@ -32,6 +38,11 @@ pub struct TileRules {
     pub unit_values: usize,
     /// A tile of strided columns takes enough of them to fill a cache line, up to this many bytes.
     pub columns_tile_bytes: usize,
+    /// The largest radix of such a tile. Each of its short runs takes a whole line of the L1 cache,
+    /// which shares its memory with the tiles, so fewer tiles with more units each are faster.
+    pub narrow_radix: usize,
+    /// Frames come from the cache, where loads in runs this many times shorter still beat an exchange.
+    pub cached_run_ratio: usize,
     /// A convolution's tile has a forward and an inverse transform, and so twice the code. Up to
     /// this many values it takes small radices, which compile faster. A longer one would then need
     /// more units than there are registers for.
@@ -52,6 +63,8 @@ impl TileRules {
         cube_units: 128,
         unit_values: 16,
         columns_tile_bytes: 64 << 10,
+        narrow_radix: 16,
+        cached_run_ratio: 4,
         narrow_convolution: 8192,
         narrow_filter: 4096,
         shared_weights_bytes: 16 << 10,
@@ -110,6 +123,8 @@ pub struct NttRules {
     pub merged_twiddles: usize,
     /// The most cosets that a zero-padded input is split into. Each has tables of its own.
     pub max_cosets: usize,
+    /// In natural order, cosets interleave. They then need this many adjacent rows to write whole sectors.
+    pub coset_neighbours: usize,
 }
 
 impl NttRules {
@@ -120,6 +135,7 @@ impl NttRules {
         part_radix: 16,
         merged_twiddles: 1 << 16,
         max_cosets: 16,
+        coset_neighbours: 8,
     };
 }
 

@@ -17,7 +17,7 @@ pub enum Parts {
 
 /// What lies beyond a row's ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Ends {
+pub enum Beyond {
     /// Zeros.
     #[default]
     Zeros,
@@ -37,8 +37,8 @@ pub struct Span {
     /// The first position and the number of positions, if the span has fewer than the transform.
     pub bounds: Option<(usize, usize)>,
     /// What lies beyond the row.
-    pub ends: Ends,
-    /// The period of [`Ends::Periodic`].
+    pub ends: Beyond,
+    /// The period of [`Beyond::Periodic`].
     pub period: usize,
     /// Whether the row is taken from its last sample to its first.
     pub reversed: bool,
@@ -51,7 +51,7 @@ impl Span {
     }
 
     fn is_shift(&self) -> bool {
-        self.hops.is_none() && self.bounds.is_none() && self.ends == Ends::Zeros
+        self.hops.is_none() && self.bounds.is_none() && self.ends == Beyond::Zeros
     }
 
     /// A bound on the samples that so many `positions` name in a row of `len`.

@@ -22,7 +22,7 @@ pub use fourier::{
 };
 pub use kernel::{Access, Accesses, Binding, Grid, Kernel, Launch};
 pub use matrices::{DenseProduct, Matmul, MatmulSide, MatmulTile, Mix, MixBlock};
-pub use memory::{Ends, Memory, Parts, Port, Span, Stored};
+pub use memory::{Beyond, Memory, Parts, Port, Span, Stored};
 pub use modular::{ElementWork, Elementwise, Finish, Garner, NttFlow, NttWork, RankedProduct};
 pub use schedule::Schedule;
 pub use stages::{FixedRule, LearnedGradient, Matrices, MatrixTable, Reals, Residues, StagesWork};

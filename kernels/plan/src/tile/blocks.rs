@@ -1,19 +1,19 @@
 //! Which radices a tile takes, and how many values each unit holds. Every choice here is for speed.
 
-use super::{Algebra, Order, Request, Source, radices::radices};
-use crate::profile::TileRules;
+use super::{Algebra, Order, Request, SignalMemory, radices::radices};
+use crate::profile::{Profile, TileRules};
 
-/// The most bytes of values that a unit holds: 64 of its 32-bit registers.
-pub(super) const UNIT_BYTES: usize = 256;
 /// The largest block that a unit transforms at once. Larger ones compile too slowly.
 pub(super) const MAX_RADIX: usize = 32;
-/// The same for a tile of strided columns. Each of its short runs takes a whole line of the L1
-/// cache, which shares its memory with the tiles. Fewer tiles with more units each are then faster.
-pub(super) const NARROW_RADIX: usize = 16;
 
-pub(super) fn max_radix(request: &Request) -> usize {
+/// The most values that a unit's registers hold.
+pub(super) fn unit_capacity(request: &Request, profile: &Profile) -> usize {
+    profile.geometry.unit_bytes / request.value_bytes
+}
+
+pub(super) fn max_radix(request: &Request, profile: &Profile) -> usize {
     let radix = request.limit.map_or(MAX_RADIX, |limit| limit.radix);
-    radix.min(UNIT_BYTES / request.value_bytes)
+    radix.min(unit_capacity(request, profile))
 }
 
 /// What a tile prefers, where its length and the registers allow it.
@@ -31,7 +31,8 @@ pub(super) struct Blocks {
 
 impl Blocks {
     /// For a tile whose lines have `line` values, and lie `apart` or interleave.
-    pub fn new(request: &Request, rules: &TileRules, line: usize, apart: bool) -> Self {
+    pub fn new(request: &Request, profile: &Profile, line: usize, apart: bool) -> Self {
+        let rules = &profile.tiles;
         let is_chained = request.chain_units().is_some();
         let is_plain = apart
             && !is_chained
@@ -57,14 +58,14 @@ impl Blocks {
         let shares_weights =
             request.gives_positions() && line * request.value_bytes <= rules.shared_weights_bytes;
         match narrow_up_to {
-            Some(longest) if line <= longest || is_chained => wide.narrow(),
+            Some(longest) if line <= longest || is_chained => wide.narrow(rules),
             // A cube of a chain waits at its start and at its end. More values spread that cost.
             _ if is_chained && !request.order().is_in_place() => Self {
                 values: MAX_RADIX,
                 ..wide
             },
             _ if is_chained => wide,
-            _ if !apart => wide.narrow(),
+            _ if !apart => wide.narrow(rules),
             _ if shares_weights => Self {
                 radix: rules.shared_weights_radix,
                 values: MAX_RADIX,
@@ -72,22 +73,23 @@ impl Blocks {
                 ..wide
             },
             // A real transform needs each bin's mirror image too, and so twice the registers.
-            _ if request.packs_pairs() && line <= MAX_RADIX => wide.narrow(),
+            _ if request.packs_pairs() && line <= MAX_RADIX => wide.narrow(rules),
             _ => wide,
         }
     }
 
-    pub fn narrow(self) -> Self {
+    pub fn narrow(self, rules: &TileRules) -> Self {
         Self {
-            radix: NARROW_RADIX,
+            radix: rules.narrow_radix,
             ..self
         }
     }
 
     /// The radices of an axis of `len` values, in the order of their rounds.
-    pub fn radices(self, request: &Request, len: usize) -> Option<Vec<usize>> {
-        let largest = self.radix.min(max_radix(request));
-        let mut chosen = radices(len, largest).or_else(|| radices(len, max_radix(request)))?;
+    pub fn radices(self, request: &Request, profile: &Profile, len: usize) -> Option<Vec<usize>> {
+        let most = max_radix(request, profile);
+        let largest = self.radix.min(most);
+        let mut chosen = radices(len, largest).or_else(|| radices(len, most))?;
         let has_full_block = largest == MAX_RADIX && len.is_multiple_of(MAX_RADIX);
         let is_image = self.is_plain && request.lens.len() > 1 && !request.is_real();
         let is_uneven = request.packs_pairs() || !(request.is_real() || len.is_power_of_two());
@@ -114,8 +116,10 @@ impl Blocks {
 fn uneven_cube_units(request: &Request, rules: &TileRules, line: usize) -> usize {
     match request.is_real() {
         // A row of n/2 + 1 bins ends inside a sector, so it is faster to write many rows at once.
-        true if request.packs_pairs() && request.source != Source::Frames => rules.cube_units,
-        false if line > NARROW_RADIX * NARROW_RADIX => rules.cube_units / 4,
+        true if request.packs_pairs() && request.signal_memory != SignalMemory::Frames => {
+            rules.cube_units
+        }
+        false if line > rules.narrow_radix.pow(2) => rules.cube_units / 4,
         _ => rules.cube_units / 2,
     }
 }

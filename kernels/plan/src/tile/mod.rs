@@ -26,9 +26,10 @@ pub use exchange::Exchange;
 pub use pass::{Pass, Side};
 pub(crate) use phases::TICKET_BYTES;
 pub use phases::{COLUMN, Factor, FactorIndex, Mirror, Phase, Round, Tile};
-pub(crate) use radices::{fast_len, is_smooth};
+pub(crate) use radices::fast_len;
+pub use radices::is_smooth;
 pub(crate) use request::Order;
-pub use request::{Algebra, Launches, Request, Source, TileLimit, Trip};
+pub use request::{Algebra, Launches, Request, SignalMemory, TileLimit, Trip};
 
 use crate::Profile;
 

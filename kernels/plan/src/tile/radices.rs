@@ -10,7 +10,7 @@ pub(super) fn radices(len: usize, max_radix: usize) -> Option<Vec<usize>> {
 }
 
 /// Whether `len` has no prime factor above `bound`.
-pub(crate) fn is_smooth(len: usize, bound: usize) -> bool {
+pub fn is_smooth(len: usize, bound: usize) -> bool {
     let mut rest = len;
     for factor in 2..=bound {
         while rest.is_multiple_of(factor) {

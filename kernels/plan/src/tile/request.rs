@@ -43,7 +43,7 @@ pub enum Trip {
 
 /// What is known of the memory that holds the signal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Source {
+pub enum SignalMemory {
     /// Nothing. The transform may run in place.
     Unknown,
     /// The transform runs forward and out of place, so two cubes may read the same row.
@@ -111,7 +111,7 @@ pub struct Request {
     /// values of a row are adjacent.
     pub neighbours: [usize; 2],
     /// What is known of the signal's memory.
-    pub source: Source,
+    pub signal_memory: SignalMemory,
     /// How the passes are launched.
     pub launches: Launches,
     /// A bound below the device's own.
@@ -131,7 +131,7 @@ impl Request {
             value_bytes,
             element_bytes,
             neighbours: [1; 2],
-            source: Source::Unknown,
+            signal_memory: SignalMemory::Unknown,
             launches: Launches::MayChain,
             limit: None,
         }

@@ -1,8 +1,8 @@
 //! The size of a tile: its digits, its columns and its units.
 
 use super::{
-    Order, Request, Source,
-    blocks::{Blocks, MAX_RADIX, NARROW_RADIX, UNIT_BYTES, max_radix},
+    Order, Request, SignalMemory,
+    blocks::{Blocks, MAX_RADIX, max_radix, unit_capacity},
     radices::radices,
 };
 use crate::Profile;
@@ -86,15 +86,19 @@ impl Shape {
 
         let is_apart = matches!(columns, Columns::Apart);
         let fit = |blocks| {
-            let digits = digits(request, lens(), is_first, blocks)?;
-            let values = unit_values(request, &digits, blocks);
+            let digits = digits(request, profile, lens(), is_first, blocks)?;
+            let values = unit_values(request, profile, &digits, blocks);
             let filling = (blocks.cube_units * 1024 / units(&digits, 1024, values)).max(1);
             let columns = columns.count(request, profile, line, filling)?;
             Self::with_units(request, profile, len, digits, columns, values)
         };
         // Smaller blocks leave fewer of a unit's values unused, so a long row may fit only in those.
-        let blocks = Blocks::new(request, &profile.tiles, line, is_apart);
-        fit(blocks).or_else(|| is_apart.then(|| fit(blocks.narrow())).flatten())
+        let blocks = Blocks::new(request, profile, line, is_apart);
+        fit(blocks).or_else(|| {
+            is_apart
+                .then(|| fit(blocks.narrow(&profile.tiles)))
+                .flatten()
+        })
     }
 
     /// The tile of two **twin** cubes, for a row of up to twice what one holds. Each reads all of the
@@ -105,7 +109,9 @@ impl Shape {
         };
         let is_plain =
             !request.is_real() && request.order() == Order::Natural && !request.is_round_trip();
-        let suits = request.source == Source::Preserved && is_plain && request.interleaving() == 1;
+        let suits = request.signal_memory == SignalMemory::Preserved
+            && is_plain
+            && request.interleaving() == 1;
         // A chain is faster than twins that are nearly full, or that need many rounds.
         let has_rival = request.suits_a_chain(profile);
         let halves = if has_rival { 3 } else { 4 };
@@ -117,21 +123,21 @@ impl Shape {
             len.is_multiple_of(radix)
                 && (radix / 2 * request.element_bytes).is_multiple_of(profile.geometry.sector_bytes)
         };
-        let first = [MAX_RADIX, NARROW_RADIX]
+        let first = [MAX_RADIX, profile.tiles.narrow_radix]
             .into_iter()
-            .filter(|&radix| radix <= max_radix(request))
+            .filter(|&radix| radix <= max_radix(request, profile))
             .find(fills_sectors)?;
         let digit = |radix, kept| Digit {
             axis: 0,
             radix,
             kept,
         };
-        let later = radices(len / first, max_radix(request))?;
+        let later = radices(len / first, max_radix(request, profile))?;
         if has_rival && later.len() > 2 {
             return None;
         }
         let values = later.iter().copied().fold(
-            profile.tiles.unit_values.min(max_radix(request)),
+            profile.tiles.unit_values.min(max_radix(request, profile)),
             usize::max,
         );
         let later = later.into_iter().map(|radix| digit(radix, radix));
@@ -150,7 +156,7 @@ impl Shape {
         columns: usize,
         values: usize,
     ) -> Option<Self> {
-        let units = (values..=UNIT_BYTES / request.value_bytes).find_map(|values| {
+        let units = (values..=unit_capacity(request, profile)).find_map(|values| {
             let units = units(&digits, columns, values).next_multiple_of(profile.limits.plane_size);
             let held = units * values * request.value_bytes <= profile.geometry.register_bytes;
             (held && units <= profile.limits.max_units).then_some(units)
@@ -167,6 +173,7 @@ impl Shape {
 /// The digits of axes with these lengths, the main one first.
 fn digits(
     request: &Request,
+    profile: &Profile,
     lens: impl Iterator<Item = usize>,
     is_first: bool,
     blocks: Blocks,
@@ -174,8 +181,8 @@ fn digits(
     let mut digits = Vec::new();
     for (axis, len) in lens.enumerate() {
         let radices = match axis > 0 && request.has_whole_axes() {
-            true => (len <= max_radix(request)).then(|| vec![len])?,
-            false => blocks.radices(request, len)?,
+            true => (len <= max_radix(request, profile)).then(|| vec![len])?,
+            false => blocks.radices(request, profile, len)?,
         };
         for (place, radix) in radices.into_iter().enumerate() {
             let is_halved = (axis, place) == (0, 0) && is_first && request.halves_first_digit();
@@ -187,7 +194,7 @@ fn digits(
 }
 
 /// The values that each unit holds, unless the tile then needs too many units.
-fn unit_values(request: &Request, digits: &[Digit], blocks: Blocks) -> usize {
+fn unit_values(request: &Request, profile: &Profile, digits: &[Digit], blocks: Blocks) -> usize {
     let largest = digits.iter().map(|digit| digit.radix).max().unwrap_or(1);
     // Beside an odd-sized digit, the powers of two would leave most of a unit's values unused.
     let largest = match request.has_whole_axes() {
@@ -195,8 +202,8 @@ fn unit_values(request: &Request, digits: &[Digit], blocks: Blocks) -> usize {
         false => largest,
     };
     largest
-        .max(blocks.values.min(max_radix(request)))
-        .min(UNIT_BYTES / request.value_bytes)
+        .max(blocks.values.min(max_radix(request, profile)))
+        .min(unit_capacity(request, profile))
 }
 
 /// The units needed if each holds at most `values` values in every round.

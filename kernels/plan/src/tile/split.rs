@@ -15,7 +15,10 @@ pub(super) fn into_tiles(request: &Request, profile: &Profile) -> Option<Vec<Sha
     if let Some(whole) = whole.or_else(|| Shape::twin(request, profile)) {
         return Some(vec![whole]);
     }
-    if request.is_one_tile() || request.lens.len() > 1 || !is_smooth(len, max_radix(request)) {
+    if request.is_one_tile()
+        || request.lens.len() > 1
+        || !is_smooth(len, max_radix(request, profile))
+    {
         return None;
     }
     (2..=len.ilog2()).find_map(|passes| splitter.split(len, passes, true))

@@ -5,7 +5,7 @@ use rstest::rstest;
 
 use super::exchange::{Padder, SAMPLED_WAVES};
 use super::{
-    Algebra, Distribution, LinearForm, Pass, Plan, Request, Side, Source, TICKET_BYTES, Trip,
+    Algebra, Distribution, LinearForm, Pass, Plan, Request, Side, SignalMemory, TICKET_BYTES, Trip,
 };
 use crate::Profile;
 use crate::tests::profiles::{h100, lavapipe, tiny, webgpu};
@@ -190,7 +190,7 @@ fn twins_each_read_the_whole_row_and_write_half_of_its_bins(
     #[case] len: usize,
 ) {
     let request = Request {
-        source: Source::Preserved,
+        signal_memory: SignalMemory::Preserved,
         ..complex(len)
     };
     let plan = Plan::new(&request, &profile).unwrap();

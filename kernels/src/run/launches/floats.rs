@@ -12,7 +12,7 @@ use cubecl::prelude::*;
 use super::on_grid;
 use crate::run::binder::{DeviceMemory, batch_arg};
 use crate::run::passes::{matrices_arg, reals_arg};
-use crate::run::{Binder, fourier::Ends, storage};
+use crate::run::{Binder, fourier::PassArgs, storage};
 use crate::steps::direct::{WorkLaunch, lags_kernel, slide_kernel};
 use crate::steps::gradient::{Network, gradient_kernel};
 use crate::steps::mix::{LensLaunch, mix_kernel};
@@ -34,7 +34,7 @@ fn narrow(extents: &[usize]) -> RuntimeArg<Sequence<u32>> {
 
 pub unsafe fn spectrum_products(binder: &Binder, products: &SpectrumProducts) {
     let (pass, [a, b]) = (&products.pass, &products.signals);
-    let ends = Ends::new(binder, pass, products.twiddles);
+    let ends = PassArgs::new(binder, pass, products.twiddles);
     // SAFETY: the kernel keeps to the lines of both batches, and each view guards the pass's positions.
     unsafe {
         on_grid!(

@@ -3,10 +3,10 @@
 //! A short kernel slides along the signal. A short output, such as that kernel's gradient, is a few
 //! long sums. Both add only the terms that exist, so a NaN reaches no other value.
 
-use super::{Factor, Operands};
+use super::{Convolving, Gated};
 use crate::Element;
 use crate::lower::{Builder, rows::Rows, sum::sum_rows};
-use crate::recipe::{DirectSum, DirectTile, Ends, Grid, Memory, Span};
+use crate::recipe::{Beyond, DirectSum, DirectTile, Grid, Memory, Span};
 
 /// The longest that the short operand may be. Registers and shared memory hold it for each row.
 const MAX_SHORT_LEN: usize = 32;
@@ -17,8 +17,8 @@ const MIN_TERMS: usize = 4;
 /// The most terms that one unit adds in turn, while memory allows. More would lose accuracy.
 const MAX_TERMS: usize = 64;
 
-pub fn lower(builder: &mut Builder, operands: &Operands) {
-    let &Operands {
+pub fn lower(builder: &mut Builder, operands: &Convolving) {
+    let &Convolving {
         lens,
         period,
         compute,
@@ -62,7 +62,7 @@ pub fn lower(builder: &mut Builder, operands: &Operands) {
     let job_rows = rows.truncated(kept, groups);
 
     let signal_span = Span {
-        ends: period.map_or(Ends::Zeros, |_| Ends::Periodic),
+        ends: period.map_or(Beyond::Zeros, |_| Beyond::Periodic),
         period: period.unwrap_or(0),
         ..span(&operands.signal)
     };
@@ -102,9 +102,9 @@ fn tile(long: usize, short: usize, interleaving: usize, compute: Element) -> Dir
     }
 }
 
-fn span(factor: &Factor) -> Span {
+fn span(gated: &Gated) -> Span {
     Span {
-        reversed: factor.reversed,
+        reversed: gated.reversed,
         ..Span::default()
     }
 }

@@ -10,7 +10,7 @@ use crate::Element;
 use crate::op::{BilinearMap, Convolution, Operand};
 
 /// An array and the gate that may follow it, broadcast to the other operands' rows.
-struct Factor {
+struct Gated {
     parts: Vec<Array>,
     /// Whether it is taken backwards.
     reversed: bool,
@@ -18,10 +18,10 @@ struct Factor {
 
 /// output\[t\] = Σ kernel\[j\]·signal\[t + offset - j\] along `dim`. Rows that fall on one row of the
 /// output are summed. Unless the signal is periodic, the kernel is the shorter input.
-struct Operands {
-    signal: Factor,
-    kernel: Factor,
-    output: Factor,
+struct Convolving {
+    signal: Gated,
+    kernel: Gated,
+    output: Gated,
     dim: usize,
     lens: Lens,
     period: Option<usize>,
@@ -54,12 +54,12 @@ pub fn lower(builder: &mut Builder, map: &BilinearMap, form: Convolution, operan
         ),
     };
     let [mut signal, mut kernel, output] =
-        factors.map(|(parts, reversed)| Factor { parts, reversed });
-    let len = |factor: &Factor| factor.parts[0].shape[dim];
+        factors.map(|(parts, reversed)| Gated { parts, reversed });
+    let len = |gated: &Gated| gated.parts[0].shape[dim];
     if period.is_none() && len(&kernel) > len(&signal) {
         std::mem::swap(&mut signal, &mut kernel);
     }
-    let operands = Operands {
+    let operands = Convolving {
         lens: Lens {
             signal: len(&signal),
             kernel: len(&kernel),
@@ -80,9 +80,9 @@ pub fn lower(builder: &mut Builder, map: &BilinearMap, form: Convolution, operan
     }
 }
 
-impl Operands {
+impl Convolving {
     /// The parts of the signal, of the kernel and of the output.
     fn parts(&self) -> [&[Array]; 3] {
-        [&self.signal, &self.kernel, &self.output].map(|factor| &factor.parts[..])
+        [&self.signal, &self.kernel, &self.output].map(|gated| &gated.parts[..])
     }
 }

@@ -1,14 +1,14 @@
 //! A convolution as a product of spectra, in the [`Segments`] that cost the least.
 
-use super::Operands;
+use super::Convolving;
 use super::segments::{BlockLens, Segments};
-use crate::lower::fourier::{Passes, round_trip, sizes};
+use crate::lower::fourier::{FourierPasses, round_trip, sizes};
 use crate::lower::sum::{PartialSums, sum_rows};
 use crate::lower::{Builder, rows::Rows};
-use crate::recipe::{Ends, Flow, Gain, Memory, Samples, Signal, Span, Spectrum, View};
+use crate::recipe::{Beyond, Flow, Gain, Memory, Samples, Signal, Span, Spectrum, View};
 use crate::tile::{Algebra, Request, Trip};
 
-pub fn lower(builder: &mut Builder, mut operands: Operands) {
+pub fn lower(builder: &mut Builder, mut operands: Convolving) {
     // An output at the start of the full convolution more often leaves a transform's upper half
     // empty, which then needs no loads.
     let lens = operands.lens;
@@ -31,7 +31,7 @@ pub fn lower(builder: &mut Builder, mut operands: Operands) {
     }
 }
 
-impl Operands {
+impl Convolving {
     /// Stores the kernel's spectrum, and takes each segment of the signal there and back.
     fn overlap_save(&self, builder: &mut Builder, mut rows: Rows) {
         let segments = self
@@ -40,7 +40,7 @@ impl Operands {
         let axis = (segments.count > 1).then(|| rows.insert_axis(0, segments.count));
         let [signal, kernel, output] = self.parts().map(|parts| rows.views(parts));
         let request = self.request(Trip::Round, segments.len, &rows);
-        let passes = Passes::smooth(builder, request, self.compute);
+        let passes = FourierPasses::smooth(builder, request, self.compute);
 
         let kernel_rows = rows.distinct_in(&kernel);
         let response = kernel_rows.scratch(builder, segments.len / 2, self.compute, 2);
@@ -71,7 +71,7 @@ impl Operands {
         let axis = (segments.count > 1).then(|| rows.insert_axis(kept, segments.count));
         let [signal, kernel, _] = self.parts().map(|parts| rows.views(parts));
         let request = self.request(Trip::Product, segments.len, &rows);
-        let passes = Passes::smooth(builder, request, self.compute);
+        let passes = FourierPasses::smooth(builder, request, self.compute);
 
         let partial = PartialSums::new(builder, &rows, kept, half, self.compute);
         let signals = [
@@ -116,7 +116,7 @@ impl Operands {
         let span = Span {
             start: segments.start,
             hops,
-            ends: self.period.map_or(Ends::Zeros, |_| Ends::Periodic),
+            ends: self.period.map_or(Beyond::Zeros, |_| Beyond::Periodic),
             period: self.period.unwrap_or(0),
             reversed: self.signal.reversed,
             bounds: None,

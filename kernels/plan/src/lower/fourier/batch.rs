@@ -1,11 +1,9 @@
 //! A batch of transforms of one axis, whose ends may be open.
 
-use std::hash::{Hash, Hasher};
-
 use super::Fft;
 use crate::lower::{Builder, check_len, rows::Rows};
+use crate::op::Transform;
 use crate::op::limits::MAX_ROWS;
-use crate::op::{Transform, hashable};
 use crate::recipe::{Binding, Buffer, BufferId, Memory, Parts, Port, Stored, View, ViewAxis};
 use crate::{Element, Error, Planner, Recipe};
 
@@ -13,7 +11,7 @@ use crate::{Element, Error, Planner, Recipe};
 ///
 /// The recipe's first buffers are those of the input's array and then those of the output's. In
 /// place it has only the output's.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct FftBatch {
     /// A complex or a real Fourier transform.
     pub transform: Transform,
@@ -21,8 +19,8 @@ pub struct FftBatch {
     pub len: usize,
     /// The number of transforms: at least one.
     pub rows: usize,
-    /// The factor on every result.
-    pub scale: f64,
+    /// The bits of the `f64` that multiplies every result. As a cache's key, a NaN must equal itself.
+    pub scale_bits: u64,
     /// The type of the arithmetic.
     pub compute: Element,
     /// How many rows interleave in the input and in the output. Only speed depends on it.
@@ -32,6 +30,9 @@ pub struct FftBatch {
     /// Whether the two arrays start at the same places of the same buffers.
     pub is_in_place: bool,
 }
+
+// The only float in a `Transform` is a weight of 1 or 2.
+impl Eq for FftBatch {}
 
 /// An end of an [`FftBatch`] in memory. Its stride and its pitch count values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,22 +47,6 @@ pub struct BatchArray {
     pub pitch: usize,
     /// Whether its first buffer starts at a multiple of two numbers.
     pub is_pair_aligned: bool,
-}
-
-// A batch whose scale is NaN is never found in a cache, which costs only time.
-impl Eq for FftBatch {}
-
-impl Hash for FftBatch {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (
-            &self.transform,
-            self.len,
-            self.rows,
-            hashable(self.scale),
-            self.arrays,
-        )
-            .hash(state);
-    }
 }
 
 impl BatchArray {
@@ -128,7 +113,12 @@ pub fn fft_batch(planner: &Planner, batch: &FftBatch) -> Result<Recipe, Error> {
     // Rows that interleave are an axis of their own, which a slower one must follow.
     let extents = &[batch.rows, 1][..1 + usize::from(batch.neighbours != [1; 2])];
     let rows = Rows::with_extents(extents).with_neighbours(batch.neighbours);
-    let fft = Fft::new(batch.transform.clone(), len, batch.scale, [compute; 2]);
+    let fft = Fft::new(
+        batch.transform.clone(),
+        len,
+        f64::from_bits(batch.scale_bits),
+        [compute; 2],
+    );
     let fft = fft.plan(&builder, &rows);
 
     let lens = batch.transform.lens(len);

@@ -1,11 +1,11 @@
 //! One transform of an axis, or of several that share a tile: direct, or by Bluestein's algorithm.
 
-use super::passes::{Passes, sizes};
+use super::passes::{FourierPasses, sizes};
 use crate::Element;
 use crate::lower::{Builder, rows::Rows};
 use crate::op::{Direction, Transform};
 use crate::recipe::{Binding, Bluestein, Chirp, Flow, Gain, Port, Signal, Spectrum, Table, View};
-use crate::tile::{Algebra, Launches, Request, Source, Trip};
+use crate::tile::{Algebra, Launches, Request, SignalMemory, Trip};
 
 /// A Fourier transform that is yet to be planned.
 #[derive(Clone)]
@@ -20,14 +20,14 @@ pub struct Fft {
     pub compute: Element,
     /// For several axes: the interleaving for which they were found to fit a tile.
     pub interleaving: Option<usize>,
-    pub source: Source,
+    pub signal_memory: SignalMemory,
     pub launches: Launches,
 }
 
 /// An [`Fft`] with its passes.
 pub struct PlannedFft {
     fft: Fft,
-    pub passes: Passes,
+    pub passes: FourierPasses,
     /// If there is one, the passes are those of its convolution.
     bluestein: Option<Bluestein>,
 }
@@ -46,7 +46,7 @@ impl Fft {
             stored,
             compute,
             interleaving: None,
-            source: Source::Unknown,
+            signal_memory: SignalMemory::Unknown,
             launches: Launches::MayChain,
         }
     }
@@ -68,7 +68,7 @@ impl Fft {
         if let Some(plan) = builder.plan(&request) {
             return Some(PlannedFft {
                 fft,
-                passes: Passes {
+                passes: FourierPasses {
                     request,
                     plan,
                     compute,
@@ -94,7 +94,7 @@ impl Fft {
         };
         Some(PlannedFft {
             fft,
-            passes: Passes::smooth(builder, convolution, compute),
+            passes: FourierPasses::smooth(builder, convolution, compute),
             bluestein: Some(bluestein),
         })
     }
@@ -119,7 +119,7 @@ impl Fft {
         };
         Request {
             neighbours: self.interleaving.map_or(neighbours, |fixed| [fixed; 2]),
-            source: self.source,
+            signal_memory: self.signal_memory,
             launches: self.launches,
             ..Request::new(algebra, &self.lens, sizes(self.stored, self.compute))
         }

@@ -10,12 +10,12 @@ mod sweep;
 
 pub use batch::{BatchArray, FftBatch, fft_batch};
 pub(super) use fft::Fft;
-pub(super) use passes::{Passes, round_trip, sizes};
+pub(super) use passes::{FourierPasses, round_trip, sizes};
 
 use self::sweep::Sweep;
 use super::{Array, Builder, rows::Rows};
 use crate::op::{LinearMap, MapAxis, Transform};
-use crate::recipe::{Ends, Memory, Port, Span};
+use crate::recipe::{Beyond, Memory, Port, Span};
 use crate::tile::Request;
 
 /// A transform of some axes, and which those are, the main one first.
@@ -142,7 +142,7 @@ pub(super) fn low_modes(
     let modes = &mut ends[usize::from(!reads_modes)].values;
     modes.span = Span {
         start: (modes.views[0].axes[0].len / 2) as isize,
-        ends: Ends::Periodic,
+        ends: Beyond::Periodic,
         period: len,
         bounds: fft.bounds(),
         ..Span::default()

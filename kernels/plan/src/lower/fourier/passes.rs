@@ -13,7 +13,7 @@ use crate::tile::{Algebra, Launches, Plan, Request, Trip};
 
 /// A plan of complex values, with what it was made for.
 #[derive(Clone)]
-pub struct Passes {
+pub struct FourierPasses {
     pub request: Request,
     pub plan: Arc<Plan>,
     /// The type of the arithmetic.
@@ -46,7 +46,7 @@ pub fn round_trip(
     }
 }
 
-impl Passes {
+impl FourierPasses {
     /// For a length with no prime factor above 13.
     pub fn smooth(builder: &Builder, request: Request, compute: Element) -> Self {
         Self {

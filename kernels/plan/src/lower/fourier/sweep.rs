@@ -5,7 +5,7 @@ use crate::Dims;
 use crate::lower::{Array, Builder, chains, rows::Rows};
 use crate::op::{Direction, Transform};
 use crate::recipe::{Memory, Port};
-use crate::tile::{Launches, Source};
+use crate::tile::{Launches, SignalMemory};
 
 pub struct Sweep {
     fft: Fft,
@@ -33,7 +33,7 @@ impl Sweep {
             }
             fft.transform = Transform::Complex(Direction::Forward);
             if input[0].buffer != output[0].buffer {
-                fft.source = Source::Preserved;
+                fft.signal_memory = SignalMemory::Preserved;
             }
         }
         Self {

@@ -7,8 +7,8 @@ use std::ops::Range;
 use super::{Array, Builder, fourier::Fft, rows::Rows};
 use crate::Element;
 use crate::op::{Direction, Frames, Operand, Transform};
-use crate::recipe::{Ends, Memory, Span, Stored, View};
-use crate::tile::Source;
+use crate::recipe::{Beyond, Memory, Span, Stored, View};
+use crate::tile::SignalMemory;
 
 /// The three arrays of [`Frames`].
 struct Stft<'a> {
@@ -76,7 +76,7 @@ impl Stft<'_> {
         let rows = Rows::with_extents(&[frames.len(), self.batch]);
         let direction = Direction::Forward;
         let fft = Fft {
-            source: Source::Frames,
+            signal_memory: SignalMemory::Frames,
             ..self.fft(Transform::RealToComplex {
                 direction,
                 interior_weight,
@@ -146,9 +146,9 @@ impl Stft<'_> {
             start: (first * hop) as isize - pad as isize,
             hops: Some((axis, hop as isize)),
             ends: if reflect {
-                Ends::Reflected
+                Beyond::Reflected
             } else {
-                Ends::Zeros
+                Beyond::Zeros
             },
             ..Span::default()
         }

@@ -15,7 +15,7 @@ use crate::op::ElementOp;
 use crate::recipe::{Constant, ElementWork, Elementwise, LimbTable, Table, View, ViewAxis};
 
 /// The operands of one modular operation, as words. The last axis of each view picks the limb.
-struct Operands {
+struct Words {
     rows: Rows,
     inputs: Vec<View>,
     output: View,
@@ -23,7 +23,7 @@ struct Operands {
     integers: Element,
 }
 
-impl Operands {
+impl Words {
     fn new(inputs: &[Array], output: &Array, dim: Option<usize>, limb_dim: Option<usize>) -> Self {
         let dims = Vec::from_iter(dim.into_iter().chain(limb_dim));
         let rows = Rows::with_others(&inputs[..1], slice::from_ref(output), &inputs[1..], &dims);
@@ -64,7 +64,7 @@ pub fn elementwise(
     output: &Array,
 ) {
     let table = moduli_table(builder, moduli.clone());
-    let operands = Operands::new(inputs, output, None, limb_dim);
+    let operands = Words::new(inputs, output, None, limb_dim);
     builder.push(operands.elementwise(ElementWork::Elements(op), table));
 }
 

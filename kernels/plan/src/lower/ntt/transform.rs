@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Operands;
+use super::Words;
 use crate::field::{self, reverse_bits};
 use crate::lower::{Array, Builder, chains};
 use crate::op::{ExactOp, Limb, NttMap};
@@ -12,11 +12,8 @@ use crate::recipe::{
 };
 use crate::tile::{Algebra, Launches, Plan, Request, TileLimit, Trip};
 
-/// In natural order, cosets interleave. They then need this many adjacent rows to write whole sectors.
-const COSET_NEIGHBOURS: usize = 8;
-
 pub fn transform(builder: &mut Builder, map: &NttMap, inputs: &[Array], output: &Array) {
-    let mut operands = Operands::new(inputs, output, Some(map.dim), map.limb_dim);
+    let mut operands = Words::new(inputs, output, Some(map.dim), map.limb_dim);
     let limbs = Limbs {
         each: match map.op {
             ExactOp::Forward => split_into_cosets(builder, map, &mut operands),
@@ -26,7 +23,7 @@ pub fn transform(builder: &mut Builder, map: &NttMap, inputs: &[Array], output: 
     };
     // A product's spectra never reach memory, so their order is free.
     let bit_reversed = map.ntt.bit_reversed && map.op != ExactOp::Multiply;
-    let passes = Passes {
+    let passes = NttPasses {
         plan: builder.smooth_plan(&request(builder, (map.op, bit_reversed), &operands, &limbs)),
         operands: &operands,
         limbs,
@@ -40,7 +37,7 @@ pub fn transform(builder: &mut Builder, map: &NttMap, inputs: &[Array], output: 
         return builder.push(operands.elementwise(ElementWork::Pairs { points }, table));
     }
 
-    let (Operands { inputs, output, .. }, last) = (&operands, passes.plan.passes.len() - 1);
+    let (Words { inputs, output, .. }, last) = (&operands, passes.plan.passes.len() - 1);
     let scratch = (last > 0 && !bit_reversed).then(|| scratch(builder, &operands));
     let between = scratch.as_ref().unwrap_or(output);
     match map.op {
@@ -82,11 +79,12 @@ pub fn transform(builder: &mut Builder, map: &NttMap, inputs: &[Array], output: 
 
 /// The first stages of a padded input only copy it. Without them the transform is several shorter
 /// ones, each on a coset of the points, which run as limbs. Returns those limbs.
-fn split_into_cosets(builder: &Builder, map: &NttMap, operands: &mut Operands) -> Arc<[Limb]> {
+fn split_into_cosets(builder: &Builder, map: &NttMap, operands: &mut Words) -> Arc<[Limb]> {
     let (ntt, ViewAxis { stride, len }) = (&map.ntt, operands.output.axes[0]);
     let padding = len / operands.inputs[0].axes[0].len.next_power_of_two();
     let cosets = padding.min(builder.profile.ntt.max_cosets);
-    let writes_runs = ntt.bit_reversed || operands.rows.neighbours[1] >= COSET_NEIGHBOURS;
+    let writes_runs =
+        ntt.bit_reversed || operands.rows.neighbours[1] >= builder.profile.ntt.coset_neighbours;
     if cosets < 2 || !writes_runs || map.limb_dim.is_some() || ntt.in_pairs {
         return ntt.limbs.clone();
     }
@@ -116,7 +114,7 @@ fn split_into_cosets(builder: &Builder, map: &NttMap, operands: &mut Operands) -
 fn request(
     builder: &Builder,
     (op, bit_reversed): (ExactOp, bool),
-    Operands { rows, output, .. }: &Operands,
+    Words { rows, output, .. }: &Words,
     limbs: &Limbs,
 ) -> Request {
     let (rules, [input, results]) = (builder.profile.ntt, rows.neighbours);
@@ -159,7 +157,7 @@ fn request(
 }
 
 /// Scratch memory for what the output's view holds.
-fn scratch(builder: &mut Builder, Operands { rows, output, .. }: &Operands) -> View {
+fn scratch(builder: &mut Builder, Words { rows, output, .. }: &Words) -> View {
     let (len, limbs, word) = (
         output.axes[0].len,
         output.axes[1].len,
@@ -173,14 +171,14 @@ fn scratch(builder: &mut Builder, Operands { rows, output, .. }: &Operands) -> V
 }
 
 /// What the passes of one operation share.
-struct Passes<'a> {
+struct NttPasses<'a> {
     plan: Arc<Plan>,
-    operands: &'a Operands,
+    operands: &'a Words,
     limbs: Limbs,
     bit_reversed: bool,
 }
 
-impl Passes<'_> {
+impl NttPasses<'_> {
     /// Runs each pass into `sink`, the first from `source`, and returns where the data then is.
     fn lazily<'v>(
         &self,

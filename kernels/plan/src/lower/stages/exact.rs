@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use super::{Passes, request};
+use super::{StagePasses, request};
 use crate::field;
 use crate::lower::{Array, Builder, rows::Rows};
 use crate::op::Rule;
@@ -20,7 +20,7 @@ pub fn exact(
     let rows = Rows::new(slice::from_ref(input), slice::from_ref(output), &[dim]);
     let [source, sink] = [input, output].map(|array| Reals::plain(&rows.view(&array.words())));
     let compute = output.element.word();
-    let passes = Passes {
+    let passes = StagePasses {
         plan: builder.smooth_plan(&request(Algebra::Sums, &rows, &source.view, compute)),
         rows: &rows,
         algebra: FixedRule {

@@ -2,7 +2,7 @@
 
 use std::{slice, sync::Arc};
 
-use super::{Passes, request};
+use super::{StagePasses, request};
 use crate::lower::{Array, Builder, array::broadcast, rows::Rows};
 use crate::op::{Base, HadamardShape, Rule};
 use crate::recipe::{Binding, DenseProduct, FixedRule, Reals, Table};
@@ -105,7 +105,7 @@ impl Blocks {
         let [mut source, mut sink] = [&views[0], &views[1]].map(Reals::plain);
         sink.scale = Some(self.scale);
         if is_last { &mut sink } else { &mut source }.diagonal = views.get(2).cloned();
-        let passes = Passes {
+        let passes = StagePasses {
             plan,
             rows: &rows,
             algebra: FixedRule {

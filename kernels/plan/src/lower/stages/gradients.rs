@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Passes, learned::Butterfly};
+use super::{StagePasses, learned::Butterfly};
 use crate::lower::{Array, Builder, chains, rows::Rows, sum::sum_rows};
 use crate::op::StageMap;
 use crate::recipe::{Binding, LearnedGradient, Matrices, Memory, Reals, View};
@@ -59,7 +59,7 @@ fn plan(builder: &Builder, request: Request) -> Arc<Plan> {
 fn backward_pass(
     builder: &mut Builder,
     butterfly: &Butterfly,
-    (passes, pass): (&Passes<Matrices>, Arc<Pass>),
+    (passes, pass): (&StagePasses<Matrices>, Arc<Pass>),
     [input, gradient, result]: [&View; 3],
     weights_gradient: &Array,
 ) {

@@ -2,7 +2,7 @@
 
 use std::{slice, sync::Arc};
 
-use super::{Passes, request};
+use super::{StagePasses, request};
 use crate::lower::{Array, Builder, rows::Rows};
 use crate::op::StageMap;
 use crate::recipe::{Binding, Buffer, Matrices, MatrixTable, Reals, View};
@@ -74,7 +74,7 @@ impl<'a> Butterfly<'a> {
         builder: &mut Builder,
         plan: Arc<Plan>,
         rows: &'r Rows,
-    ) -> Passes<'r, Matrices> {
+    ) -> StagePasses<'r, Matrices> {
         let (weights, per_pair) = (self.weights, self.map.per_pair);
         // The pair, the stage, a matrix's row and the stack.
         let batch = match (self.stack_axis, per_pair) {
@@ -94,7 +94,7 @@ impl<'a> Butterfly<'a> {
             digit_starts: starts as u32,
             map: self.map,
         });
-        Passes {
+        StagePasses {
             plan,
             rows,
             algebra: Matrices { table, per_pair },

@@ -34,7 +34,7 @@ fn request(algebra: Algebra, rows: &Rows, input: &View, compute: Element) -> Req
 }
 
 /// A plan of stages with the algebra `A`, on some rows.
-struct Passes<'a, A> {
+struct StagePasses<'a, A> {
     plan: Arc<Plan>,
     rows: &'a Rows,
     algebra: A,
@@ -43,7 +43,7 @@ struct Passes<'a, A> {
     ascending: bool,
 }
 
-impl<A: Clone> Passes<'_, A>
+impl<A: Clone> StagePasses<'_, A>
 where
     Launch: From<Steps<StagesWork<A>>>,
 {

@@ -4,9 +4,9 @@ use std::iter::{repeat_n, zip};
 
 use super::shape::{self, with_len, within};
 use super::{Checked, are_floats, finite, have_shapes};
+use crate::Error;
 use crate::op::limits::{MAX_LEN, MAX_ROWS, MAX_SAMPLES};
 use crate::op::{BilinearMap, Convolution, Filter, Form, Frames, Operand, Rotation, TensorType};
-use crate::{Error, tile::is_smooth};
 
 /// The signal, the weights and the result.
 type Shapes<'a> = [&'a [usize]; 3];
@@ -58,7 +58,7 @@ fn filter(&Filter { dim, len }: &Filter, shapes: Shapes) -> Checked {
     let [samples, bins, results] = broadcast(shapes, dim)?;
     within("`len`", len, 1..=MAX_LEN)?;
     require!(
-        is_smooth(len, 13),
+        Filter::takes(len),
         "`len` = {len} must have no prime factor above 13"
     );
     within("the signal's length", samples, 1..=len)?;

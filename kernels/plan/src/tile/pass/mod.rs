@@ -8,7 +8,9 @@ mod rounds;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{COLUMN, LinearForm, Order, Request, Source, Tile, phases::Blueprint, shape::Shape};
+use super::{
+    COLUMN, LinearForm, Order, Request, SignalMemory, Tile, phases::Blueprint, shape::Shape,
+};
 use crate::Profile;
 
 /// The compile-time part of a kernel.
@@ -117,10 +119,9 @@ impl Pass {
             rounds,
             signal_strides: strides(&signal, request.neighbours[0]),
             spectrum_strides: strides(&spectrum, request.neighbours[1]),
-            // Frames come from the cache, where loads in runs a quarter as long still beat an exchange.
             signal_bytes: bytes(index == 0)
-                * if index == 0 && request.source == Source::Frames {
-                    4
+                * if index == 0 && request.signal_memory == SignalMemory::Frames {
+                    profile.tiles.cached_run_ratio
                 } else {
                     1
                 },
