@@ -108,6 +108,10 @@ fn counter(group: u32, #[comptime] step: usize) -> usize {
 
 /// Runs step number `index` of the chain, if `ticket` is for it.
 #[cube]
+#[allow(
+    clippy::collapsible_if,
+    reason = "one condition is settled before the kernel runs"
+)]
 pub fn take_turn<A: Algebra, O: CubeType, S: Step<A, O>>(
     step: &S,
     sink: &mut O,

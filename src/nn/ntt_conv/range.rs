@@ -16,6 +16,10 @@ const DECAY: f64 = 0.01;
 pub struct InputRange(Arc<Mutex<State>>);
 
 #[derive(Clone, Debug, Default)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a layer has one, which is nearly always `Known`"
+)]
 enum State {
     #[default]
     Unknown,

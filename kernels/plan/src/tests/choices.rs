@@ -48,7 +48,7 @@ fn a_chain_keeps_a_ring_that_fits_the_cache() {
     let call = calls::fft(COMPLEX, &[4096, 1 << 16], 1);
     let [chained, apart] = [h100(), t4()].map(|profile| call.recipe(&Planner::new(profile)));
     assert!(chained.peak_scratch_bytes() < 25 << 20, "{chained}");
-    assert_eq!(apart.peak_scratch_bytes(), 4096 * 8 << 16);
+    assert_eq!(apart.peak_scratch_bytes(), (4096 * 8) << 16);
 }
 
 /// One launch makes the kernel's spectrum, and one filters every segment.
