@@ -92,6 +92,11 @@ impl<O: FusedOperation> OperationFuser<CubeOptimization> for GuardedFuser<O> {
     }
 
     fn reset(&mut self) {
+        // After every block Burn resets its templates, which see nothing. That is a quarter of the
+        // time that its thread spends on a small operation.
+        if self.views.has_seen_nothing() {
+            return;
+        }
         self.fuser.reset();
         self.operations.clear();
         self.views = Views::default();

@@ -57,6 +57,10 @@ impl Views {
         self.operations += 1;
     }
 
+    pub fn has_seen_nothing(&self) -> bool {
+        self.operations == 0
+    }
+
     /// How many operations a block takes, whose fuser takes the first `fused`.
     ///
     /// A further `reshape` of even rows is left to a later block, so that what lies before it can
