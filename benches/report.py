@@ -1,10 +1,11 @@
-"""Writes the tables of both performance pages and the README's chart from benches/results.
+"""Writes the tables of both performance pages and the README's headline and chart from benches/results.
 
 Needs matplotlib.
 """
 
 import csv
 import json
+import math
 import re
 import statistics
 from pathlib import Path
@@ -25,9 +26,11 @@ CHARTED = {
     "filter/4096": "filter, 4096",
     "longconv/4096": "convolve, 4096",
     "stft/400": "stft, 400",
+    "istft/400": "istft, 400",
     "fno2d/128x128": "SpectralConv2d",
-    "fwht/128": "fwht, 128",
-    "ntt32/4096": "32-bit NTT, 4096",
+    "fwht/4096": "fwht, 4096",
+    "fwht/11008": "Hadamard, 11008",
+    "ntt32/65536": "32-bit NTT, 65536",
     "ntt64/65536": "64-bit NTT, 65536",
 }
 
@@ -49,6 +52,7 @@ def fastest_peer(case: str) -> tuple[float, str] | None:
     stated = STATED.get(case)
     peers = [
         (OURS[case]["peer_ms"], "cuFFT"),
+        (OURS[case]["burn_signal_ms"], "burn-signal"),
         (PYTORCH.get(case, {}).get("ms"), "PyTorch"),
         (float(stated["ms"]), f"{stated['peer']} †") if stated else (None, ""),
     ]
@@ -67,14 +71,22 @@ def cell(number: float | None, form: str = ".3f") -> str:
 def times() -> str:
     def row(case: str, line: Line) -> list[str]:
         ms, name = fastest_peer(case) or (None, "")
-        numbers = [cell(line[field]) for field in ("ms", "copy_ms", "peer_ms", "burn_signal_ms")]
         errors = [cell(line[field], ".1e") for field in ("error", "peer_error")]
-        peer = f"{name} {cell(ms)}".strip()
-        return [f"`{case}`", *numbers, peer, cell(ms and ms / line["ms"], ".2f"), *errors]
+        figures = [cell(line["ms"]), cell(line["copy_ms"]), f"{name} {cell(ms)}".strip()]
+        return [f"`{case}`", *figures, cell(ms and ms / line["ms"], ".2f"), " / ".join(filter(None, errors))]
 
-    heads = ["Case", "Ours", "Floor", "cuFFT", "burn-signal", "Fastest peer", "Speed-up"]
-    rows = [row(case, line) for case, line in OURS.items()]
-    return table([*heads, "Our error", "cuFFT's"], "|---|--:|--:|--:|--:|--:|--:|--:|--:|", rows)
+    heads = ["Case", "Ours", "Floor", "Fastest peer", "Speed-up", "Error, ours / cuFFT's"]
+    return table(heads, "|---|--:|--:|--:|--:|--:|", [row(case, line) for case, line in OURS.items()])
+
+
+def headline() -> str:
+    speedups = {case: peer[0] / line["ms"] for case, line in OURS.items() if (peer := fastest_peer(case))}
+    batches = [speedup for case, speedup in speedups.items() if not case.startswith("call/")]
+    return (
+        f"On {len(batches)} large batches we run at {statistics.geometric_mean(batches):.2f} times the speed of the "
+        "fastest peer, as a geometric mean. Short transforms tie\nwith cuFFT, because both run at the speed of a copy. "
+        f"A small call costs the host {OURS['call/rfft-1024']['ms'] * 1e3:.0f} µs, which is several times cuFFT's."
+    )
 
 
 def sweep_class(case: str) -> str:
@@ -114,17 +126,24 @@ def memory() -> str:
 
 
 def cpu() -> str:
-    def row(case: str, line: Line) -> list[str]:
-        ratios = [cell(line[field], ".2f") for field in ("ratio", "max_ratio", "speedup")]
-        return [f"`{case}`", cell(line["ms"], ".3g"), f"{line['peer']} {line['peer_ms']:.3g}", *ratios]
+    classes: dict[str, dict[str, Line]] = {}
+    for case, line in read("cpu.jsonl").items():
+        family, shape = case.split("/")
+        classes.setdefault(f"`{family}`" + (", strided" if line["max_ratio"] is None else ""), {})[shape] = line
 
-    heads = ["Case", "Ours", "Peer", "Ratio", "Target", "Speed-up on two threads"]
-    return table(heads, "|---|--:|--:|--:|--:|--:|", [row(*item) for item in read("cpu.jsonl").items()])
+    def row(name: str, lines: dict[str, Line]) -> list[str]:
+        ratios, speedups = ([line[field] for line in lines.values()] for field in ("ratio", "speedup"))
+        figures = [statistics.geometric_mean(ratios), min(ratios), max(ratios), statistics.geometric_mean(speedups)]
+        missed = (f"{shape} ({line['ratio']:.2f})" for shape, line in lines.items() if line["ratio"] > (line["max_ratio"] or math.inf))
+        return [name, str(len(lines)), *(f"{figure:.2f}" for figure in figures), ", ".join(missed)]
+
+    heads = ["Family", "Cases", "Mean", "Best", "Worst", "Speed-up on two threads", "Over its target"]
+    return table(heads, "|---|--:|--:|--:|--:|--:|---|", [row(*item) for item in classes.items()])
 
 
 def chart() -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "speed", "font.size": 9})
-    figure, axes = plt.subplots(figsize=(7.5, 5.6), layout="constrained")
+    figure, axes = plt.subplots(figsize=(7.5, 6.3), layout="constrained")
     peers = [fastest_peer(case) for case in CHARTED]
     ours = [OURS[case]["ms"] for case in CHARTED]
     series = [
@@ -153,6 +172,7 @@ def fill(page: Path, **bodies: str) -> None:
 def main() -> None:
     fill(DOCS / "performance.md", times=times(), sweep=sweep(), memory=memory())
     fill(DOCS / "cpu-performance.md", cpu=cpu())
+    fill(DOCS.parent / "README.md", headline=headline())
     chart()
 
 
