@@ -17,15 +17,15 @@ use super::{fuser::base, handles::prepare_view};
 pub struct Views {
     found: Vec<View>,
     operations: usize,
-    /// Whether an operation so far may leave rows that start at uneven places.
-    has_uneven_rows: bool,
+    /// The results of `slice` and `unfold`, and views of those. Their rows may start anywhere.
+    uneven: Vec<TensorId>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct View {
     position: usize,
     result: TensorId,
-    follows_uneven_rows: bool,
+    is_uneven: bool,
 }
 
 /// Operations that run unfused. The last is a view.
@@ -38,10 +38,22 @@ pub struct Tail {
 impl Views {
     pub fn push(&mut self, operation: &OperationIr) {
         let base = base(operation);
-        self.has_uneven_rows |= matches!(
-            base,
-            Some(BaseOperationIr::Unfold(_) | BaseOperationIr::Slice(_))
-        );
+        let is_uneven = match base {
+            Some(BaseOperationIr::Unfold(_) | BaseOperationIr::Slice(_)) => true,
+            Some(
+                BaseOperationIr::Reshape(_)
+                | BaseOperationIr::SwapDims(_)
+                | BaseOperationIr::Permute(_)
+                | BaseOperationIr::Expand(_),
+            ) => operation
+                .inputs()
+                .any(|input| self.uneven.contains(&input.id)),
+            _ => false,
+        };
+        if is_uneven {
+            self.uneven
+                .extend(operation.outputs().map(|output| output.id));
+        }
         let result = match base {
             Some(BaseOperationIr::Unfold(unfold)) => Some(unfold.out.id),
             Some(BaseOperationIr::Reshape(reshape)) if reshape.input.shape != reshape.out.shape => {
@@ -52,7 +64,7 @@ impl Views {
         self.found.extend(result.map(|result| View {
             position: self.operations,
             result,
-            follows_uneven_rows: self.has_uneven_rows,
+            is_uneven,
         }));
         self.operations += 1;
     }
@@ -67,7 +79,7 @@ impl Views {
     /// still be fused. One operation alone gains nothing from that.
     pub fn end(&self, fused: usize) -> usize {
         self.found.iter().fold(fused, |end, view| {
-            match view.follows_uneven_rows || view.position <= end + 1 {
+            match view.is_uneven || view.position <= end + 1 {
                 true => end.max(view.position + 1),
                 false => end,
             }

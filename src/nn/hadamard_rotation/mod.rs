@@ -86,11 +86,12 @@ impl HadamardRotationConfig {
         let coins = Tensor::<1>::random([d_model], Distribution::Bernoulli(0.5), device);
         let fan = Some(d_model);
         let scale = |initializer: &Initializer| initializer.init_with([d_model], fan, fan, device);
+        let signs = Param::initialized(record::marked(ParamId::new()), coins.int() * 2 - 1);
         HadamardRotation {
-            signs: Param::initialized(record::marked(ParamId::new()), coins.int() * 2 - 1),
+            checked: CheckedSigns::new(&signs),
+            signs,
             scale: self.scale.as_ref().map(scale),
             matrix,
-            checked: CheckedSigns::default(),
         }
     }
 }

@@ -48,8 +48,13 @@ impl Module for HadamardRotation {
     }
 
     fn valid(&self) -> Self {
-        self.clone()
-            .moved(|signs, scale| (signs.valid(), scale.valid()))
+        // This layer learns of signs that were put in its field, so that its copies share one check.
+        let checked = self.checked.carried(&self.signs, &self.signs);
+        Self {
+            checked,
+            ..self.clone()
+        }
+        .moved(|signs, scale| (signs.valid(), scale.valid()))
     }
 
     fn materialize(self) -> Self {
@@ -147,7 +152,7 @@ impl HadamardRotation {
         };
         let signs = Tensor::from_data(data, (&device, dtype));
         self.signs = self.signs.clone().transform_for_load(signs, marked(id));
-        self.checked = CheckedSigns::default();
+        self.checked = CheckedSigns::new(&self.signs);
     }
 
     fn load_matrix(&mut self, reader: &mut Reader<impl ModuleMapper>, device: &Device) {

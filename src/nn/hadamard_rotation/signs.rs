@@ -1,5 +1,6 @@
 //! The check that a rotation's signs are 1 or -1.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use burn::module::Param;
@@ -7,40 +8,69 @@ use burn::tensor::{Int, Tensor, TensorData};
 
 pub type Signs = Param<Tensor<1, Int>>;
 
-/// The signs that last passed, so that only their first call reads them from the device.
-///
+/// Whether a layer's signs have passed, so that only their first call reads them from the device.
+#[derive(Debug)]
+pub struct CheckedSigns(Mutex<Known>);
+
 /// `Param::map` keeps an id, so signs are told by the address of their tensor. Clones of a `Param`
 /// share that, and the clone kept here stops it from being reused.
-#[derive(Clone, Debug, Default)]
-pub struct CheckedSigns(Arc<Mutex<Option<Signs>>>);
+#[derive(Clone, Debug)]
+struct Known {
+    signs: Signs,
+    /// Every copy of these signs shares it.
+    has_passed: Arc<AtomicBool>,
+}
+
+impl Known {
+    fn new(signs: &Signs) -> Self {
+        Self {
+            signs: signs.clone(),
+            has_passed: Arc::default(),
+        }
+    }
+}
+
+impl Clone for CheckedSigns {
+    fn clone(&self) -> Self {
+        Self(Mutex::new(self.known().clone()))
+    }
+}
 
 impl CheckedSigns {
+    /// For signs that no call has seen yet.
+    pub fn new(signs: &Signs) -> Self {
+        Self(Mutex::new(Known::new(signs)))
+    }
+
     #[track_caller]
     pub fn check(&self, function: &str, signs: &Signs) {
-        if self.has_passed(signs) {
+        let has_passed = self.verdict_on(signs);
+        if has_passed.load(Ordering::Relaxed) {
             return;
         }
         if let Some(fault) = fault(&signs.val().into_data()) {
             panic!("{function}: `signs` {fault}; it must hold signed integers 1 or -1");
         }
-        *self.passed() = Some(signs.clone());
+        has_passed.store(true, Ordering::Relaxed);
     }
 
-    /// What holds of `after`, which has the values of `before`.
+    /// For `after`, which has the values of `before`.
     pub fn carried(&self, before: &Signs, after: &Signs) -> Self {
-        Self(Arc::new(Mutex::new(
-            self.has_passed(before).then(|| after.clone()),
-        )))
+        Self(Mutex::new(Known {
+            signs: after.clone(),
+            has_passed: self.verdict_on(before),
+        }))
     }
 
-    fn has_passed(&self, signs: &Signs) -> bool {
-        let passed = self.passed();
-        passed
-            .as_deref()
-            .is_some_and(|passed| std::ptr::eq(passed, &**signs))
+    fn verdict_on(&self, signs: &Signs) -> Arc<AtomicBool> {
+        let mut known = self.known();
+        if !std::ptr::eq::<Tensor<1, Int>>(&*known.signs, &**signs) {
+            *known = Known::new(signs);
+        }
+        known.has_passed.clone()
     }
 
-    fn passed(&self) -> MutexGuard<'_, Option<Signs>> {
+    fn known(&self) -> MutexGuard<'_, Known> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
