@@ -1,6 +1,6 @@
 //! Times the GPU path through the public API, beside a copy, cuFFT and burn-signal.
 //!
-//! `cargo bench --features cuda,burn/default --bench gpu -- [--no-peers] [--quick] [--list] [FILTER...]`
+//! `cargo bench --features cuda,burn/default,burn/fusion --bench gpu -- [--no-peers] [--quick] [--list] [FILTER...]`
 //! runs the cases whose name equals a filter or starts with one that ends in `/`, or whose group it names.
 //! It prints one JSON object a case; `docs/performance.md` describes the fields.
 
