@@ -88,3 +88,8 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]
 struct Guide;
+
+/// For this crate's own tests. It is no part of the API.
+#[cfg(feature = "_gpu")]
+#[doc(hidden)]
+pub use backends::fuser::listing::fuse_from as __fuse_from;

@@ -35,5 +35,5 @@ pub use precision::Precision;
 /// plugin depends on this exact version.
 #[doc(hidden)]
 pub mod plugin {
-    pub use crate::run::{Input, cache_bytes, clear_cache, run};
+    pub use crate::run::{Input, cache_bytes, clear_cache, is_pair_aligned, run, run_fused};
 }

@@ -1,5 +1,7 @@
 //! An operation as one of Burn's custom ones, for the backends that run it later or elsewhere.
 
+use std::fmt::Debug;
+
 use burn::backend::Backend;
 use burn_ir::{BackendIr, CustomOpIr, HandleContainer, ScalarIr, TensorId, TensorIr};
 use butterfly_plan::op::{Op, TensorType};
@@ -13,6 +15,9 @@ pub const RUN: &str = "burn_butterfly::run";
 pub trait Destination: Backend {
     /// What the description must say besides the tensors.
     fn scalars(op: &Op, inputs: &[TensorIr], device: &Self::Device) -> Vec<ScalarIr>;
+
+    /// Offers a queued operation to our fuser, for as long as the result lives.
+    fn offer(_op: &Op, _description: &mut CustomOpIr) -> impl Debug + Send + Sync + 'static {}
 }
 
 /// The types of `inputs`, or why one has none.

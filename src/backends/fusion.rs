@@ -1,6 +1,6 @@
 //! Burn's fusion: queues each call as a custom operation, which the backend beneath runs later.
 
-use std::marker::PhantomData;
+use std::{fmt::Debug, marker::PhantomData};
 
 use burn_fusion::{
     ExecutionError, Fusion, FusionBackend, FusionRuntime, FusionTensor,
@@ -20,10 +20,11 @@ impl<B: FusionBackend + Execute + Destination> Execute for Fusion<B> {
             .client
             .clone();
         let inputs = Vec::from_iter(inputs.into_iter().map(FusionTensor::into_ir));
-        let description = custom::describe::<B>(op, client.device(), &inputs, || {
+        let mut description = custom::describe::<B>(op, client.device(), &inputs, || {
             client.create_empty_handle()
         });
-        let queued = Queued::<B> {
+        let queued = Queued::<B, _> {
+            _offer: B::offer(op, &mut description),
             op: op.clone(),
             description: description.clone(),
             backend: PhantomData,
@@ -44,16 +45,23 @@ impl Destination for burn_cubecl::CubeBackend {
     fn scalars(_: &Op, _: &[burn_ir::TensorIr], _: &Self::Device) -> Vec<burn_ir::ScalarIr> {
         Vec::new()
     }
+
+    fn offer(op: &Op, description: &mut CustomOpIr) -> impl Debug + Send + Sync + 'static {
+        super::fuser::listing::Listing::new(op, description)
+    }
 }
 
 #[derive(Debug)]
-struct Queued<B> {
+struct Queued<B, O> {
+    _offer: O,
     op: Op,
     description: CustomOpIr,
     backend: PhantomData<B>,
 }
 
-impl<B: FusionBackend + Execute> Operation<B::FusionRuntime> for Queued<B> {
+impl<B: FusionBackend + Execute, O: Debug + Send + Sync> Operation<B::FusionRuntime>
+    for Queued<B, O>
+{
     fn execute(
         &self,
         handles: &mut HandleContainer<<B::FusionRuntime as FusionRuntime>::FusionHandle>,

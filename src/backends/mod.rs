@@ -9,7 +9,11 @@ mod cpu;
 mod cube;
 #[cfg(any(feature = "_gpu", feature = "remote"))]
 pub(crate) mod custom;
+#[cfg(feature = "_gpu")]
+pub(crate) mod fuser;
 #[cfg(any(feature = "_gpu", feature = "remote"))]
 mod fusion;
 #[cfg(feature = "_gpu")]
 mod fusion_guard;
+#[cfg(feature = "_gpu")]
+mod registry;

@@ -21,7 +21,7 @@ pub(crate) use self::filter::{convolution_map, filter_map};
 pub(crate) use self::fourier::{Axes, Fourier, fourier_map};
 pub(crate) use self::ntt::{elementwise_map, extension_maps, ntt_map, ntt_product_map};
 pub(crate) use self::stages::{butterfly_map, staged_map};
-pub(crate) use self::stft::{checked_pad, envelope_map, istft_map, min_envelope, stft_map};
+pub(crate) use self::stft::{checked_pad, istft_map, stft_map};
 pub(crate) use self::sums::{hadamard_map, matrix_map, rotation_map, set_product, stages_axis};
 pub(crate) use self::word::WordType;
 use butterfly_plan::op::limits::{self, MAX_ELEMENTS};

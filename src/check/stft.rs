@@ -5,14 +5,6 @@ use butterfly_plan::op::{BilinearMap, Form, Frames, Operand};
 use super::{MAX_SAMPLES, extent, length};
 use crate::arguments::{Padding, StftConfig};
 
-/// The least envelope at which a sample counts as seen, under a window whose mean magnitude is 1.
-///
-/// A smaller weight is lost in the rounding of its frame, or is itself the rounding error of a zero,
-/// as at the start of a Blackman window. `epsilon` is that of the type that the sums are made in.
-pub(crate) fn min_envelope(epsilon: f64) -> f64 {
-    (2.0 * epsilon).powi(2)
-}
-
 /// The spectra of the frames of the argument `x`, as `[batch, frames, bins]`.
 #[track_caller]
 pub(crate) fn stft_map(
@@ -112,19 +104,6 @@ pub(crate) fn istft_map(
         shapes: [vec![batch, samples], vec![taps], vec![batch, count, bins]],
         output: Operand::Signal,
     }
-}
-
-/// One unscaled row of an [`istft_map`]. It gives the envelope from the squared window, and spectra
-/// that are 1 in bin 0 and otherwise 0, whose frames are all ones.
-pub(crate) fn envelope_map(istft: &BilinearMap) -> BilinearMap {
-    let mut map = istft.clone();
-    let Form::Frames(frames) = &mut map.form else {
-        unreachable!("only frames have an envelope");
-    };
-    frames.scale = 1.0;
-    map.shapes[Operand::Signal as usize][0] = 1;
-    map.shapes[Operand::Result as usize][0] = 1;
-    map
 }
 
 /// Checks `config` and the window's length, and returns the padding on each side.

@@ -1,6 +1,6 @@
 //! Magnitude and phase, with gradients that stay finite at zero.
 
-use burn::tensor::{Bool, FloatDType, Tensor};
+use burn::tensor::{Bool, DType, FloatDType, Tensor};
 
 use super::ComplexTensor;
 use super::arithmetic::check_operands;
@@ -61,13 +61,18 @@ impl<const D: usize> ComplexTensor<D> {
         self.check_size("ComplexTensor::abs");
         let dtype = self.dtype();
         let (re, im) = (widen(self.re), widen(self.im));
-        // |z| is z's projection on its own direction, and that direction is also its gradient. So
-        // the direction is a constant here, and no square root or quotient is differentiated.
         let is_infinite = is_infinite(&re, &im);
         let [x, y] = [&re, &im].map(|part| part.clone().without_autodiff());
-        let [x, y] = [x, y].map(|part| part.mask_fill(is_infinite.clone(), 0));
-        let (cos, sin) = direction(x, y);
-        let abs = re * cos + im * sin;
+        let abs = if re.is_tracked() || im.is_tracked() {
+            // |z| is z's projection on its own direction, and that direction is also its gradient. So
+            // the direction is a constant here, and no square root or quotient is differentiated.
+            let [x, y] = [x, y].map(|part| part.mask_fill(is_infinite.clone(), 0));
+            let (cos, sin) = direction(x, y);
+            re * cos + im * sin
+        } else {
+            let [scale, inverse] = square_scales(x, y);
+            ((re * scale.clone()).square() + (im * scale).square()).sqrt() * inverse
+        };
         abs.mask_fill(is_infinite, f64::INFINITY).cast(dtype)
     }
 
@@ -154,6 +159,24 @@ pub(super) fn magnitude_scale<const D: usize>(re: &Tensor<D>, im: &Tensor<D>) ->
     let size = |part: &Tensor<D>| part.clone().without_autodiff().abs();
     let scale = size(re).max_pair(size(im)).clamp_max(largest_divisor);
     scale.clone().mask_fill(scale.equal_scalar(0), 1)
+}
+
+/// A power of two that brings the squares of z's parts into range, and its inverse. A division would
+/// take most of the time of a kernel that computes magnitudes as it stores a spectrum.
+fn square_scales<const D: usize>(re: Tensor<D>, im: Tensor<D>) -> [Tensor<D>; 2] {
+    let (limit, shift) = match re.dtype() {
+        DType::F64 => (2f64.powi(500), 2f64.powi(600)),
+        _ => (2f64.powi(40), 2f64.powi(90)),
+    };
+    let size = re.abs() + im.abs();
+    let (is_large, is_small) = (
+        size.clone().greater_scalar(limit),
+        size.clone().lower_scalar(limit.recip()),
+    );
+    [shift, shift.recip()].map(|shift| {
+        let scale = size.ones_like().mask_fill(is_small.clone(), shift);
+        scale.mask_fill(is_large.clone(), shift.recip())
+    })
 }
 
 /// A positive multiple of a finite z whose larger part is from 1 to 4 in size, or zero where z is zero.

@@ -5,6 +5,7 @@
 
 use std::mem::MaybeUninit;
 
+use butterfly_plan::Element;
 use butterfly_plan::op::{BilinearMap, LinearMap, StageMap};
 use ndarray::{ArrayD, ArrayViewD};
 use num_complex::Complex;
@@ -40,6 +41,12 @@ pub(crate) trait Transforms: Sized {
 
 /// What the transforms need of a float.
 pub(crate) trait Float: rustfft::FftNum + Value + bytemuck::Pod {
+    const ELEMENT: Element = if size_of::<Self>() == 8 {
+        Element::F64
+    } else {
+        Element::F32
+    };
+
     fn rounded(value: f64) -> Self;
 
     fn widened(self) -> f64;

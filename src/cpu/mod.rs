@@ -28,6 +28,7 @@
 mod avx512;
 mod bilinear;
 pub(crate) mod cache;
+mod distances;
 mod element;
 mod exact;
 mod fft;
@@ -37,6 +38,7 @@ mod hadamard;
 mod linear;
 mod memory;
 pub mod ntt;
+mod powers;
 mod rows;
 mod stages;
 mod stft;
@@ -49,6 +51,7 @@ mod transpose;
 mod zeta;
 
 pub(crate) use bilinear::bilinear;
+pub(crate) use distances::{distance_gradient, distances};
 pub(crate) use element::Float;
 pub use element::{Real, Word};
 pub(crate) use exact::exact;
@@ -58,8 +61,10 @@ pub use fft::{
 pub use filter::{convolve, correlate, filter};
 pub use hadamard::{fwht, hadamard, ifwht, inverse_hadamard};
 pub(crate) use linear::linear;
+pub(crate) use powers::{power_gradient, powers};
 pub use stages::{butterfly, staged};
 pub(crate) use stages::{stage_gradients, stages};
+pub(crate) use stft::envelope;
 pub use stft::{istft, stft};
 pub use zeta::{Summand, subset_mobius, subset_zeta, superset_mobius, superset_zeta};
 

@@ -1,12 +1,12 @@
 //! The public short-time Fourier transform and its inverse.
 
-use butterfly_plan::op::{BilinearMap, Operand, parts};
-use ndarray::{Array2, Array3, ArrayD, ArrayViewD, AsArray, Ix1, Ix2, Ix3, NdFloat};
+use butterfly_plan::op::{BilinearMap, Envelope, Operand, parts};
+use ndarray::{Array2, Array3, ArrayD, ArrayViewD, AsArray, Ix1, Ix2, Ix3};
 use num_complex::Complex;
 
 use super::{Float, Real, bilinear, with_rank};
 use crate::arguments::StftConfig;
-use crate::check::{envelope_map, istft_map, min_envelope, stft_map};
+use crate::check::{istft_map, stft_map};
 
 /// The spectrum of each frame of `x`, from `[batch, samples]` to `[batch, n_fft/2 + 1, frames]`:
 /// X\[k, f\] = Σ w\[j\]·x\[f·`hop_length` + j\]·exp(-2πi·jk/`n_fft`).
@@ -81,38 +81,42 @@ pub fn istft<'a, 'b, F: Real>(
 }
 
 /// The overlap-add that `map` describes, divided by the envelope of its window.
-pub(super) fn over_envelope<F: NdFloat + Float>(
-    map: &BilinearMap,
-    inputs: &[ArrayViewD<F>],
-) -> ArrayD<F> {
+pub(super) fn over_envelope<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) -> ArrayD<F> {
     if inputs[1].is_empty() {
         // The envelope of an empty batch would still be as long as a signal.
         return bilinear(map, inputs).remove(0);
     }
-    let envelope_map = envelope_map(map);
-    let shape = envelope_map.shape(Operand::Result);
+    let [weights, factors] = envelope(Envelope::of(map), &inputs[0]);
+    bilinear(map, &[weights.view(), inputs[1].view(), inputs[2].view()]).remove(0) * factors
+}
+
+/// The weights and the factors.
+pub(crate) fn envelope<F: Float>(map: Envelope, window: &ArrayViewD<F>) -> [ArrayD<F>; 2] {
+    let (sum, taps) = (map.sum(window.len()), window.len() as f64);
+    let shape = sum.shape(Operand::Result);
     let im = ArrayD::zeros(&shape[2..]);
     let mut re = im.clone();
     re[0] = F::one();
     let [re, im] =
         [&re, &im].map(|part| part.broadcast(shape).expect("the bins are the last axis"));
-    // The squares of the window itself could leave the range of the type.
-    let taps = inputs[0].len() as f64;
-    let shares = inputs[0].iter().map(|weight| weight.widened().abs() / taps);
-    let scale = F::rounded(shares.sum()).max(F::min_positive_value());
-    let window = inputs[0].mapv(|weight| weight / scale);
+    let mean: f64 = window
+        .iter()
+        .map(|weight| weight.widened().abs() / taps)
+        .sum();
+    let scale = F::rounded(mean.max(F::ELEMENT.least_normal()));
+    let window = window.mapv(|weight| weight / scale);
     let squares = window.mapv(|weight| weight * weight);
-    let envelope = bilinear(&envelope_map, &[squares.view(), re, im]).remove(0);
-
-    // The second division takes the scale out of the spectra.
-    let weights = window.mapv(|weight| weight / scale);
-    let mut signal = bilinear(map, &[weights.view(), inputs[1].view(), inputs[2].view()]).remove(0);
-    let least = min_envelope(F::epsilon().widened());
-    signal.zip_mut_with(&envelope, |value, &envelope| {
-        *value = match envelope.widened() < least {
-            true => F::zero(),
-            false => *value / envelope,
-        };
-    });
-    signal
+    let envelope = bilinear(&sum, &[squares.view(), re, im]).remove(0);
+    let least = Envelope::least(F::ELEMENT);
+    let factor = |envelope: F| {
+        if envelope.widened() < least {
+            F::zero()
+        } else {
+            F::one() / envelope
+        }
+    };
+    [
+        window.mapv(|weight| weight / scale),
+        envelope.mapv_into(factor),
+    ]
 }

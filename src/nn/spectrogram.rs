@@ -3,14 +3,14 @@
 use std::f64::consts::TAU;
 
 use burn::module::Module;
-use burn::tensor::{DType, Device, Tensor};
-use butterfly_plan::op::BilinearMap;
+use burn::tensor::{Device, Tensor};
+use butterfly_plan::op::{Form, Operand, PowerMap};
 
 use super::table::Table;
 use crate::check::{checked_pad, stft_map};
 use crate::precision::widen;
 use crate::stft::StftConfig;
-use crate::{ComplexTensor, operand, ops};
+use crate::{operand, ops};
 
 /// An STFT under a periodic Hann window.
 #[derive(Module, Debug)]
@@ -51,34 +51,28 @@ impl Spectrogram {
         [self.config.n_fft, self.config.hop_length, self.window.len()]
     }
 
-    /// The map that [`power`](Self::power) takes for the named argument.
+    /// The map to the squared magnitudes of the named argument's bins.
     #[track_caller]
-    pub fn check(&self, function: &str, (name, x): (&str, &Tensor<2>)) -> BilinearMap {
+    pub fn check(&self, function: &str, (name, x): (&str, &Tensor<2>)) -> PowerMap {
         operand::float(function, name, x);
         operand::same_device(function, (name, x.device()), ("self", self.device()));
-        stft_map(function, x.dims(), self.window.len(), &self.config)
+        let stft = stft_map(function, x.dims(), self.window.len(), &self.config);
+        let Form::Frames(frames) = stft.form else {
+            unreachable!("an STFT has frames");
+        };
+        PowerMap {
+            frames,
+            count: stft.shape(Operand::Result)[1],
+            exponent: 2.0,
+            bank: None,
+        }
     }
 
-    /// The squared magnitudes, as `[batch, frames, bins]` in F32 or F64.
-    pub fn power(&self, map: &BilinearMap, x: Tensor<2>) -> Tensor<3> {
+    /// The result of `map`, as `[batch, frames, bands]` in F32 or F64.
+    pub fn power(&self, map: &PowerMap, x: Tensor<2>) -> Tensor<3> {
         // A window rounded to half precision would leak loud bins into quiet ones.
         let x = widen(x);
         let window = self.window.values(x.dtype());
-        ComplexTensor::from_like_parts(ops::complex(map, (x, window))).norm_sqr()
+        ops::real(map, (x, window))
     }
-}
-
-/// `x` to a positive `exponent`. At 0, where the gradient of a root is infinite, both are 0.
-pub fn finite_power<const D: usize>(x: Tensor<D>, exponent: f64) -> Tensor<D> {
-    let least = match x.dtype() {
-        DType::F64 => f64::MIN_POSITIVE,
-        _ => f32::MIN_POSITIVE.into(),
-    };
-    let is_zero = x.clone().lower_elem(least);
-    let x = x.mask_fill(is_zero.clone(), 1.0);
-    let power = match exponent {
-        0.5 => x.sqrt(),
-        _ => x.powf_scalar(exponent),
-    };
-    power.mask_fill(is_zero, 0.0)
 }

@@ -1,14 +1,16 @@
 //! The multi-resolution STFT loss.
 
+use std::iter::zip;
+
 use burn::module::{Content, DisplaySettings, Module, ModuleDisplay};
 use burn::tensor::{Device, Tensor};
-use butterfly_plan::op::BilinearMap;
+use butterfly_plan::op::{Distances, Op, PowerMap};
 
-use super::spectrogram::{Spectrogram, finite_power};
+use super::spectrogram::Spectrogram;
 use crate::nn::config::config;
 use crate::nn::record::{SettingNames, display, pass_on_to, record_of_settings};
-use crate::operand;
 use crate::stft::StftConfig;
+use crate::{operand, ops};
 
 config! {
     /// The frames of one spectrogram of a [`MultiResolutionStftLoss`].
@@ -183,48 +185,23 @@ impl MultiResolutionStftLoss {
     #[track_caller]
     fn terms(&self, function: &str, prediction: Tensor<2>, target: Tensor<2>) -> [Tensor<1>; 2] {
         let maps = self.check(function, &prediction, &target);
-        let (mut convergences, mut distances) = (Vec::new(), Vec::new());
-        for (spectrogram, map) in self.spectrograms.iter().zip(&maps) {
-            let predicted = spectrogram.power(map, prediction.clone());
-            let wanted = spectrogram.power(map, target.clone());
-            let [convergence, distance] = self.compare(predicted, wanted);
-            convergences.push(convergence);
-            distances.push(distance);
-        }
-        [convergences, distances].map(|terms| Tensor::cat(terms, 0).mean_dim(0))
-    }
-
-    /// Both terms of one resolution, from squared magnitudes.
-    fn compare(&self, predicted: Tensor<3>, wanted: Tensor<3>) -> [Tensor<1>; 2] {
-        if predicted.dims()[0] == 0 {
-            // Burn leaves a sum of nothing unwritten on a GPU, but that sum keeps the graph whole.
-            let sum = (predicted + wanted).sum();
-            let everywhere = sum.zeros_like().equal_scalar(0);
-            let zero = sum.mask_fill(everywhere, 0.0);
-            return [zero.clone(), zero];
-        }
-        // Unlike a clamp, a mask keeps a NaN on every device.
-        let [predicted, wanted] = [predicted, wanted].map(|power| {
-            let is_quiet = power.clone().lower_elem(self.min_power);
-            power.mask_fill(is_quiet, self.min_power)
-        });
-        let difference = wanted.clone().sqrt() - predicted.clone().sqrt();
-        let error = finite_power(total(difference.square()), 0.5);
-        let convergence = error / total(wanted.clone()).sqrt();
-        let bins = wanted.shape().num_elements() as f64;
+        let min_power = self.min_power;
+        let compare = |(spectrogram, map): (&Spectrogram, &PowerMap)| {
+            let [predicted, wanted] =
+                [&prediction, &target].map(|x| spectrogram.power(map, x.clone()));
+            ops::real::<1>(Op::Distances(Distances { min_power }), (predicted, wanted))
+        };
+        let sums = zip(&self.spectrograms, &maps)
+            .map(compare)
+            .reduce(Tensor::add);
         // The gradient of a division by a scalar would round its reciprocal to f32.
-        let distance = total((wanted.log() - predicted.log()).abs()) * (0.5 / bins);
-        [convergence, distance]
+        let means = sums.expect("there is a resolution") * (maps.len() as f64).recip();
+        [0, 1].map(|term| means.clone().narrow(0, term, 1))
     }
 
     /// The map of each resolution. All are checked before the first runs.
     #[track_caller]
-    fn check(
-        &self,
-        function: &str,
-        prediction: &Tensor<2>,
-        target: &Tensor<2>,
-    ) -> Vec<BilinearMap> {
+    fn check(&self, function: &str, prediction: &Tensor<2>, target: &Tensor<2>) -> Vec<PowerMap> {
         operand::alike(function, ("prediction", prediction), ("target", target));
         let shape = prediction.dims();
         assert!(
@@ -248,11 +225,6 @@ impl MultiResolutionStftLoss {
         }
         maps
     }
-}
-
-/// Burn's `sum` adds atomically on a GPU, so its last bit changes from call to call.
-fn total(x: Tensor<3>) -> Tensor<1> {
-    x.sum_dim(2).sum_dim(1).sum_dim(0).reshape([1])
 }
 
 impl MultiResolutionStftLoss {

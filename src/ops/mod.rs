@@ -21,9 +21,16 @@ pub fn real<const D: usize>(op: impl Into<Op>, inputs: impl Inputs) -> Tensor<D>
 
 /// Runs an operation whose output is complex.
 pub fn complex<const D: usize>(op: impl Into<Op>, inputs: impl Inputs) -> Pair<D> {
-    parts(run(&op.into(), inputs).floats)
-        .map(Tensor::from_dispatch)
-        .into()
+    two(op, inputs)
+}
+
+/// Runs an operation that has two real outputs.
+pub fn two<const A: usize, const B: usize>(
+    op: impl Into<Op>,
+    inputs: impl Inputs,
+) -> (Tensor<A>, Tensor<B>) {
+    let [first, second] = parts(run(&op.into(), inputs).floats);
+    (Tensor::from_dispatch(first), Tensor::from_dispatch(second))
 }
 
 /// Runs an operation whose output is integers.

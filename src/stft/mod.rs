@@ -7,10 +7,10 @@
 //! tensor of shape `[batch, frames, n_fft]`.
 
 use burn::tensor::{FloatDType, Int, Tensor, s};
-use butterfly_plan::op::{BilinearMap, Operand, parts};
+use butterfly_plan::op::{Envelope, Op, Operand, parts};
 
 pub use crate::arguments::{Padding, StftConfig};
-use crate::check::{MAX_LEN, envelope_map, istft_map, min_envelope, stft_map};
+use crate::check::{MAX_LEN, istft_map, stft_map};
 use crate::filter::{self, Mode};
 use crate::precision::widen;
 use crate::{ComplexTensor, operand, ops};
@@ -147,12 +147,19 @@ pub fn istft(
         // The window's gradient would be a sum over no rows, which Burn leaves unwritten on a GPU.
         return ops::real(&map, (window, spectra.into_parts())).cast(dtype);
     }
-    // The squares of the window itself could leave the range of the type. The second division
-    // takes the scale out of the spectra.
+    let (weights, factors) = weights_and_factors(Envelope::of(&map), window);
+    scale_columns(ops::real(&map, (weights, spectra.into_parts())), factors).cast(dtype)
+}
+
+/// The results of `envelope`, from one launch unless the window is long or needs a gradient.
+fn weights_and_factors(envelope: Envelope, window: Tensor<1>) -> (Tensor<1>, Tensor<2>) {
+    if !window.is_tracked() && window.dims()[0] <= Envelope::MAX_TAPS {
+        return ops::two(Op::Envelope(envelope), window);
+    }
     let scale = mean_magnitude(&window);
     let window = window / scale.clone();
-    let sums = ops::real(&map, (window.clone() / scale, spectra.into_parts()));
-    scale_columns(sums, inverse_envelope(&map, window)).cast(dtype)
+    let factors = inverse_envelope(envelope, window.clone());
+    (window / scale, factors)
 }
 
 /// Every row of `x` times the one row of `factors`.
@@ -177,9 +184,9 @@ fn mean_magnitude(window: &Tensor<1>) -> Tensor<1> {
 
 /// One row of 1/envelope, or of 0 where no window sees the sample. Burn differentiates it in the
 /// window, whose mean magnitude is 1.
-fn inverse_envelope(istft: &BilinearMap, window: Tensor<1>) -> Tensor<2> {
-    let map = envelope_map(istft);
-    let least = min_envelope(FloatDType::from(window.dtype()).finfo().epsilon);
+fn inverse_envelope(envelope: Envelope, window: Tensor<1>) -> Tensor<2> {
+    let map = envelope.sum(window.dims()[0]);
+    let least = Envelope::least(ops::element(window.dtype()).expect("it is a float"));
     let shape: [usize; 3] = parts(map.shape(Operand::Result).to_vec());
     let im = Tensor::<3>::zeros([1, 1, shape[2]], (&window.device(), window.dtype()));
     let re = im.clone().slice_fill(s![.., .., 0..1], 1.0);

@@ -48,6 +48,15 @@ impl Element {
         if self == F64 { F64 } else { F32 }
     }
 
+    /// The least positive normal number of that type.
+    pub fn least_normal(self) -> f64 {
+        if self == F64 {
+            f64::MIN_POSITIVE
+        } else {
+            f32::MIN_POSITIVE.into()
+        }
+    }
+
     /// The unsigned type of the same size, as which the modular kernels read an integer of 32 or
     /// 64 bits.
     pub fn word(self) -> Self {

@@ -39,7 +39,9 @@ macro_rules! require {
 pub mod arithmetic;
 mod element;
 mod error;
+pub mod expression;
 pub mod field;
+pub mod fused;
 mod layout;
 pub mod lower;
 pub mod op;

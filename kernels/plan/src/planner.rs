@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use lru::LruCache;
 
+use crate::fused::Fused;
 use crate::tile::{Plan, Request};
 use crate::{Error, Layout, Op, Profile, Recipe, lower};
 
@@ -41,6 +42,17 @@ impl Planner {
     /// If [`Op::validate`] fails, or the device lacks an operand's type.
     pub fn recipe(&self, op: &Op, inputs: &[Layout]) -> Result<Recipe, Error> {
         lower::op(self, op, inputs)
+    }
+
+    /// The checked recipe of `call`.
+    ///
+    /// # Errors
+    ///
+    /// If the call is not valid, or the kernels cannot evaluate its expressions on this device.
+    pub fn fused(&self, call: &Fused) -> Result<Recipe, Error> {
+        let recipe = lower::fused(self, call)?;
+        recipe.check(&self.profile.limits)?;
+        Ok(recipe)
     }
 
     /// [`Plan::new`] for this profile.

@@ -281,7 +281,7 @@ impl<I, O> FftPlan<I, O> {
         });
         let ends = &mut (Some(source), Some(sink));
         executable
-            .run(&self.client, operands.collect(), scratch, ends)
+            .run(&self.client, (operands.collect(), &[]), scratch, ends)
             .map(drop)
     }
 }

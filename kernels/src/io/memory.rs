@@ -3,7 +3,7 @@
 use butterfly_plan::recipe::Parts;
 use cubecl::prelude::*;
 
-use super::{Span, Strided};
+use super::{Computed, Span, Strided};
 use crate::{
     algebra::{Complex, nothing},
     tile::with_first,
@@ -21,11 +21,13 @@ pub trait Write: LaunchArg + Send + Sync {
     fn write<F: Float>(&mut self, row: &Sequence<u32>, position: &Sequence<u32>, value: Complex<F>);
 }
 
-/// An array in global memory.
+/// An array in global memory, or one that is computed from others.
 #[derive(CubeType, CubeLaunch)]
 pub struct Stored<E: Numeric, N: Size> {
     pub arrays: Sequence<Strided<E, N>>,
     pub span: ComptimeOption<Span>,
+    /// If there is one, there are no `arrays`.
+    pub computed: ComptimeOption<Computed>,
     #[cube(comptime)]
     pub parts: Parts,
 }
@@ -41,23 +43,54 @@ impl<E: Numeric, N: Size> Stored<E, N> {
             ComptimeOption::None => position.clone(),
         }
     }
+
+    fn read_arrays<F: Float>(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> Complex<F> {
+        let array = self.arrays.index(0usize);
+        let first = array.read_vector(row, position, 0usize);
+        let im = match comptime![self.parts] {
+            Parts::Real => nothing::<F>(),
+            Parts::Planar => self.arrays.index(1usize).read::<F>(row, position),
+            Parts::Vectors => F::cast_from(first.extract(1usize)),
+            Parts::Scalars => {
+                F::cast_from(array.read_vector(row, position, 1usize).extract(0usize))
+            }
+        };
+        Complex::<F>::new(F::cast_from(first.extract(0usize)), im)
+    }
+
+    fn write_arrays<F: Float>(
+        &mut self,
+        row: &Sequence<u32>,
+        position: &Sequence<u32>,
+        value: Complex<F>,
+    ) {
+        let mut first = Vector::<E, N>::new(E::cast_from(value.re));
+        let im = E::cast_from(value.im);
+        if comptime![self.parts == Parts::Vectors] {
+            first.insert(1usize, im);
+        }
+        self.arrays
+            .index_mut(0usize)
+            .write_vector(row, position, 0usize, first);
+        if comptime![self.parts == Parts::Planar] {
+            self.arrays.index_mut(1usize).write::<E>(row, position, im);
+        } else if comptime![self.parts == Parts::Scalars] {
+            self.arrays
+                .index_mut(0usize)
+                .write_vector(row, position, 1usize, Vector::new(im));
+        }
+    }
 }
 
 #[cube]
 impl<E: Numeric, N: Size> Read for Stored<E, N> {
     fn read<F: Float>(&self, row: &Sequence<u32>, position: &Sequence<u32>) -> Complex<F> {
         let position = self.locate(row, position);
-        let array = self.arrays.index(0usize);
-        let first = array.read_vector(row, &position, 0usize);
-        let im = match comptime![self.parts] {
-            Parts::Real => nothing::<F>(),
-            Parts::Planar => self.arrays.index(1usize).read::<F>(row, &position),
-            Parts::Vectors => F::cast_from(first.extract(1usize)),
-            Parts::Scalars => {
-                F::cast_from(array.read_vector(row, &position, 1usize).extract(0usize))
-            }
-        };
-        Complex::<F>::new(F::cast_from(first.extract(0usize)), im)
+        #[comptime]
+        match &self.computed {
+            ComptimeOption::Some(computed) => computed.read::<F>(row, &position),
+            ComptimeOption::None => self.read_arrays::<F>(row, &position),
+        }
     }
 }
 
@@ -70,20 +103,10 @@ impl<E: Numeric, N: Size> Write for Stored<E, N> {
         value: Complex<F>,
     ) {
         let position = self.locate(row, position);
-        let mut first = Vector::<E, N>::new(E::cast_from(value.re));
-        let im = E::cast_from(value.im);
-        if comptime![self.parts == Parts::Vectors] {
-            first.insert(1usize, im);
-        }
-        self.arrays
-            .index_mut(0usize)
-            .write_vector(row, &position, 0usize, first);
-        if comptime![self.parts == Parts::Planar] {
-            self.arrays.index_mut(1usize).write::<E>(row, &position, im);
-        } else if comptime![self.parts == Parts::Scalars] {
-            self.arrays
-                .index_mut(0usize)
-                .write_vector(row, &position, 1usize, Vector::new(im));
+        #[comptime]
+        match &mut self.computed {
+            ComptimeOption::Some(computed) => computed.write::<F>(row, &position, value),
+            ComptimeOption::None => self.write_arrays::<F>(row, &position, value),
         }
     }
 }

@@ -1,6 +1,10 @@
 //! Loads and stores: strides, padding, frames, casts, scaling and the packing of real data.
 
+mod bands;
 mod chirp;
+mod computed;
+mod frames;
+mod functions;
 mod memory;
 mod packed;
 mod products;
@@ -10,18 +14,23 @@ mod signal;
 mod span;
 mod spectrum;
 mod strided;
+mod trip;
 mod types;
 
+pub use bands::{Bands, BandsLaunch, BankLaunch, Exponent, PowerGradient, PowerGradientLaunch};
 pub use chirp::ChirpLaunch;
+pub use computed::{Computed, ComputedLaunch};
+pub use frames::{Frames, FramesLaunch, InnerFramesLaunch};
 pub use memory::{
     Memory, MemoryLaunch, Read, ReadExpand, Stored, StoredLaunch, Write, WriteExpand,
 };
-pub use packed::{EdgePacker, Packer, Unpacker};
+pub use packed::{EdgePacker, Packer, Unpacker, split};
 pub use products::{Filtered, ProductWriter, Unpacked};
 pub use reals::{Reals, RealsLaunch};
 pub use residues::{Integers, IntegersLaunch, Words, WordsLaunch};
 pub use signal::{Signal, SignalLaunch};
 pub use span::{Span, SpanKind, SpanLaunch};
-pub use spectrum::{GainLaunch, Spectrum, SpectrumLaunch};
+pub use spectrum::{Gain, GainLaunch, Spectrum, SpectrumLaunch};
 pub use strided::{AxisLaunch, Strided, StridedLaunch};
+pub use trip::{BinStep, BinStepExpand, Stepped};
 pub use types::Types;

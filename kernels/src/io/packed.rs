@@ -162,7 +162,7 @@ impl<'a, F: Float> Load<Complex<F>> for Packer<'a, F> {
 
 /// 2·E\[k\] and 2·wᵏ·O\[k\], given Z\[k\] as `own`.
 #[cube]
-pub(super) fn split<F: Float>(
+pub fn split<F: Float>(
     own: Complex<F>,
     algebra: &Fourier<F>,
     staging: &Staging<Fourier<F>>,

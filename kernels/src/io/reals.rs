@@ -2,14 +2,16 @@
 
 use cubecl::prelude::*;
 
-use super::Strided;
+use super::{Computed, Strided};
 use crate::tile::{Load, LoadExpand, Site, Store, StoreExpand};
 
 /// An array whose values are multiplied by `diagonal` on their way in or out, and by `scale` on
 /// their way out.
 #[derive(CubeType, CubeLaunch)]
 pub struct Reals<E: Numeric, D: Numeric, N: Size> {
-    pub array: Strided<E, N>,
+    /// The one array, unless it is computed.
+    pub arrays: Sequence<Strided<E, N>>,
+    pub computed: ComptimeOption<Computed>,
     pub diagonal: ComptimeOption<Strided<D, N>>,
     pub scale: ComptimeOption<InputScalar>,
 }
@@ -35,8 +37,17 @@ impl<E: Numeric, D: Numeric, N: Size> Reals<E, D, N> {
 #[cube]
 impl<T: Numeric, E: Numeric, D: Numeric, N: Size> Load<Vector<T, N>> for Reals<E, D, N> {
     fn load(&self, site: &Site) -> Vector<T, N> {
-        let stored = self.array.read_vector(&site.row, &site.position(), 0usize);
-        self.weighted::<T>(site, Vector::<T, N>::cast_from(stored))
+        let position = site.position();
+        #[comptime]
+        let value = match &self.computed {
+            ComptimeOption::Some(computed) => computed.read_vector::<T, N>(&site.row, &position),
+            ComptimeOption::None => Vector::<T, N>::cast_from(
+                self.arrays
+                    .index(0usize)
+                    .read_vector(&site.row, &position, 0usize),
+            ),
+        };
+        self.weighted::<T>(site, value)
     }
 }
 
@@ -48,8 +59,18 @@ impl<T: Numeric, E: Numeric, D: Numeric, N: Size> Store<Vector<T, N>> for Reals<
             ComptimeOption::Some(scale) => *value * Vector::new(scale.get::<T>()),
             ComptimeOption::None => *value,
         };
-        let stored = Vector::<E, N>::cast_from(self.weighted::<T>(site, scaled));
-        self.array
-            .write_vector(&site.row, &site.position(), 0usize, stored);
+        let (position, weighted) = (site.position(), self.weighted::<T>(site, scaled));
+        #[comptime]
+        match &mut self.computed {
+            ComptimeOption::Some(computed) => {
+                computed.write_vector::<T, N>(&site.row, &position, weighted)
+            }
+            ComptimeOption::None => {
+                let stored = Vector::<E, N>::cast_from(weighted);
+                self.arrays
+                    .index_mut(0usize)
+                    .write_vector(&site.row, &position, 0usize, stored);
+            }
+        }
     }
 }

@@ -115,17 +115,17 @@ impl<F: Float, M: Write> Store<Complex<F>> for Spectrum<M> {
 
 /// A bin of a real signal, folded into the half that memory holds.
 #[derive(CubeType)]
-struct Fold {
-    position: Sequence<u32>,
+pub(super) struct Fold {
+    pub position: Sequence<u32>,
     is_mirrored: bool,
-    is_edge: bool,
+    pub is_edge: bool,
     /// With several axes an edge bin is real only in the sum, which the transform takes.
     is_real: bool,
 }
 
 #[cube]
 impl Fold {
-    fn new(site: &Site, #[comptime] folding: &Folding) -> Fold {
+    pub fn new(site: &Site, #[comptime] folding: &Folding) -> Fold {
         let unfolded = site.position();
         let bin = unfolded[0usize];
         let is_mirrored = bin > comptime![folding.lens[0] as u32 / 2];
@@ -149,7 +149,7 @@ impl Fold {
         }
     }
 
-    fn mirror<F: Float>(&self, value: Complex<F>) -> Complex<F> {
+    pub fn mirror<F: Float>(&self, value: Complex<F>) -> Complex<F> {
         Complex::<F>::new(value.re, select(self.is_mirrored, -value.im, value.im))
     }
 }

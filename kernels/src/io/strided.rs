@@ -22,7 +22,7 @@ pub struct Axis {
 /// Strides and lengths count whole vectors.
 #[derive(CubeType, CubeLaunch)]
 pub struct Strided<E: Numeric, N: Size> {
-    pub _types: Types<E, N>,
+    pub types: Types<E, N>,
     pub data: Box<[Vector<E, N>]>,
     pub start: usize,
     pub row_strides: Sequence<usize>,
@@ -40,7 +40,17 @@ impl<E: Numeric, N: Size> Strided<E, N> {
         position: &Sequence<u32>,
         #[comptime] beyond: usize,
     ) -> Vector<E, N> {
-        // Reading the last value in place of padding needs no branch, and hits the cache.
+        let value = self.read_nearest(row, position, beyond);
+        select(self.contains(position), value, Vector::from_int(0))
+    }
+
+    /// The same, but with the last value in place of padding. That needs no branch, and hits the cache.
+    pub fn read_nearest(
+        &self,
+        row: &Sequence<u32>,
+        position: &Sequence<u32>,
+        #[comptime] beyond: usize,
+    ) -> Vector<E, N> {
         let mut clamped = Sequence::new();
         extend::<u32>(&mut clamped, position);
         #[unroll]
@@ -50,8 +60,7 @@ impl<E: Numeric, N: Size> Strided<E, N> {
                 clamped.insert(index, min(position[index], axis.len - 1));
             }
         }
-        let value = self.data[self.offset(row, &clamped) + beyond];
-        select(self.contains(position), value, Vector::from_int(0))
+        self.data[self.offset(row, &clamped) + beyond]
     }
 
     pub fn write_vector(
@@ -75,7 +84,7 @@ impl<E: Numeric, N: Size> Strided<E, N> {
         self.write_vector(row, position, 0usize, Vector::new(E::cast_from(value)));
     }
 
-    fn contains(&self, position: &Sequence<u32>) -> bool {
+    pub fn contains(&self, position: &Sequence<u32>) -> bool {
         let mut inside = ComptimeCell::<bool>::new(true);
         #[unroll]
         for index in 0..position.len() {

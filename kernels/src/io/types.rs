@@ -11,6 +11,8 @@ use cubecl::prelude::*;
 #[derive(CubeType)]
 pub struct Types<E: Numeric, N: Size> {
     #[cube(comptime)]
+    pub bound: (ElemType, usize),
+    #[cube(comptime)]
     #[allow(dead_code, reason = "it only carries the parameters")]
     marker: PhantomData<(E, N)>,
 }
@@ -20,6 +22,25 @@ impl<E: Numeric, N: Size> Types<E, N> {
         scope.register_type::<E>(element);
         scope.register_size::<N>(width);
     }
+}
+
+#[cube]
+impl<E: Numeric, N: Size> Types<E, N> {
+    /// Binds `E` and `N` again, where several arguments go by the same names.
+    pub fn restore(&self) {
+        rebind::<E, N>(comptime![self.bound]);
+    }
+}
+
+/// Binds `E` and `N` for the code that follows.
+#[cube]
+#[allow(
+    unused_variables,
+    clippy::extra_unused_type_parameters,
+    reason = "only the expansion uses them"
+)]
+pub fn rebind<E: Numeric, N: Size>(#[comptime] types: (ElemType, usize)) {
+    intrinsic!(|scope| Types::<E, N>::bind(scope, types))
 }
 
 impl<E: Numeric, N: Size> LaunchArg for Types<E, N> {
@@ -34,6 +55,7 @@ impl<E: Numeric, N: Size> LaunchArg for Types<E, N> {
     fn expand(types: &Self::CompilationArg, builder: &mut KernelBuilder) -> TypesExpand<E, N> {
         Self::bind(&builder.scope, *types);
         TypesExpand {
+            bound: *types,
             marker: PhantomData,
         }
     }

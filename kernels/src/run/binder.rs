@@ -9,7 +9,8 @@ use cubecl::{prelude::*, server::Handle};
 use super::{executable::Setup, storage};
 use crate::algebra::{LimbTableLaunch, Word};
 use crate::io::{
-    AxisLaunch, Memory, MemoryLaunch, SpanKind, SpanLaunch, Stored, StoredLaunch, StridedLaunch,
+    AxisLaunch, ComputedLaunch, Memory, MemoryLaunch, SpanKind, SpanLaunch, Stored, StoredLaunch,
+    StridedLaunch,
 };
 use crate::steps::SharedBufferLaunch;
 use crate::tile::BatchLaunch;
@@ -26,6 +27,8 @@ pub struct Binder<'a> {
     setup: &'a Setup,
     handles: &'a [Option<Handle>],
     sizes: &'a [[usize; 2]],
+    /// Those of the expressions.
+    scalars: &'a [f64],
 }
 
 impl<'a> Binder<'a> {
@@ -34,6 +37,7 @@ impl<'a> Binder<'a> {
         limits: &Limits,
         setup: &'a Setup,
         (handles, sizes): (&'a [Option<Handle>], &'a [[usize; 2]]),
+        scalars: &'a [f64],
     ) -> Self {
         // With 64-bit offsets the compiler knows that adding a constant cannot wrap, and folds the
         // constant into the access.
@@ -47,6 +51,7 @@ impl<'a> Binder<'a> {
             setup,
             handles,
             sizes,
+            scalars,
         }
     }
 
@@ -145,14 +150,33 @@ impl<'a> Binder<'a> {
     fn stored<O: 'static>(&self, stored: &recipe::Stored, reach: &[usize]) -> RuntimeArg<Array<O>> {
         let (span, len) = (&stored.span, stored.views[0].axes[0].len);
         let reach = reach_with(span.reach(reach[0], len), reach);
+        let computed = stored.computed.as_ref();
+        let views = stored.views.iter().filter(|_| computed.is_none());
         StoredLaunch::new(
-            stored
-                .views
-                .iter()
-                .map(|view| self.strided(view, &reach))
-                .collect(),
+            views.map(|view| self.strided(view, &reach)).collect(),
             (!span.is_identity()).then(|| span_arg(span, len)).into(),
+            computed
+                .map(|computed| self.computed(computed, &reach))
+                .into(),
             stored.parts,
+        )
+    }
+
+    /// As [`strided`](Self::strided).
+    pub(super) fn computed(&self, computed: &recipe::Computed, reach: &[usize]) -> ComputedLaunch {
+        let compute = storage(computed.expression.compute);
+        let arrays = |views: &[View]| views.iter().map(|view| self.strided(view, reach)).collect();
+        let scalars = self.scalars[computed.scalars.clone()].iter();
+        ComputedLaunch::new(
+            (compute, computed.lanes),
+            arrays(&computed.writes),
+            (),
+            arrays(&computed.reads),
+            scalars
+                .map(|&scalar| InputScalar::new(scalar, compute))
+                .collect(),
+            computed.expression.clone(),
+            computed.swaps_parts,
         )
     }
 

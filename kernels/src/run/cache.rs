@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use butterfly_plan::fused::Fused;
 use butterfly_plan::lower::{FftBatch, fft_batch};
 use butterfly_plan::recipe::{Buffer, Table};
 use butterfly_plan::{Layout, Op, Planner, Recipe};
@@ -26,6 +27,8 @@ const LAUNCH_BYTES: usize = 8 << 10;
 )]
 pub enum Call {
     Op(Op, SmallVec<[Layout; 4]>),
+    /// Its recipe has no launches if the planner refuses it.
+    Fused(Fused),
     Batch(FftBatch),
     /// No launch, but the tables of a user's kernel.
     Tables(Vec<Table>),
@@ -35,6 +38,7 @@ impl Call {
     pub(super) fn recipe(&self, planner: &Planner) -> Result<Recipe, butterfly_plan::Error> {
         match self {
             Self::Op(op, inputs) => planner.recipe(op, inputs),
+            Self::Fused(call) => Ok(planner.fused(call).unwrap_or_default()),
             Self::Batch(batch) => fft_batch(planner, batch),
             Self::Tables(tables) => Ok(Recipe {
                 buffers: tables.iter().cloned().map(Buffer::Table).collect(),
@@ -113,10 +117,11 @@ impl Cache {
 
 fn own_bytes(executable: &Executable) -> usize {
     let recipe = executable.recipe();
-    // Equal bases share a table on the device, but each call's key may hold its own signs.
-    let signs = recipe.tables().map(|table| match table {
+    // Equal matrices share a table on the device, but each call may hold its own on the host.
+    let matrices = recipe.tables().map(|table| match table {
         Table::Signs { base, .. } => base.signs.len(),
+        Table::BankWeights(bank, _) => size_of_val(&bank.runs[..]) + size_of_val(&bank.weights[..]),
         _ => 0,
     });
-    (1 + recipe.launches.len()) * LAUNCH_BYTES + signs.sum::<usize>()
+    (1 + recipe.launches.len()) * LAUNCH_BYTES + matrices.sum::<usize>()
 }

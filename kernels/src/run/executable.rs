@@ -106,13 +106,14 @@ impl Executable {
     }
 
     /// Queues every launch. `operands` are the recipe's first buffers, and any output after them is
-    /// allocated and returned. No output may share memory with another buffer.
+    /// allocated and returned. No output may share memory with another buffer. `scalars` are those of
+    /// its expressions.
     ///
     /// Without `scratch`, each scratch buffer is allocated just for the launches that name it.
     pub fn run(
         &self,
         client: &Client,
-        operands: Vec<Handle>,
+        (operands, scalars): (Vec<Handle>, &[f64]),
         scratch: Option<&Handle>,
         ends: &mut dyn OpenEnds,
     ) -> Result<Vec<Handle>, Error> {
@@ -139,7 +140,13 @@ impl Executable {
             for &id in &setup.first_uses {
                 handles[id].get_or_insert_with(|| allocate(id));
             }
-            let binder = Binder::new(client, self.device.limits(), setup, (&handles, &self.sizes));
+            let binder = Binder::new(
+                client,
+                self.device.limits(),
+                setup,
+                (&handles, &self.sizes),
+                scalars,
+            );
             // SAFETY: the recipe passed its check, and each of its buffers has the size that it says.
             unsafe { launches::launch(&binder, launch, ends) };
             for &id in &setup.last_uses {

@@ -9,14 +9,15 @@ use super::binder::{DeviceMemory, reach_with};
 use super::{Binder, program::Arguments, storage};
 use crate::algebra::{Fourier, FourierLaunch};
 use crate::io::{
-    ChirpLaunch, GainLaunch, Read, Signal, SignalLaunch, Spectrum, SpectrumLaunch, Write,
+    ChirpLaunch, Computed, GainLaunch, Read, Signal, SignalLaunch, Spectrum, SpectrumLaunch, Write,
 };
 use crate::steps::Operand;
 use crate::steps::fourier::{Backward, BackwardLaunch, Forward, ForwardLaunch};
 use crate::steps::products::{Filter, FilterLaunch};
+use crate::steps::trip::{Trip, TripLaunch};
 
 /// The type of the arithmetic.
-type Compute = DynamicScalar<Pass>;
+pub(super) type Compute = DynamicScalar<Pass>;
 type Rounds = Fourier<Compute>;
 
 /// What a step reads at a port.
@@ -117,6 +118,27 @@ fn arguments<I: Source, O: Sink>(
                 ends.signal(output, write),
             )
         }
+        Flow::Trip(input, bins, after, output) => {
+            let computed = |port: &Port, reach: &[usize]| {
+                let computed = port
+                    .memory()
+                    .and_then(|memory| memory.values.computed.as_ref());
+                binder.computed(computed.expect("a trip has an expression"), reach)
+            };
+            let work = TripLaunch::new(
+                types,
+                ends.signal(input, read),
+                ends.spectrum(bins, computed),
+                ends.gain(Some(*after)),
+                ends.algebra(),
+                ends.algebra(),
+            );
+            Arguments::new::<Trip<Compute, I::Reader, Computed>, Signal<Compute, O::Writer>, _>(
+                step,
+                work,
+                ends.signal(output, write),
+            )
+        }
     }
 }
 
@@ -179,7 +201,7 @@ impl<'a> PassArgs<'a> {
         )
     }
 
-    fn gain(&self, gain: Option<Gain>) -> GainLaunch {
+    pub fn gain(&self, gain: Option<Gain>) -> GainLaunch {
         let Gain {
             edge,
             interior,

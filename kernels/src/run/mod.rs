@@ -19,7 +19,7 @@ mod launches;
 mod passes;
 mod program;
 
-use butterfly_plan::{Element, Layout, Op};
+use butterfly_plan::{Element, Layout, Op, fused::Fused, recipe::Buffer};
 use cubecl::{prelude::*, server::Handle};
 
 pub use self::{
@@ -62,16 +62,41 @@ pub fn run(client: &Client, op: &Op, inputs: &[Input]) -> Result<Vec<(Handle, La
     let call = Call::Op(op.clone(), inputs.iter().map(layout).collect());
     let executable = Device::of(client)?.executable(client, call, None)?;
     let inputs = inputs.iter().map(|input| input.handle.clone());
-    let outputs = executable.run(
-        client,
-        inputs.collect(),
-        None,
-        &mut (Some(InMemory), Some(InMemory)),
-    )?;
-    Ok(outputs
-        .into_iter()
-        .zip(executable.recipe().outputs.iter().cloned())
-        .collect())
+    run_in_memory(client, &executable, (inputs.collect(), &[]))
+}
+
+/// Queues `call` on the buffers and the scalars of its formulas, and returns its outputs in new
+/// memory. `None`, with nothing launched, if the kernels cannot run it as one call.
+pub fn run_fused(
+    client: &Client,
+    call: Fused,
+    buffers: Vec<Handle>,
+    scalars: &[f64],
+) -> Option<Vec<(Handle, Layout)>> {
+    let executable = Device::of(client)
+        .ok()?
+        .executable(client, Call::Fused(call), None)
+        .ok()?;
+    let recipe = executable.recipe();
+    if recipe.launches.is_empty() {
+        return None;
+    }
+    let inputs = recipe
+        .buffers
+        .iter()
+        .filter(|buffer| matches!(buffer, Buffer::Input(_)));
+    assert_eq!(buffers.len(), inputs.count(), "each array has a buffer");
+    run_in_memory(client, &executable, (buffers, scalars)).ok()
+}
+
+fn run_in_memory(
+    client: &Client,
+    executable: &Executable,
+    inputs: (Vec<Handle>, &[f64]),
+) -> Result<Vec<(Handle, Layout)>, Error> {
+    let outputs = executable.run(client, inputs, None, &mut (Some(InMemory), Some(InMemory)))?;
+    let layouts = executable.recipe().outputs.iter().cloned();
+    Ok(outputs.into_iter().zip(layouts).collect())
 }
 
 /// What the recipes and tables that are kept for this device weigh, in bytes.

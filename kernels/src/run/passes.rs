@@ -14,38 +14,47 @@ use crate::algebra::{
 };
 use crate::io::{IntegersLaunch, RealsLaunch, Words, WordsLaunch};
 use crate::steps::ntt::{self, NttPass, NttPassLaunch};
-use crate::steps::stages::{Array, Lanes, Number, StagesPass, StagesPassLaunch};
+use crate::steps::stages::{
+    Array, Lanes, Number, StagesPass, StagesPassLaunch, StagesTrip, StagesTripLaunch,
+};
 
 pub fn fixed(
     binder: &Binder,
     step: &Step<StagesWork<FixedRule>>,
 ) -> Arguments<Fixed<Number, Lanes>> {
-    let FixedRule {
-        rule,
-        residues,
-        ref base,
-    } = step.work.algebra;
-    let residues = residues.map(residues_arg).into();
-    stages(
-        binder,
-        step,
-        FixedLaunch::new(residues, rule, base.clone(), PhantomData),
-    )
+    let algebra = |rule: &FixedRule| {
+        let residues = rule.residues.map(residues_arg).into();
+        FixedLaunch::new(residues, rule.rule, rule.base.clone(), PhantomData)
+    };
+    let (Step { pass, work, .. }, (there, output)) =
+        (step, stages(binder, step, algebra(&step.work.algebra)));
+    let Some(turn) = &work.turn else {
+        return Arguments::new::<StagesPass<_>, Array<1>, _>(step, there, output);
+    };
+    let computed = turn.step.computed.as_ref().expect("a turn has a step");
+    let trip = StagesTripLaunch::new(
+        there,
+        InputScalar::new(turn.step.scale.unwrap_or(1.0), storage(work.compute)),
+        binder.computed(computed, &reach_with(pass.signal.extent, &pass.lens)),
+        algebra(&turn.back),
+    );
+    Arguments::new::<StagesTrip<_>, Array<1>, _>(step, trip, output)
 }
 
 pub fn learned(
     binder: &Binder,
     step: &Step<StagesWork<recipe::Matrices>>,
 ) -> Arguments<Matrices<Number, Lanes>> {
-    stages(binder, step, matrices_arg(binder, step.work.algebra))
+    let (stages, output) = stages(binder, step, matrices_arg(binder, step.work.algebra));
+    Arguments::new::<StagesPass<_>, Array<1>, _>(step, stages, output)
 }
 
+/// The pass, and its output.
 fn stages<A: Stages<Number, Lanes>, W>(
     binder: &Binder,
-    step: &Step<StagesWork<W>>,
+    Step { pass, work, .. }: &Step<StagesWork<W>>,
     algebra: A::RuntimeArg,
-) -> Arguments<A> {
-    let Step { pass, work, .. } = step;
+) -> (StagesPassLaunch<A>, RuntimeArg<Array<1>>) {
     let stages = StagesPassLaunch::new(
         (storage(work.compute), work.input.view.binding.width),
         reals_arg::<0>(binder, &work.input, pass, work.compute),
@@ -53,8 +62,10 @@ fn stages<A: Stages<Number, Lanes>, W>(
         work.is_first,
         work.ascending,
     );
-    let output = reals_arg::<1>(binder, &work.output, pass, work.compute);
-    Arguments::new::<StagesPass<A>, Array<1>, _>(step, stages, output)
+    (
+        stages,
+        reals_arg::<1>(binder, &work.output, pass, work.compute),
+    )
 }
 
 pub fn reals_arg<const N: usize>(
@@ -64,8 +75,15 @@ pub fn reals_arg<const N: usize>(
     compute: Element,
 ) -> RuntimeArg<Array<N>> {
     let reach = reach_with(pass.signal.extent, &pass.lens);
+    let computed = reals.computed.as_ref();
+    let stored = computed
+        .is_none()
+        .then(|| binder.strided(&reals.view, &reach));
     RealsLaunch::new(
-        binder.strided(&reals.view, &reach),
+        stored.into_iter().collect(),
+        computed
+            .map(|computed| binder.computed(computed, &reach))
+            .into(),
         reals
             .diagonal
             .as_ref()

@@ -38,6 +38,31 @@ pub fn pair(row: u32, column: u32) -> Sequence<u32> {
     pair
 }
 
+/// Adds the units' `count` sums in a tree. Total number i is then at `i * CUBE_UNITS`.
+#[cube]
+pub fn totals<F: Float>(sums: &Array<F>, #[comptime] count: usize) -> Shared<[F]> {
+    let mut totals = Shared::<[F]>::new_slice(count * CUBE_UNITS);
+    let unit = UNIT_POS as usize;
+    #[unroll]
+    for index in 0..count {
+        totals[index * CUBE_UNITS + unit] = sums[index];
+    }
+    sync_cube();
+    #[unroll]
+    for level in 1..comptime![CUBE_UNITS.ilog2() as usize + 1] {
+        let half = comptime![CUBE_UNITS >> level];
+        if unit < half {
+            #[unroll]
+            for index in 0..count {
+                let further = totals[index * CUBE_UNITS + unit + half];
+                totals[index * CUBE_UNITS + unit] += further;
+            }
+        }
+        sync_cube();
+    }
+    totals
+}
+
 /// Zeroes the first `len` vectors.
 #[cube(launch_unchecked, address_type = "dynamic")]
 pub fn clear_kernel(words: &mut [Vector<u32, Const<4>>], len: usize) {

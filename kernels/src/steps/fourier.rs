@@ -136,9 +136,21 @@ pub fn transform<F: Float, M: Read>(
     batch: &Batch,
     #[comptime] pass: &Pass,
 ) -> Blocks<Complex<F>> {
-    let tile = comptime![&pass.tile];
     let samples =
         tile::load::<Complex<F>, Signal<F, M>>(signal, batch, comptime![End::signal(pass)]);
+    transform_loaded::<F>(samples, algebra, staging, batch, pass)
+}
+
+/// [`transform`], once the samples are loaded.
+#[cube]
+pub fn transform_loaded<F: Float>(
+    samples: Blocks<Complex<F>>,
+    algebra: &Fourier<F>,
+    staging: &mut Staging<Fourier<F>>,
+    batch: &Batch,
+    #[comptime] pass: &Pass,
+) -> Blocks<Complex<F>> {
+    let tile = comptime![&pass.tile];
     let values =
         tile::forward::<Fourier<F>>(algebra, staging, samples, batch, pass, tile.last_round());
     if comptime![tile.mirror.is_some()] {

@@ -7,7 +7,9 @@
 
 pub mod dense;
 pub mod direct;
+pub mod distances;
 pub mod elementwise;
+pub mod envelope;
 pub mod flat;
 pub mod fourier;
 pub mod garner;
@@ -17,11 +19,14 @@ pub mod matrix_table;
 pub mod mix;
 pub mod ntt;
 pub mod overlap;
+pub mod powers;
 pub mod products;
 pub mod ranked;
 pub mod stages;
 pub mod sum;
+pub mod synthesis;
 pub mod tickets;
+pub mod trip;
 
 use std::sync::Arc;
 

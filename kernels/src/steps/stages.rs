@@ -8,8 +8,8 @@ use cubecl::prelude::*;
 use super::{Operand, Step, StepExpand};
 use crate::{
     algebra::{Stages, StagesExpand},
-    io::{Reals, Types},
-    tile::{self, Batch, Blocks, End, Staging},
+    io::{Computed, Reals, Types},
+    tile::{self, Batch, Blocks, End, Load, LoadExpand, Site, Staging},
 };
 
 /// The type of the arithmetic.
@@ -41,6 +41,19 @@ pub struct StagesPass<A: Stages<Number, Lanes>> {
 }
 
 #[cube]
+impl<A: Stages<Number, Lanes>> StagesPass<A> {
+    fn load(&self, batch: &Batch, #[comptime] pass: &Pass) -> Blocks<Value> {
+        let end = comptime![ends(pass, self.ascending)[0]];
+        let loaded = tile::load::<Value, Array<0>>(&self.input, batch, end);
+        if comptime![self.is_first] {
+            entered::<A>(&self.algebra, &loaded)
+        } else {
+            loaded
+        }
+    }
+}
+
+#[cube]
 impl<A: Stages<Number, Lanes>> Step<A, Array<1>> for StagesPass<A> {
     fn compute(
         &self,
@@ -49,13 +62,7 @@ impl<A: Stages<Number, Lanes>> Step<A, Array<1>> for StagesPass<A> {
         #[comptime] pass: Arc<Pass>,
     ) -> Blocks<Value> {
         let pass = comptime![&*pass];
-        let end = comptime![ends(pass, self.ascending)[0]];
-        let loaded = tile::load::<Value, Array<0>>(&self.input, batch, end);
-        let values = if comptime![self.is_first] {
-            entered::<A>(&self.algebra, &loaded)
-        } else {
-            loaded
-        };
+        let values = self.load(batch, pass);
         if comptime![self.ascending] {
             tile::backward::<A>(
                 &self.algebra,
@@ -87,6 +94,81 @@ impl<A: Stages<Number, Lanes>> Step<A, Array<1>> for StagesPass<A> {
     ) {
         let end = comptime![ends(&pass, self.ascending)[1]];
         tile::store::<Value, Array<1>>(output, results, batch, end);
+    }
+}
+
+/// A descending pass that takes its results through a step, and turns back. Its stages must commute.
+#[derive(CubeType, CubeLaunch)]
+pub struct StagesTrip<A: Stages<Number, Lanes>> {
+    there: StagesPass<A>,
+    /// The factor before the step.
+    scale: InputScalar,
+    step: Computed,
+    back: A,
+}
+
+#[cube]
+impl<A: Stages<Number, Lanes>> Step<A, Array<1>> for StagesTrip<A> {
+    fn compute(
+        &self,
+        staging: &mut Staging<A>,
+        batch: &Batch,
+        #[comptime] pass: Arc<Pass>,
+    ) -> Blocks<Value> {
+        let pass = comptime![&*pass];
+        let last = comptime![pass.tile.last_round()];
+        let signal = self.there.load(batch, pass);
+        let values = tile::forward::<A>(&self.there.algebra, staging, signal, batch, pass, last);
+        let stepped = Stepped::new(values, self.scale.get::<Number>(), &self.step);
+        let values =
+            tile::load::<Value, Stepped>(&stepped, batch, comptime![End::after(pass, last)]);
+        tile::backward::<A>(
+            &self.back,
+            staging,
+            entered::<A>(&self.back, &values),
+            batch,
+            pass,
+            last,
+        )
+    }
+
+    fn store(
+        &self,
+        output: &mut Array<1>,
+        results: &Blocks<Value>,
+        _staging: &Staging<A>,
+        batch: &Batch,
+        #[comptime] pass: Arc<Pass>,
+    ) {
+        tile::store::<Value, Array<1>>(output, results, batch, comptime![End::signal(&pass)]);
+    }
+}
+
+/// A tile's `values`, scaled, after a step.
+#[derive(CubeType)]
+struct Stepped<'a> {
+    values: Blocks<Value>,
+    scale: Number,
+    step: &'a Computed,
+}
+
+#[cube]
+impl<'a> Stepped<'a> {
+    fn new(values: Blocks<Value>, scale: Number, step: &'a Computed) -> Stepped<'a> {
+        Stepped::<'a> {
+            values,
+            scale,
+            step,
+        }
+    }
+}
+
+#[cube]
+impl<'a> Load<Value> for Stepped<'a> {
+    fn load(&self, site: &Site) -> Value {
+        let value = site.pick::<Value>(&self.values) * Value::new(self.scale);
+        self.step
+            .step_vector::<Number, Lanes>(&site.row, &site.position(), value)
     }
 }
 

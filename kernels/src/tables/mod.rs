@@ -44,6 +44,17 @@ pub fn compute(table: &Table) -> Vec<u8> {
             };
             floats((0..pitch * base.order).map(sign), element)
         }
+        Table::BankRuns(ref bank) => {
+            let mut weights = 0;
+            let pairs = bank.runs.iter().chain([&(0..0)]).flat_map(|run| {
+                weights += run.len();
+                [run.start, weights - run.len()]
+            });
+            pairs
+                .flat_map(|number| (number as u32).to_ne_bytes())
+                .collect()
+        }
+        Table::BankWeights(ref bank, element) => floats(bank.weights.iter().copied(), element),
     };
     if bytes.len() < Table::LEAST_BYTES {
         bytes.resize(Table::LEAST_BYTES, 0);

@@ -20,7 +20,6 @@ pub struct Staging<A: Algebra> {
 #[cube]
 impl<A: Algebra> Staging<A> {
     /// For `len` values, which any tile of the kernel may use.
-    #[allow(dead_code, reason = "a hand-built kernel calls only its expansion")]
     pub fn with_len(#[comptime] len: usize) -> Staging<A> {
         Staging::<A> {
             words: Shared::new_slice(len),

@@ -18,7 +18,7 @@ pub struct Batch {
     pub extents: Sequence<u32>,
 }
 
-/// The lines that a cube of a chain has drawn.
+/// The lines that a cube has drawn in a chain, or takes in one of its turns.
 #[derive(CubeType, CubeLaunch)]
 pub struct Place {
     pub first_line: u32,
@@ -34,6 +34,8 @@ pub struct Line {
     pub row: Sequence<u32>,
     /// The value of each outer digit.
     pub outer: Sequence<u32>,
+    /// Where its row starts along the main axis, which is at 0.
+    pub origin: u32,
     /// False for an idle line or past the end of the batch. The other fields then describe a line
     /// that is present.
     pub present: bool,
@@ -86,6 +88,16 @@ impl Batch {
         }
     }
 
+    /// Zero. In a cube that loops over places the compiler cannot tell that. It would otherwise keep
+    /// every value's offset in a register from one turn to the next.
+    fn origin(&self) -> u32 {
+        #[comptime]
+        match &self.place {
+            ComptimeOption::Some(_) => self.first_line() >> 31,
+            ComptimeOption::None => 0u32,
+        }
+    }
+
     /// The line of this unit's block at this turn.
     pub fn line(
         &self,
@@ -95,14 +107,13 @@ impl Batch {
     ) -> Line {
         let column = evaluate(distribution, &pass.column(), turn);
         #[comptime]
-        let first = match &self.place {
-            ComptimeOption::Some(place) => place.first_line,
+        let number = match &self.place {
+            ComptimeOption::Some(place) => place.first_line + column,
             ComptimeOption::None => {
                 let cube = CUBE_POS_Y * CUBE_COUNT_X + CUBE_POS_X;
-                self.first_line() + cube * pass.tile.columns as u32
+                self.first_line() + cube * pass.tile.columns as u32 + column
             }
         };
-        let number = first + column;
         let mut rest = ComptimeCell::<u32>::new(min(number, self.lines - 1));
 
         let mut present = ComptimeCell::<bool>::new(number < self.lines);
@@ -138,6 +149,7 @@ impl Batch {
             column,
             row,
             outer,
+            origin: self.origin(),
             present: present.read(),
         }
     }

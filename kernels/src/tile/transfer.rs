@@ -108,7 +108,7 @@ pub fn store<V: CubeType, S: Store<V>>(
 /// The sites of this unit's block at this turn.
 #[cube]
 fn sites(line: &Line, #[comptime] end: End<'_>, #[comptime] turn: usize) -> Sequence<Site> {
-    let mut origin = ComptimeCell::<u32>::new(0u32);
+    let mut origin = ComptimeCell::<u32>::new(line.origin);
     #[unroll]
     for digit in 0..end.side.origin.len() {
         origin.store(origin.read() + line.outer[digit] * comptime![end.side.origin[digit] as u32]);

@@ -1,8 +1,10 @@
 //! The adapter for autodiff: it runs a map on the inner backend, and enters it into the graph.
 
 mod bilinear;
+mod distances;
 mod hub;
 mod linear;
+mod powers;
 mod stages;
 
 use burn::backend::autodiff::Autodiff;
@@ -27,7 +29,20 @@ impl<B: Execute, C: CheckpointStrategy> Execute for Autodiff<B, C> {
             (Op::Bilinear(map), 3) => bilinear::track::<B, C, 3>(map, ints, parts(floats)),
             (Op::Bilinear(map), _) => bilinear::track::<B, C, 4>(map, ints, parts(floats)),
             (Op::Stages(map), _) => vec![stages::track::<B, C>(map, parts(floats))],
-            (Op::StageGradients(_) | Op::Exact(_), _) => {
+            (Op::Powers(map), _) => vec![powers::track::<B, C>(map, parts(floats))],
+            (Op::Envelope(_), _) => {
+                assert!(!floats[0].is_tracked(), "an envelope has no gradient");
+                let outputs = run::<B>(op.clone(), vec![floats[0].primitive().clone()]);
+                outputs.into_iter().map(FloatTensor::<Self>::new).collect()
+            }
+            (Op::Distances(map), _) => vec![distances::track::<B, C>(*map, parts(floats))],
+            (
+                Op::StageGradients(_)
+                | Op::PowerGradient(_)
+                | Op::DistanceGradient(..)
+                | Op::Exact(_),
+                _,
+            ) => {
                 unreachable!("a backward pass runs on the inner backend, and integers have none")
             }
         })

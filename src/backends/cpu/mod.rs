@@ -85,6 +85,11 @@ fn on_floats<F: Float, T: Holds<F>>(op: &Op, inputs: &[T]) -> Vec<T> {
             let [x, weights, gradient] = parts(views);
             cpu::stage_gradients(map, x, weights, gradient).into()
         }
+        Op::Powers(map) => vec![cpu::powers(map, &views)],
+        Op::PowerGradient(map) => vec![cpu::power_gradient(map, &views)],
+        Op::Envelope(map) => cpu::envelope(*map, &views[0]).into(),
+        Op::Distances(map) => vec![cpu::distances(*map, &views)],
+        Op::DistanceGradient(map, side) => vec![cpu::distance_gradient(*map, *side, &views)],
         Op::Exact(_) => unreachable!("an exact map takes integers"),
     };
     outputs.into_iter().map(T::from_array).collect()

@@ -12,10 +12,11 @@ use burn_ir::{BaseOperationIr, CustomOpIr, FloatOperationIr, OperationIr, Tensor
 use serde::{Deserialize, Serialize};
 
 use super::handles::prepare_input;
-use super::views::{Tail, Views};
+use super::views::{ReadyTail, Tail, Views};
 
 /// Wraps the fuser whose blocks are an `O`.
 pub struct GuardedFuser<O> {
+    device: CubeDevice,
     fuser: Box<dyn OperationFuser<CubeOptimization>>,
     /// What each operation so far reads. The block holds the first `len()` of them.
     operations: Vec<Reads>,
@@ -28,7 +29,7 @@ pub struct Guarded<O> {
     /// `None` if fusing gains nothing.
     block: Option<CubeOptimization>,
     reads: Reads,
-    tail: Tail,
+    tail: ReadyTail,
     kind: PhantomData<fn() -> O>,
 }
 
@@ -41,9 +42,13 @@ pub struct Reads {
 }
 
 impl<O> GuardedFuser<O> {
-    pub fn new(fuser: impl OperationFuser<CubeOptimization> + 'static) -> Self {
+    pub fn new<F: OperationFuser<CubeOptimization> + 'static>(
+        device: CubeDevice,
+        new_fuser: impl FnOnce(CubeDevice) -> F,
+    ) -> Self {
         Self {
-            fuser: Box::new(fuser),
+            fuser: Box::new(new_fuser(device.clone())),
+            device,
             operations: Vec::new(),
             views: Views::default(),
             block: PhantomData,
@@ -85,7 +90,7 @@ impl<O: FusedOperation> OperationFuser<CubeOptimization> for GuardedFuser<O> {
         };
         CubeOptimization::new(Guarded::<O> {
             reads: Reads::merge(self.operations.iter().take(fused)),
-            tail: self.views.tail(fused..end),
+            tail: self.views.tail(fused..end).on(&self.device),
             block,
             kind: PhantomData,
         })
@@ -123,6 +128,7 @@ impl<O: FusedOperation> OperationFuser<CubeOptimization> for GuardedFuser<O> {
 
     fn clone_dyn(&self) -> Box<dyn OperationFuser<CubeOptimization>> {
         Box::new(Self {
+            device: self.device.clone(),
             fuser: self.fuser.clone_dyn(),
             operations: self.operations.clone(),
             views: self.views.clone(),
@@ -136,7 +142,7 @@ impl<O: FusedOperation> FusedOperation for Guarded<O> {
     type State = (Option<CubeOptimizationState>, Reads, Tail);
 
     fn num_ops_fused(&self) -> usize {
-        self.tail.positions.end
+        self.tail.tail.positions.end
     }
 
     fn max_relative_shape_id(&self) -> Option<usize> {
@@ -159,14 +165,14 @@ impl<O: FusedOperation> FusedOperation for Guarded<O> {
 
     fn to_state(&self) -> Self::State {
         let block = self.block.as_ref().map(|block| block.to_state());
-        (block, self.reads.clone(), self.tail.clone())
+        (block, self.reads.clone(), self.tail.tail.clone())
     }
 
     fn from_state(device: &CubeDevice, (block, reads, tail): Self::State) -> Self {
         Self {
             block: block.map(|block| CubeOptimization::new(O::from_state(device, block.decode()))),
             reads,
-            tail,
+            tail: tail.on(device),
             kind: PhantomData,
         }
     }

@@ -16,6 +16,7 @@
 
 mod fuser;
 mod handles;
+mod stretches;
 mod strides;
 mod views;
 
@@ -29,80 +30,37 @@ use burn_cubecl_fusion::optim::{
     reduce_broadcasted::{ReduceBroadcastedFuser, ReduceBroadcastedOptimization},
 };
 
-use fuser::{Guarded, GuardedFuser};
+use self::fuser::{Guarded, GuardedFuser};
+pub use self::{
+    fuser::base,
+    stretches::{Stretch, Unfused},
+    strides::settle_unit_axes,
+    views::{ReadyTail, Tail, Views},
+};
+use super::registry;
 
-// Burn's registry closes at the first tensor operation, which may come before any call of ours.
-ctor::declarative::ctor! {
-    // SAFETY: this only allocates and takes an uncontended lock, which is sound before `main`.
-    #[ctor(unsafe)]
-    fn guard_every_fuser() {
-        // They are in Burn's order, which breaks ties between fusers.
-        guard::<ElemwiseOptimization>(|device| GuardedFuser::new(ElementWiseFuser::new(device)));
-        guard::<MatmulOptimization>(|device| GuardedFuser::new(MatmulFuser::new(device)));
-        guard::<ReduceOptimization>(|device| {
-            GuardedFuser::new(ReduceFuser::new(device, ReduceSettings::Always))
-        });
-        guard::<ReduceBroadcastedOptimization>(|device| {
-            GuardedFuser::new(ReduceBroadcastedFuser::new(device))
-        });
-        guard::<NHWCRelayoutOptimization>(|device| {
-            GuardedFuser::new(NHWCRelayoutFuser::new(device))
-        });
-    }
+/// Replaces each of Burn's fusers with a guarded one. They are in Burn's order, which breaks ties.
+pub fn guard_every_fuser() {
+    guard(elementwise_fuser);
+    guard::<MatmulOptimization>(|device| GuardedFuser::new(device, MatmulFuser::new));
+    guard::<ReduceOptimization>(|device| {
+        GuardedFuser::new(device, |device| {
+            ReduceFuser::new(device, ReduceSettings::Always)
+        })
+    });
+    guard::<ReduceBroadcastedOptimization>(|device| {
+        GuardedFuser::new(device, ReduceBroadcastedFuser::new)
+    });
+    guard::<NHWCRelayoutOptimization>(|device| GuardedFuser::new(device, NHWCRelayoutFuser::new));
 }
 
-/// Replaces Burn's fuser of `O` with a guarded one of the same name.
-///
-/// Whether fusion is on is a feature of Burn, which `cfg` cannot see. But `burn_cubecl::fusion`
-/// exists only with it, and the inner import then hides the outer one.
-#[allow(unused_imports, reason = "one of the two imports serves")]
+/// Burn's element-wise fuser, with its guard.
+pub type ElementwiseFuser = GuardedFuser<ElemwiseOptimization>;
+
+pub fn elementwise_fuser(device: CubeDevice) -> ElementwiseFuser {
+    GuardedFuser::new(device, ElementWiseFuser::new)
+}
+
 fn guard<O: FusedOperation>(new_fuser: fn(CubeDevice) -> GuardedFuser<O>) {
-    use without_fusion::*;
-    {
-        use burn_cubecl::*;
-
-        struct Provider<O>(fn(CubeDevice) -> GuardedFuser<O>);
-
-        impl<O: FusedOperation> fusion::OptimizationProvider for Provider<O> {
-            type Operation = Guarded<O>;
-
-            fn fuser(&self, device: &CubeDevice) -> fusion::CubeFuser {
-                fusion::CubeFuser::new(self.0(device.clone()))
-            }
-        }
-
-        fusion::remove(O::NAME)
-            .and_then(|()| fusion::register(Provider(new_fuser)))
-            .expect("burn-butterfly must load before the first tensor operation on a GPU");
-    }
-}
-
-/// Takes the place of Burn's registry in a program that has no fusion, and so nothing to guard.
-#[allow(dead_code, reason = "Burn's own registry hides it")]
-mod without_fusion {
-    pub mod fusion {
-        use std::convert::Infallible;
-
-        pub trait OptimizationProvider {
-            type Operation;
-
-            fn fuser(&self, device: &burn_cubecl::CubeDevice) -> CubeFuser;
-        }
-
-        pub struct CubeFuser;
-
-        impl CubeFuser {
-            pub fn new<F>(_: F) -> Self {
-                Self
-            }
-        }
-
-        pub fn register(_: impl OptimizationProvider) -> Result<(), Infallible> {
-            Ok(())
-        }
-
-        pub fn remove(_: &str) -> Result<(), Infallible> {
-            Ok(())
-        }
-    }
+    registry::register::<Guarded<O>, _>(new_fuser);
 }

@@ -1,22 +1,24 @@
 //! The `unfold`s and `reshape`s that follow a block, which must not run unchecked.
 //!
 //! Burn runs what no fuser takes without calling any of them. So a guarded block also takes the
-//! operations up to such a view, runs them unfused, and checks the view's strides.
+//! operations up to such a view, fuses only the element-wise ones, and checks the view's strides.
 
 use std::ops::Range;
 
-use burn_cubecl_fusion::{CubeFusionHandle, FallbackOperation};
+use burn_cubecl::CubeDevice;
+use burn_cubecl_fusion::CubeFusionHandle;
 use burn_fusion::stream::Context;
 use burn_ir::{BaseOperationIr, OperationIr, TensorId};
 use serde::{Deserialize, Serialize};
 
+use super::stretches::{Stretch, Unfused};
 use super::{fuser::base, handles::prepare_view};
 
 /// The views among the operations that a fuser was shown.
 #[derive(Clone, Default)]
 pub struct Views {
     found: Vec<View>,
-    operations: usize,
+    operations: Vec<OperationIr>,
     /// The results of `slice` and `unfold`, and views of those. Their rows may start anywhere.
     uneven: Vec<TensorId>,
 }
@@ -28,11 +30,20 @@ struct View {
     is_uneven: bool,
 }
 
-/// Operations that run unfused. The last is a view.
+/// The operations that follow what a block has fused. The last is a view.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Tail {
     pub positions: Range<usize>,
+    /// Those of the whole block, unless the tail is empty.
+    operations: Vec<OperationIr>,
     views: Vec<View>,
+}
+
+/// A [`Tail`] that can run.
+pub struct ReadyTail {
+    pub tail: Tail,
+    /// Each with the view that it makes, if any.
+    stretches: Vec<(Stretch, Option<TensorId>)>,
 }
 
 impl Views {
@@ -62,15 +73,15 @@ impl Views {
             _ => None,
         };
         self.found.extend(result.map(|result| View {
-            position: self.operations,
+            position: self.operations.len(),
             result,
             is_uneven,
         }));
-        self.operations += 1;
+        self.operations.push(operation.clone());
     }
 
     pub fn has_seen_nothing(&self) -> bool {
-        self.operations == 0
+        self.operations.is_empty()
     }
 
     /// How many operations a block takes, whose fuser takes the first `fused`.
@@ -92,22 +103,43 @@ impl Views {
             views: views
                 .filter(|view| positions.contains(&view.position))
                 .collect(),
+            operations: self.operations[..if positions.is_empty() {
+                0
+            } else {
+                positions.end
+            }]
+                .to_vec(),
             positions,
         }
     }
 }
 
 impl Tail {
-    pub fn run(
-        &self,
-        context: &mut Context<CubeFusionHandle>,
-        unfused: &dyn Fn(usize) -> Box<dyn FallbackOperation>,
-    ) {
-        let mut views = self.views.iter().peekable();
-        for position in self.positions.clone() {
-            unfused(position).run(context);
-            if let Some(view) = views.next_if(|view| view.position == position) {
-                prepare_view(context, &view.result);
+    pub fn on(self, device: &CubeDevice) -> ReadyTail {
+        let (mut stretches, mut start) = (Vec::new(), self.positions.start);
+        let before = |positions: Range<usize>| {
+            let all = Stretch::all(device, &self.operations, &Vec::from_iter(positions));
+            all.into_iter().map(|stretch| (stretch, None))
+        };
+        for view in &self.views {
+            stretches.extend(before(start..view.position));
+            stretches.push((Stretch::alone(view.position), Some(view.result)));
+            start = view.position + 1;
+        }
+        stretches.extend(before(start..self.positions.end));
+        ReadyTail {
+            tail: self,
+            stretches,
+        }
+    }
+}
+
+impl ReadyTail {
+    pub fn run(&mut self, context: &mut Context<CubeFusionHandle>, unfused: Unfused) {
+        for (stretch, view) in &mut self.stretches {
+            stretch.run(context, unfused);
+            if let Some(view) = view {
+                prepare_view(context, view);
             }
         }
     }

@@ -3,13 +3,14 @@
 mod bank;
 mod config;
 
+use std::sync::Arc;
+
 use burn::module::{Content, DisplaySettings, Module, ModuleDisplay};
 use burn::tensor::{DType, Device, Tensor, TensorData};
-use butterfly_plan::op::{Operand, parts};
+use butterfly_plan::op::{Bank, PowerMap};
 
-use self::bank::{Bank, bands};
 pub use self::config::{MelNorm, MelScale, MelSpectrogramConfig};
-use super::spectrogram::{Spectrogram, finite_power};
+use super::spectrogram::Spectrogram;
 use crate::check;
 use crate::nn::record::{SettingNames, display, pass_on_to, record_of_settings};
 use crate::stft::StftConfig;
@@ -33,7 +34,7 @@ impl MelSpectrogramConfig {
         Spectrogram::check_sizes(FUNCTION, frames, window_length);
         MelSpectrogram {
             spectrogram: Spectrogram::new(frames, window_length, device),
-            bank: Bank::new(&bands(self), device),
+            bank: Arc::new(bank::bank(self)),
             config: self.clone(),
         }
     }
@@ -64,7 +65,7 @@ impl MelSpectrogramConfig {
 #[non_exhaustive]
 pub struct MelSpectrogram {
     spectrogram: Spectrogram,
-    bank: Bank,
+    bank: Arc<Bank>,
     config: MelSpectrogramConfig,
 }
 
@@ -86,19 +87,14 @@ impl MelSpectrogram {
     #[track_caller]
     pub fn forward(&self, x: Tensor<2>) -> Tensor<3> {
         const FUNCTION: &str = "MelSpectrogram::forward";
-        let map = self.spectrogram.check(FUNCTION, ("x", &x));
-        let [batch, frames, _] = parts(map.shape(Operand::Result).to_vec());
-        let (output, dtype) = ([batch, self.config.n_mels, frames], x.dtype());
-        check::elements(FUNCTION, "`x` and `n_mels`", &output);
-        let power = self.spectrogram.power(&map, x);
-        if batch == 0 {
-            return power.reshape(output).cast(dtype);
-        }
-        let spectra = match self.config.power {
-            2.0 => power,
-            exponent => finite_power(power, exponent / 2.0),
+        let map = PowerMap {
+            exponent: self.config.power,
+            bank: Some(self.bank.clone()),
+            ..self.spectrogram.check(FUNCTION, ("x", &x))
         };
-        self.bank.apply(spectra).cast(dtype).swap_dims(1, 2)
+        let ([batch, frames, bands], dtype) = (map.output_shape(x.dims()[0]), x.dtype());
+        check::elements(FUNCTION, "`x` and `n_mels`", &[batch, bands, frames]);
+        self.spectrogram.power(&map, x).cast(dtype).swap_dims(1, 2)
     }
 
     /// The weight of each bin in each band: `[n_mels, n_fft/2 + 1]`, in F32 on the layer's device.
@@ -117,8 +113,8 @@ impl MelSpectrogram {
     pub fn filter_bank(&self) -> Tensor<2> {
         let (n_mels, bins) = (self.config.n_mels, self.config.n_fft / 2 + 1);
         let mut dense = vec![0.0; n_mels * bins];
-        for (row, band) in dense.chunks_mut(bins).zip(bands(&self.config)) {
-            row[band.first..][..band.weights.len()].copy_from_slice(&band.weights);
+        for (row, (run, weights)) in dense.chunks_mut(bins).zip(self.bank.rows()) {
+            row[run].copy_from_slice(weights);
         }
         let data = TensorData::new(dense, [n_mels, bins]);
         Tensor::from_data(data, (&self.spectrogram.device(), DType::F32))
@@ -149,7 +145,7 @@ impl MelSpectrogram {
 }
 
 impl Module for MelSpectrogram {
-    pass_on_to!(spectrogram, bank);
+    pass_on_to!(spectrogram);
     record_of_settings!();
 }
 

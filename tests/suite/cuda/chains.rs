@@ -48,6 +48,27 @@ fn every_image_is_its_own_transform(#[case] shape: [usize; 3]) {
     assert_close(&found, &expected, TOLERANCE, "images");
 }
 
+#[rstest]
+#[case::fourier(|x: Tensor<2>, gains: Tensor<2>| {
+    let bins = fft::rfft(x.sin(), 1, None, Norm::Ortho);
+    fft::irfft(bins * gains.narrow(1, 0, 32_769), 1, None, Norm::Ortho) + 1.0
+})]
+#[case::through_the_output(|x, gains: Tensor<2>| rotated(rotated(x) * gains))]
+#[case::through_a_ring(|x, gains: Tensor<2>| rotated(rotated(x) * gains).tanh())]
+fn every_row_takes_its_own_fused_trip(#[case] expression: fn(Tensor<2>, Tensor<2>) -> Tensor<2>) {
+    let inputs = random_parts(2, &[(ELEMENTS >> 16) | 1, 1 << 16], 7);
+    let run = |device: &Device| {
+        let [x, gains] = [0, 1].map(|index| upload::<2>(&inputs[index], device));
+        download_parts([expression(x, gains)])
+    };
+    let (found, expected) = (run(&Device::cuda(0)), run(&Device::flex()));
+    assert_close(&found, &expected, TOLERANCE, "rows");
+}
+
+fn rotated(x: Tensor<2>) -> Tensor<2> {
+    hadamard::fwht(x, 1, Norm::Ortho)
+}
+
 /// Two of these axes nearly fill a tile, and may not fit one whose units hold a chain's values.
 #[rstest]
 #[case([2, 8, 16, 960])]
@@ -96,9 +117,15 @@ fn sixteen_streams_end_and_give_the_same_bits() {
 #[case::gradient(kernel_gradient)]
 fn a_hundred_runs_give_the_same_bits(#[case] operation: fn(Tensor<2>) -> Tensor<2>) {
     let x = upload::<2>(&random(&[ELEMENTS >> 16, 1 << 16], 6), &Device::cuda(0));
-    let first = operation(x.clone());
+    // A comparison that is fused into the transform may change the order of its sums.
+    let result = || {
+        let result = operation(x.clone());
+        x.device().flush().unwrap();
+        result
+    };
+    let first = result();
     for run in 1..=100 {
-        let is_same = operation(x.clone()).equal(first.clone()).all();
+        let is_same = result().equal(first.clone()).all();
         assert!(is_same.into_scalar::<bool>(), "run {run}");
     }
 }

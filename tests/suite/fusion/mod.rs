@@ -1,5 +1,9 @@
 //! Our operations among Burn's lazy ones, which its fusion joins into kernels on a GPU.
 
+#[cfg(feature = "_gpu")]
+mod around;
+#[cfg(feature = "_gpu")]
+mod expressions;
 mod faults;
 mod program;
 mod random;

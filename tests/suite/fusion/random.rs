@@ -6,13 +6,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use burn::tensor::Device;
 
 use super::program::Outcome;
-use crate::support::{device, is_cpu, seeds};
+use crate::support::{device, fuse_from, is_cpu, seeds};
 
 #[test]
 fn programs_match_the_cpu() {
     // A GPU compiles several kernels for each.
     let seeds = seeds("BUTTERFLY_PROGRAMS").unwrap_or(if is_cpu() { 0..200 } else { 0..40 });
     let fails = |&seed: &usize| {
+        // Some programs mix calls that fuse with smaller ones that do not.
+        fuse_from([0, 0, 0, 400][seed % 4]);
         let expected = Outcome::of(seed, &Device::flex());
         let found = || difference(&Outcome::of(seed, &device()), &expected);
         let failure = catch_unwind(AssertUnwindSafe(found)).unwrap_or(Some("it panicked".into()));

@@ -2,12 +2,16 @@
 
 use burn::tensor::{DType, Tensor};
 use burn_butterfly::filter::{self, Mode};
-use burn_butterfly::{ComplexTensor, Norm, fft, hadamard};
+use burn_butterfly::nn::{MelNorm, MelSpectrogramConfig};
+use burn_butterfly::stft::{self, StftConfig};
+use burn_butterfly::{ComplexTensor, Norm, butterfly, fft, hadamard, zeta};
 
 use super::program::Program;
 use crate::support::is_ndarray;
 
 type Step = fn(&mut Program, Tensor<3>) -> Tensor<3>;
+
+type Fourier = fn(ComplexTensor<3>, usize, Option<usize>, Norm) -> ComplexTensor<3>;
 
 /// No step grows a tensor that has this many elements.
 const LARGE: usize = 1 << 12;
@@ -16,7 +20,7 @@ pub fn any(program: &mut Program, x: Tensor<3>) -> Tensor<3> {
     let steps: &[Step] = match x.shape().num_elements() < LARGE {
         true => &[
             arithmetic, arithmetic, arithmetic, function, function, view, view, view, resize,
-            reduce, complex, complex, transform,
+            reduce, complex, complex, transform, transform, transform,
         ],
         false => &[function, view, reduce],
     };
@@ -49,11 +53,16 @@ fn arithmetic(program: &mut Program, x: Tensor<3>) -> Tensor<3> {
 }
 
 fn function(program: &mut Program, x: Tensor<3>) -> Tensor<3> {
-    let name = pick(program, &["scale", "negate", "sin", "mask", "f64", "f16"]).0;
+    let name = pick(
+        program,
+        &["scale", "negate", "sin", "clamp", "mask", "f64", "f16"],
+    )
+    .0;
     match name {
         "scale" => x * 0.7 + 0.1,
         "negate" => -x,
         "sin" => x.sin(),
+        "clamp" => x.clamp(-9.0, 9.0).atan(),
         "mask" => {
             let mask = program.constant(x.dims()).greater_elem(0.5);
             x.mask_fill(mask, 0.25)
@@ -178,8 +187,29 @@ fn complex(program: &mut Program, x: Tensor<3>) -> Tensor<3> {
 
 /// Our own kernels, at few lengths because a GPU compiles each.
 fn transform(program: &mut Program, x: Tensor<3>) -> Tensor<3> {
-    let (name, dim) = pick(program, &["power", "fft", "irfft", "fwht", "convolve"]);
-    let n = Some(program.choice.pick(&[8, 18]));
+    let names = [
+        "power",
+        "fft",
+        "irfft",
+        "trip",
+        "complex trip",
+        "image trip",
+        "hadamard trip",
+        "pairs",
+        "filter",
+        "stft",
+        "istft",
+        "mel",
+        "fwht",
+        "zeta",
+        "staged",
+        "convolve",
+    ];
+    let (name, dim) = pick(program, &names);
+    let (n, len) = (
+        Some(program.choice.pick(&[8, 8, 18, 18, 37])),
+        x.dims()[dim],
+    );
     match name {
         "power" => fft::rfft(x.sin(), dim, n, Norm::Forward).norm_sqr(),
         "fft" => fft::fft(x, dim, n, Norm::Ortho).im(),
@@ -187,11 +217,78 @@ fn transform(program: &mut Program, x: Tensor<3>) -> Tensor<3> {
             let y = program.input(x.dims());
             fft::irfft(ComplexTensor::from_parts(x, y), dim, n, Norm::Ortho)
         }
-        "fwht" if matches!(x.dims()[dim], 1 | 4 | 16) => hadamard::fwht(x, dim, Norm::Ortho),
+        "trip" => {
+            let bins = fft::rfft(x, dim, n, Norm::Ortho);
+            let [re, im] = [(); 2].map(|()| program.partner(bins.dims()));
+            let im = im.sin() + re.clone();
+            let response = ComplexTensor::from_parts(re.expand(im.shape()), im);
+            fft::irfft(bins * response, dim, n, Norm::Ortho)
+        }
+        "complex trip" => {
+            let [there, back] = program
+                .choice
+                .pick(&[[fft::fft as Fourier, fft::ifft], [fft::ifft, fft::fft]]);
+            let bins = there(
+                ComplexTensor::from_parts(x.clone(), x.cos()),
+                dim,
+                n,
+                Norm::Ortho,
+            );
+            let gain = positive(program.partner(bins.dims()) + bins.re()).recip();
+            back(bins * gain, dim, None, Norm::Ortho).re()
+        }
+        "image trip" => {
+            let bins = fft::rfft2(x, Some([4, 8]), Norm::Ortho);
+            let gain = program.partner(bins.dims()).sin();
+            fft::irfft2(bins * gain, Some([4, 8]), Norm::Ortho)
+        }
+        "hadamard trip" if matches!(len, 4 | 16) => {
+            let rotated = hadamard::fwht(x, dim, Norm::Ortho);
+            let gain = program.partner(rotated.dims());
+            hadamard::fwht((rotated * gain).sin(), dim, Norm::Ortho)
+        }
+        "pairs" => {
+            let [a, b, c] = x.dims();
+            let pairs = Tensor::stack::<4>(vec![x, program.input([a, b, c])], 3);
+            let bins = fft::fft(
+                ComplexTensor::<3>::from_interleaved(pairs),
+                dim,
+                n,
+                Norm::Ortho,
+            );
+            bins.into_interleaved::<4>().flatten(2, 3)
+        }
+        "stft" if x.dims()[2] > 4 => {
+            let window = program.constant([1, 1, 8]).flatten(0, 2) * 0.3;
+            stft::stft(x.flatten(0, 1), window, &StftConfig::new(8, 6))
+                .norm_sqr()
+                .sin()
+        }
+        "istft" if x.dims()[2] > 4 => {
+            let (shape, config) = (x.dims(), StftConfig::new(8, 3));
+            let window = positive(program.constant([1, 1, 8])).flatten(0, 2) * 0.2;
+            let spectra = stft::stft(x.flatten(0, 1), window.clone(), &config);
+            let mask = program.input([1, 5, spectra.dims()[2]]).sin();
+            stft::istft(spectra * mask, window, &config, Some(shape[2])).reshape(shape)
+        }
+        "mel" if x.dims()[2] > 4 => {
+            let config = MelSpectrogramConfig::new(8000, 8, 6, 3).with_norm(MelNorm::None);
+            config.init(&x.device()).forward(x.sin().flatten(0, 1)) * 0.1
+        }
+        "filter" => {
+            let mut shape = [1; 3];
+            shape[dim] = 5;
+            filter::filter(x, program.input(shape), dim, Some(8))
+        }
+        "fwht" if matches!(len, 1 | 4 | 16) => hadamard::fwht(x, dim, Norm::Ortho),
+        "zeta" if matches!(len, 1 | 4 | 16) => zeta::subset_zeta(x, dim) * 0.25,
+        "staged" if matches!(len, 4 | 16) => {
+            butterfly::staged(x, program.input([len.ilog2() as usize, 2, 2]), dim)
+        }
         _ => {
             let mut shape = [1; 3];
-            shape[dim] = 3;
-            filter::convolve(x, program.input(shape), dim, Mode::Causal)
+            shape[dim] = program.choice.pick(&[3, 3, 17]);
+            filter::convolve(x, program.input(shape) * 0.5, dim, Mode::Causal)
         }
     }
 }

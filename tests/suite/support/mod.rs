@@ -7,6 +7,8 @@ mod filtering;
 mod floats;
 mod framing;
 pub mod known_answers;
+#[cfg(feature = "_gpu")]
+pub mod launches;
 mod matrix_call;
 pub mod modular;
 mod nd_call;
@@ -20,7 +22,9 @@ pub mod wav;
 
 pub use answer::*;
 pub use call::{Call, Op};
-pub use device::{device, flex_or_gpu, host_device, is_cpu, is_ndarray, second_device};
+#[cfg(feature = "_gpu")]
+pub use device::fuse_small_calls;
+pub use device::{device, flex_or_gpu, fuse_from, host_device, is_cpu, is_ndarray, second_device};
 pub use filtering::{Filtering, MODES};
 pub use floats::*;
 pub use framing::{Framing, hann, uneven_window};

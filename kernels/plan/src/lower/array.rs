@@ -13,6 +13,10 @@ pub struct Array {
     pub shape: Dims,
     pub strides: Dims,
     is_pair_aligned: bool,
+    /// The size of the smallest number that a kernel moves for one of its elements.
+    pub narrowest: usize,
+    /// The numbers in an element: 2 in scratch memory that holds both parts of a complex array.
+    pub width: usize,
 }
 
 impl Array {
@@ -23,6 +27,8 @@ impl Array {
             shape: layout.shape,
             strides: layout.strides,
             is_pair_aligned: layout.is_pair_aligned,
+            narrowest: layout.element.size(),
+            width: 1,
         }
     }
 
@@ -41,7 +47,7 @@ impl Array {
             axes.push(ViewAxis { stride: 1, len: 1 });
         }
         View {
-            binding: Binding::new(self.buffer, self.element, 1),
+            binding: Binding::new(self.buffer, self.element, self.width),
             is_pair_aligned: self.is_pair_aligned,
             start: 0,
             row_strides: batch.iter().map(row_stride).collect(),

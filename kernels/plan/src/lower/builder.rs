@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Array;
+use super::{Array, fused::is_stand_in};
 use crate::recipe::{Buffer, BufferId, Clear, Launch, Table};
 use crate::tile::{Plan, Request};
 use crate::{Dims, Element, Layout, Planner, Profile, Recipe};
@@ -59,7 +59,12 @@ impl<'a> Builder<'a> {
         {
             *len = len.next_multiple_of(line);
         }
-        let mut layout = Layout::contiguous(element, &padded);
+        self.padded_output(element, shape, &padded)
+    }
+
+    /// An output that lies as the first elements along each axis of a dense array.
+    pub fn padded_output(&mut self, element: Element, shape: &[usize], padded: &[usize]) -> Array {
+        let mut layout = Layout::contiguous(element, padded);
         let buffer = self.buffer(Buffer::Output(layout.bytes() as usize));
         layout.shape = shape.into();
         self.recipe.outputs.push(layout.clone());
@@ -73,8 +78,23 @@ impl<'a> Builder<'a> {
         Array::new(buffer, layout)
     }
 
+    /// The same for complex values, whose parts lie side by side.
+    pub fn complex_scratch(&mut self, element: Element, shape: &[usize]) -> Array {
+        let layout = Layout::contiguous(element, shape);
+        let mut array = Array::new(
+            self.buffer(Buffer::Scratch(2 * layout.bytes() as usize)),
+            layout,
+        );
+        array.width = 2;
+        array
+    }
+
     /// Zeroes a buffer that the executor allocates, after rounding it up to whole vectors.
     pub fn clear(&mut self, buffer: BufferId) {
+        if is_stand_in(buffer) {
+            // No expression reaches these zeros, so the launch stays unbound and the call is refused.
+            return self.push(Clear { buffer, len: 1 });
+        }
         let (Buffer::Output(bytes) | Buffer::Scratch(bytes)) = &mut self.recipe.buffers[buffer]
         else {
             unreachable!("inputs and tables are read-only");
@@ -84,6 +104,18 @@ impl<'a> Builder<'a> {
         if len > 0 {
             self.push(Clear { buffer, len });
         }
+    }
+
+    /// Pushes the launch that `make` gives, if the device can run it. Otherwise nothing changes.
+    pub fn try_push<L: Into<Launch>>(&mut self, make: impl FnOnce(&mut Self) -> Option<L>) -> bool {
+        let (buffers, limits) = (self.recipe.buffers.len(), &self.profile.limits);
+        let launch = make(self).map(L::into).filter(|launch| launch.fits(limits));
+        let is_pushed = launch.is_some();
+        match launch {
+            Some(launch) => self.push(launch),
+            None => self.recipe.buffers.truncate(buffers),
+        }
+        is_pushed
     }
 
     pub fn push(&mut self, launch: impl Into<Launch>) {

@@ -4,9 +4,11 @@ mod array;
 mod builder;
 mod chains;
 mod convolution;
+mod distances;
 mod filter;
 mod fourier;
 mod frames;
+mod fused;
 mod matrices;
 mod ntt;
 mod rows;
@@ -16,9 +18,10 @@ mod sum;
 use std::iter::zip;
 
 pub use fourier::{BatchArray, FftBatch, fft_batch};
+pub use fused::fused;
 
 use self::{array::Array, builder::Builder};
-use crate::op::{BilinearMap, ExactMap, Form, LinearMap, Operand, Rule, Transform};
+use crate::op::{BilinearMap, ExactMap, Form, LinearMap, Operand, Transform};
 use crate::{Error, Layout, Op, Planner, Recipe};
 
 /// No device holds as much. Below this, no product of a stride and a length overflows.
@@ -57,18 +60,28 @@ pub fn op(planner: &Planner, op: &Op, layouts: &[Layout]) -> Result<Recipe, Erro
     let types = Vec::from_iter(layouts.iter().map(Layout::tensor_type));
     op.validate(&types)?;
     let (element, shapes) = op.outputs(&types);
-    for layout in layouts {
-        planner.profile().limits.require(layout.element)?;
-        require!(
-            layout.strides.len() == layout.shape.len() && layout.bytes() <= MAX_INPUT_BYTES,
-            "shape {:?} needs a stride for each axis, and must span at most 2^48 bytes",
-            layout.shape,
-        );
-    }
+    layouts
+        .iter()
+        .try_for_each(|layout| check_layout(planner, layout))?;
 
     let mut builder = Builder::new(planner);
     let inputs = Vec::from_iter(layouts.iter().map(|layout| builder.input(layout)));
     let outputs = Vec::from_iter(shapes.iter().map(|shape| builder.output(element, shape)));
+    launches(&mut builder, op, inputs, outputs);
+    Ok(builder.finish())
+}
+
+fn check_layout(planner: &Planner, layout: &Layout) -> Result<(), Error> {
+    planner.profile().limits.require(layout.element)?;
+    require!(
+        layout.strides.len() == layout.shape.len() && layout.bytes() <= MAX_INPUT_BYTES,
+        "shape {:?} needs a stride for each axis, and must span at most 2^48 bytes",
+        layout.shape,
+    );
+    Ok(())
+}
+
+fn launches(builder: &mut Builder, op: &Op, inputs: Vec<Array>, outputs: Vec<Array>) {
     let is_empty = |array: &Array| array.shape.contains(&0);
     match op {
         // A sum of no terms is zero.
@@ -77,32 +90,29 @@ pub fn op(planner: &Planner, op: &Op, layouts: &[Layout]) -> Result<Recipe, Erro
                 .iter()
                 .for_each(|output| builder.clear(output.buffer));
         }
-        Op::Linear(map) => linear(&mut builder, map, inputs, outputs),
-        Op::Bilinear(map) => bilinear(&mut builder, map, inputs, outputs),
-        Op::Stages(map) => stages::learned(&mut builder, map, &inputs, &outputs[0]),
-        Op::StageGradients(map) => stages::gradients(&mut builder, map, &inputs, &outputs),
-        Op::Exact(map) => exact(&mut builder, map, &inputs, &outputs[0]),
+        Op::Linear(map) => linear(builder, map, inputs, outputs),
+        Op::Bilinear(map) => bilinear(builder, map, inputs, outputs),
+        Op::Stages(map) => stages::learned(builder, map, &inputs, &outputs[0]),
+        Op::StageGradients(map) => stages::gradients(builder, map, &inputs, &outputs),
+        Op::Exact(map) => exact(builder, map, &inputs, &outputs[0]),
+        Op::Powers(map) => frames::powers(builder, map, &inputs, &outputs[0]),
+        Op::PowerGradient(map) => frames::power_gradient(builder, map, &inputs, &outputs[0]),
+        Op::Envelope(map) => frames::envelope(builder, *map, &inputs[0], &outputs),
+        Op::Distances(map) => distances::terms(builder, *map, &inputs, &outputs[0]),
+        Op::DistanceGradient(map, side) => {
+            distances::gradient(builder, (*map, *side), &inputs, &outputs[0])
+        }
     }
-    Ok(builder.finish())
 }
 
 fn linear(builder: &mut Builder, map: &LinearMap, inputs: Vec<Array>, outputs: Vec<Array>) {
-    let (axis, scale) = (map.axes[0], map.scale);
-    let blocks = match map.transform {
-        Transform::Hadamard(ref shape) => stages::Blocks::hadamard(axis.dim, shape, scale),
-        Transform::Zeta(zeta) => stages::Blocks {
-            dim: axis.dim,
-            len: axis.len,
-            rule: Rule::Zeta(zeta),
-            base: None,
-            scale,
-        },
-        Transform::LowModes { reads_modes, .. } => {
-            return fourier::low_modes(builder, map, reads_modes, [&inputs, &outputs]);
+    match (stages::Blocks::of(map), &map.transform) {
+        (Some(blocks), _) => blocks.lower(builder, &inputs[0], None, &outputs[0]),
+        (_, &Transform::LowModes { reads_modes, .. }) => {
+            fourier::low_modes(builder, map, reads_modes, [&inputs, &outputs]);
         }
-        _ => return fourier::along_axes(builder, map, inputs, outputs),
-    };
-    blocks.lower(builder, &inputs[0], None, &outputs[0]);
+        _ => fourier::along_axes(builder, map, inputs, outputs),
+    }
 }
 
 fn bilinear(builder: &mut Builder, map: &BilinearMap, inputs: Vec<Array>, outputs: Vec<Array>) {

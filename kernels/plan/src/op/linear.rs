@@ -86,6 +86,16 @@ impl Transform {
         }
     }
 
+    /// The factor that a kernel puts on interior bins. An inverse one sums over the whole spectrum,
+    /// where each of those stands twice.
+    pub(crate) fn kernel_weight(&self) -> f64 {
+        let weight = self.interior_weight().unwrap_or(1.0);
+        match self {
+            Self::ComplexToReal { .. } => weight / 2.0,
+            _ => weight,
+        }
+    }
+
     /// How many values it reads and writes along its last axis, at a length of `len`.
     pub fn lens(&self, len: usize) -> [usize; 2] {
         match self {

@@ -2,17 +2,23 @@
 
 mod base;
 mod bilinear;
+mod distances;
+mod envelope;
 mod exact;
 pub mod limits;
 mod linear;
+mod powers;
 mod stages;
 mod sums;
 mod validate;
 
 pub use base::{Base, MAX_ORDER};
 pub use bilinear::{BilinearMap, Convolution, Filter, Form, Frames, Operand, Rotation};
+pub use distances::{Distances, Side};
+pub use envelope::Envelope;
 pub use exact::{ElementOp, ExactConvolution, ExactMap, ExactOp, Limb, NttMap, NttParameters};
 pub use linear::{Direction, LinearMap, MapAxis, Transform};
+pub use powers::{Bank, PowerMap};
 pub use stages::StageMap;
 pub use sums::{HadamardShape, Rule, Zeta};
 
@@ -33,6 +39,16 @@ pub enum Op {
     StageGradients(StageMap),
     /// An exact map of integers.
     Exact(ExactMap),
+    /// The powers of an STFT, from the signal and the window.
+    Powers(PowerMap),
+    /// The gradient of the signal, from those two and the output's gradient.
+    PowerGradient(PowerMap),
+    /// The terms of an STFT loss, from two spectrograms.
+    Distances(Distances),
+    /// The gradient of one of those, from both, the terms and their gradient.
+    DistanceGradient(Distances, Side),
+    /// The weights and the factors of an inverse STFT, from its window.
+    Envelope(Envelope),
 }
 
 // A valid operation holds no NaN.
@@ -52,7 +68,8 @@ from_maps!(
     Linear(LinearMap),
     Bilinear(BilinearMap),
     Stages(StageMap),
-    Exact(ExactMap)
+    Exact(ExactMap),
+    Powers(PowerMap)
 );
 
 /// The type and the shape of an input.
@@ -81,9 +98,14 @@ impl Op {
         let shapes = match self {
             Self::Linear(map) => vec![map.output_shape(first.shape); map.output_parts()],
             Self::Bilinear(map) => vec![map.shape(map.output).to_vec(); map.parts(map.output)],
-            Self::Stages(_) => vec![first.shape.to_vec()],
+            Self::Stages(_) | Self::PowerGradient(_) | Self::DistanceGradient(..) => {
+                vec![first.shape.to_vec()]
+            }
             Self::StageGradients(_) => vec![first.shape.to_vec(), inputs[1].shape.to_vec()],
             Self::Exact(map) => vec![map.output_shape(first.shape)],
+            Self::Powers(map) => vec![map.output_shape(first.shape[0]).into()],
+            Self::Envelope(map) => vec![first.shape.to_vec(), vec![1, map.samples]],
+            Self::Distances(_) => vec![vec![Distances::TERMS]],
         };
         match self {
             Self::Linear(_) if !first.element.is_float() => (Element::F32, shapes),

@@ -15,6 +15,13 @@ use crate::{Element, Error};
 /// With this many bindings a kernel may bind a table once for each use, and leave room for callbacks.
 const AMPLE_BINDINGS: usize = 24;
 
+/// A call with fewer elements than this, in all of its inputs and outputs, waits for the host and
+/// not for memory. It would gain little from a kernel of its own for each expression around it.
+pub const LEAST_FUSED_ELEMENTS: usize = 1 << 21;
+
+/// An H100 issues about this many instructions in the time that it writes an f32 and reads it again.
+pub const INSTRUCTIONS_PER_PASS: usize = 80;
+
 /// What a device reports of itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Limits {

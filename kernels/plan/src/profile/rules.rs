@@ -147,8 +147,14 @@ pub struct SignalRules {
     /// From this many samples in all frames, the frames of an STFT that need no padding get a launch
     /// of their own, whose loads are cheaper.
     pub split_samples: usize,
-    /// The samples in the frames that an inverse STFT holds at once.
+    /// The samples in the frames that an inverse STFT holds at once, if they go through memory.
     pub chunk_samples: usize,
+    /// A cube that adds up frames takes this many for each that its neighbour makes too.
+    pub frames_per_overlap: usize,
+    /// It takes as few as it can if there would be fewer cubes than this.
+    pub synthesis_cubes: usize,
+    /// Its tile has at least this many frames, if they fit.
+    pub synthesis_columns: usize,
 }
 
 impl SignalRules {
@@ -156,6 +162,9 @@ impl SignalRules {
         min_segment: 1024,
         split_samples: 1 << 24,
         chunk_samples: 1 << 24,
+        frames_per_overlap: 8,
+        synthesis_cubes: 512,
+        synthesis_columns: 8,
     };
 }
 

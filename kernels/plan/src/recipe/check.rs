@@ -114,6 +114,12 @@ fn check_bindings(launch: &Launch, accesses: &[Access], limits: &Limits) -> Resu
 }
 
 impl Launch {
+    /// Whether the device has the shared memory and the bindings for it.
+    pub(crate) fn fits(&self, limits: &Limits) -> bool {
+        check_grid(self, limits).is_ok()
+            && check_bindings(self, &self.kernel().accesses(), limits).is_ok()
+    }
+
     /// The buffers that are bound once, ahead of the arguments that name them.
     ///
     /// Those are the written ones that several arguments name. A table gets a binding for each use

@@ -140,6 +140,9 @@ pub enum Flow {
     Backward(Spectrum, Signal),
     /// From the first signal to its spectrum, times the given one, and back to the second signal.
     Filter(Signal, Spectrum, Signal),
+    /// The same, but each bin goes through the expression that the spectrum's port
+    /// [computes](super::Computed), and then takes the further gain.
+    Trip(Signal, Spectrum, Gain, Signal),
 }
 
 impl Flow {
@@ -148,7 +151,9 @@ impl Flow {
         match self {
             Self::Forward(input, output) => [&input.port, &output.port],
             Self::Backward(input, output) => [&input.port, &output.port],
-            Self::Filter(input, _, output) => [&input.port, &output.port],
+            Self::Filter(input, _, output) | Self::Trip(input, _, _, output) => {
+                [&input.port, &output.port]
+            }
         }
     }
 }
@@ -180,7 +185,7 @@ impl Work for FourierWork {
                 spectrum.port.list_accesses(accesses, rows, false);
                 signal.list_accesses(accesses, rows, compute, true);
             }
-            Flow::Filter(input, response, output) => {
+            Flow::Filter(input, response, output) | Flow::Trip(input, response, _, output) => {
                 input.list_accesses(accesses, rows, compute, false);
                 response.port.list_accesses(accesses, rows, false);
                 accesses.prefix(self.twiddles, twiddle_count(pass), false);
@@ -196,6 +201,7 @@ impl fmt::Display for FourierWork {
             Flow::Forward(signal, _) => ("FFT", signal),
             Flow::Backward(_, signal) => ("inverse FFT", signal),
             Flow::Filter(signal, ..) => ("FFT, product and inverse", signal),
+            Flow::Trip(signal, ..) => ("FFT, expression and inverse", signal),
         };
         match signal.chirp {
             Some(chirp) => write!(f, "{name} for Bluestein's length {}", chirp.len),

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use super::{
-    BufferId, Clear, DenseProduct, DirectSum, Elementwise, FixedRule, FourierWork, Garner,
-    LearnedGradient, Matmul, Matrices, MatrixTable, Mix, NttWork, OverlapAdd, RankedProduct,
-    RowSum, SpectrumProducts, StagesWork, Steps, View,
+    BufferId, Clear, Comparison, DenseProduct, DirectSum, Elementwise, EnvelopeFactors, FixedRule,
+    FourierWork, FramePowers, Garner, LearnedGradient, Matmul, Matrices, MatrixTable, Mix, NttWork,
+    OverlapAdd, RankedProduct, RowSum, SpectrumPowers, SpectrumProducts, StagesWork, Steps,
+    Synthesis, View,
 };
 use crate::Element;
 
@@ -59,6 +60,16 @@ launches! {
     DirectSum(Box<DirectSum>),
     /// The overlap-add of frames.
     OverlapAdd(Box<OverlapAdd>),
+    /// The inverse transform of frames, with their overlap-add.
+    Synthesis(Box<Synthesis>),
+    /// What an inverse STFT needs of its window.
+    EnvelopeFactors(Box<EnvelopeFactors>),
+    /// The transform of frames, with the bands of their power.
+    FramePowers(Box<FramePowers>),
+    /// The bands of stored spectra, or their gradient.
+    SpectrumPowers(Box<SpectrumPowers>),
+    /// A step towards the terms of an STFT loss, or their gradient.
+    Comparison(Box<Comparison>),
     /// A sum over rows.
     RowSum(Box<RowSum>),
     /// Modular arithmetic on each element or pair.

@@ -1,6 +1,6 @@
 //! Real or complex numbers in memory, which a kernel names by a row and a position.
 
-use super::{Accesses, View};
+use super::{Accesses, Computed, View};
 
 /// How an array holds its numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,6 +74,8 @@ pub struct Stored {
     pub parts: Parts,
     /// Which samples of the main axis are meant.
     pub span: Span,
+    /// If there is one, the views give only the lengths.
+    pub computed: Option<Computed>,
 }
 
 impl Stored {
@@ -88,6 +90,7 @@ impl Stored {
             views: views.to_vec(),
             parts,
             span: Span::default(),
+            computed: None,
         }
     }
 
@@ -105,6 +108,9 @@ impl Stored {
     }
 
     fn list_accesses(&self, accesses: &mut Accesses, rows: &[usize], is_written: bool) {
+        if let Some(computed) = &self.computed {
+            return computed.list_accesses(accesses, rows);
+        }
         for view in &self.views {
             let access = accesses.view(view, rows, is_written);
             access.end = access

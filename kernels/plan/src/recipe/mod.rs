@@ -4,8 +4,12 @@
 //! kernel's arguments, with a [`BufferId`] wherever the kernel takes memory.
 
 mod check;
+mod computed;
 mod display;
+mod distances;
+mod envelope;
 mod fourier;
+mod frames;
 mod kernel;
 mod matrices;
 mod memory;
@@ -17,15 +21,23 @@ mod sums;
 mod table;
 mod view;
 
+pub use computed::Computed;
+pub use distances::{Compared, Comparison, ComparisonWork};
+pub use envelope::EnvelopeFactors;
 pub use fourier::{
     Chirp, Flow, Folding, FourierWork, Gain, Samples, Signal, Spectrum, SpectrumProducts,
+};
+pub use frames::{
+    Bands, BankTables, FramePass, FramePowers, FrameSource, SpectrumPowers, Synthesis,
 };
 pub use kernel::{Access, Accesses, Binding, Grid, Kernel, Launch};
 pub use matrices::{DenseProduct, Matmul, MatmulSide, MatmulTile, Mix, MixBlock};
 pub use memory::{Beyond, Memory, Parts, Port, Span, Stored};
 pub use modular::{ElementWork, Elementwise, Finish, Garner, NttFlow, NttWork, RankedProduct};
 pub use schedule::Schedule;
-pub use stages::{FixedRule, LearnedGradient, Matrices, MatrixTable, Reals, Residues, StagesWork};
+pub use stages::{
+    FixedRule, LearnedGradient, Matrices, MatrixTable, Reals, Residues, StagesWork, Turn,
+};
 pub use steps::{Chain, Step, Steps, Work};
 pub use sums::{Clear, DirectSum, DirectTile, OverlapAdd, RowSum};
 pub use table::{Bluestein, Constant, LimbTable, Limbs, Table};

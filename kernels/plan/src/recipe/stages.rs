@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Accesses, Binding, Grid, Kernel, View, Work};
+use super::{Accesses, Binding, Computed, Grid, Kernel, View, Work};
 use crate::Element;
 use crate::op::{Rule, StageMap};
 use crate::tile::{FactorIndex, Pass};
@@ -19,6 +19,8 @@ pub struct Reals {
     pub diagonal: Option<View>,
     /// A factor for all.
     pub scale: Option<f64>,
+    /// If there is one, `view` gives only the lengths.
+    pub computed: Option<Computed>,
 }
 
 impl Reals {
@@ -28,11 +30,15 @@ impl Reals {
             view: view.clone(),
             diagonal: None,
             scale: None,
+            computed: None,
         }
     }
 
     fn list_accesses(&self, accesses: &mut Accesses, rows: &[usize], is_written: bool) {
-        accesses.view(&self.view, rows, is_written);
+        match &self.computed {
+            Some(computed) => computed.list_accesses(accesses, rows),
+            None => _ = accesses.view(&self.view, rows, is_written),
+        }
         if let Some(diagonal) = &self.diagonal {
             accesses.read(diagonal, rows);
         }
@@ -106,10 +112,24 @@ pub struct StagesWork<A> {
     pub is_first: bool,
     /// Whether the stages run from the lowest bit up.
     pub ascending: bool,
+    /// What follows the stages, if the pass turns back.
+    pub turn: Option<Turn<A>>,
+}
+
+/// An element-wise step on what a pass has made, and then its stages again, in the opposite order.
+#[derive(Clone, Debug)]
+pub struct Turn<A> {
+    /// It is computed, from the values times its scale.
+    pub step: Reals,
+    /// The arithmetic of the way back.
+    pub back: A,
 }
 
 impl<A> StagesWork<A> {
     fn list_ends(&self, accesses: &mut Accesses, rows: &[usize]) {
+        if let Some(turn) = &self.turn {
+            turn.step.list_accesses(accesses, rows, false);
+        }
         self.input.list_accesses(accesses, rows, false);
         self.output.list_accesses(accesses, rows, true);
     }
@@ -142,6 +162,11 @@ impl fmt::Display for StagesWork<FixedRule> {
             Rule::Hadamard => "Hadamard transform",
             Rule::Zeta(zeta) if zeta.inverse => "Möbius transform",
             Rule::Zeta(_) => "zeta transform",
+        })?;
+        f.write_str(if self.turn.is_some() {
+            ", step and way back"
+        } else {
+            ""
         })
     }
 }

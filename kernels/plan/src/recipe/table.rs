@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Accesses, Binding, BufferId};
 use crate::Element;
 use crate::arithmetic::Arithmetic;
-use crate::op::{Base, Limb};
+use crate::op::{Bank, Base, Limb};
 use crate::tile::{Pass, fast_len};
 
 /// A table of constants. Equal ones share their memory on a device.
@@ -47,6 +47,11 @@ pub enum Table {
         /// The float type.
         element: Element,
     },
+    /// Two U32s for each row of the bank: its first column, and the index of its first weight. One
+    /// more pair ends the last row.
+    BankRuns(Arc<Bank>),
+    /// The bank's weights, in this float type.
+    BankWeights(Arc<Bank>, Element),
 }
 
 impl Table {
@@ -77,6 +82,8 @@ impl Table {
                 pitch,
                 element,
             } => base.order * pitch * element.size(),
+            Self::BankRuns(bank) => pairs(bank.runs.len() + 1, Element::U32),
+            Self::BankWeights(bank, element) => bank.weights.len() * element.size(),
         };
         bytes.max(Self::LEAST_BYTES)
     }

@@ -3,9 +3,9 @@
 use std::iter::repeat_n;
 
 use crate::op::{
-    Base, BilinearMap, Convolution, Direction, ElementOp, ExactConvolution, ExactMap, ExactOp,
-    Filter, Form, Frames, HadamardShape, Limb, LinearMap, MapAxis, NttMap, NttParameters, Operand,
-    Rotation, Rule, StageMap, Transform, Zeta,
+    Bank, Base, BilinearMap, Convolution, Direction, ElementOp, ExactConvolution, ExactMap,
+    ExactOp, Filter, Form, Frames, HadamardShape, Limb, LinearMap, MapAxis, NttMap, NttParameters,
+    Operand, PowerMap, Rotation, Rule, StageMap, Transform, Zeta,
 };
 use crate::{Element, Error, Layout, Op, Planner, Recipe, field};
 
@@ -76,6 +76,14 @@ impl Call {
             Op::Stages(map) => {
                 let shapes = [&shape[..], &self.inputs[1].shape, shape];
                 vec![Self::new(Op::StageGradients(*map), element, &shapes)]
+            }
+            Op::Powers(map) => {
+                let shapes = [
+                    &shape[..],
+                    &self.inputs[1].shape,
+                    &map.output_shape(shape[0]),
+                ];
+                vec![Self::new(Op::PowerGradient(map.clone()), element, &shapes)]
             }
             _ => Vec::new(),
         };
@@ -167,6 +175,40 @@ pub fn stft(batch: usize, samples: usize, len: usize) -> Call {
         Form::Frames(frames),
         [&[batch, samples], &[len], &[batch, count, len / 2 + 1]],
     )
+}
+
+/// The powers of [`stft`], in bands of two bins.
+pub fn powers(batch: usize, samples: usize, len: usize) -> Call {
+    let Call {
+        op: Op::Bilinear(stft),
+        inputs,
+    } = stft(batch, samples, len)
+    else {
+        unreachable!("an STFT is bilinear");
+    };
+    let Form::Frames(frames) = stft.form else {
+        unreachable!("an STFT has frames");
+    };
+    let runs = Vec::from_iter(
+        (0..=len / 2)
+            .step_by(2)
+            .map(|bin| bin..(bin + 2).min(len / 2 + 1)),
+    );
+    let bank = Bank {
+        runs,
+        weights: vec![0.5; len / 2 + 1],
+    };
+    let count = stft.shape(Operand::Result)[1];
+    let map = PowerMap {
+        frames,
+        count,
+        exponent: 2.0,
+        bank: Some(bank.into()),
+    };
+    Call {
+        op: Op::Powers(map),
+        inputs,
+    }
 }
 
 /// Planning reads only the order of a base, so its signs may be any.

@@ -82,11 +82,11 @@ fn a_padded_ntt_is_split_into_cosets_if_each_writes_runs(
 }
 
 #[test]
-fn an_inverse_stft_holds_only_a_chunk_of_its_frames() {
-    let calls = calls::stft(64, 1 << 22, 1024).with_gradients();
+fn an_inverse_stft_of_a_prime_length_holds_only_a_chunk_of_its_frames() {
+    let calls = calls::stft(64, 1 << 22, 1021).with_gradients();
     let recipe = calls[1].recipe(&Planner::new(h100()));
     assert!(recipe.peak_scratch_bytes() < 80 << 20, "{recipe}");
-    assert!(recipe.scratch_bytes() > 4 << 30);
+    assert!(recipe.scratch_bytes() > 3 << 30);
 }
 
 #[test]
@@ -98,4 +98,31 @@ fn an_empty_sum_only_clears_its_output() {
         calls[2].recipe(&planner).launches[..],
         [Launch::Clear(_)]
     ));
+}
+
+#[rstest]
+fn frames_and_their_spectra_stay_out_of_memory(
+    #[values(h100(), t4())] profile: Profile,
+    #[values(16, 40, 256, 400, 512, 1024)] len: usize,
+    #[values(1, 64)] batch: usize,
+) {
+    let planner = Planner::new(profile);
+    let inverse = calls::stft(batch, 480_000, len).with_gradients().remove(1);
+    let mut interleaved = inverse.clone();
+    for part in &mut interleaved.inputs[1..] {
+        (part.strides[1], part.strides[2]) = (1, part.shape[1]);
+    }
+    for call in [
+        calls::powers(batch, 480_000, len).with_gradients(),
+        vec![inverse, interleaved],
+    ]
+    .concat()
+    {
+        let recipe = call.recipe(&planner);
+        assert_eq!(
+            (recipe.launches.len(), recipe.scratch_bytes()),
+            (1, 0),
+            "{recipe}"
+        );
+    }
 }

@@ -77,6 +77,7 @@ fn convolutions_filters_and_frames(
             calls::convolution(batch, samples, up_to(random, 18), random.random()),
             calls::filter(batch, smooth),
             calls::stft(batch, samples + frame, frame),
+            calls::powers(batch, samples + frame, frame),
         ];
         plan_all(&planner, calls);
     }

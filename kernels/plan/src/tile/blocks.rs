@@ -1,6 +1,6 @@
 //! Which radices a tile takes, and how many values each unit holds. Every choice here is for speed.
 
-use super::{Algebra, Order, Request, SignalMemory, radices::radices};
+use super::{Algebra, Order, Request, SignalMemory, Trip, radices::radices};
 use crate::profile::{Profile, TileRules};
 
 /// The largest block that a unit transforms at once. Larger ones compile too slowly.
@@ -58,6 +58,8 @@ impl Blocks {
         let shares_weights =
             request.gives_positions() && line * request.value_bytes <= rules.shared_weights_bytes;
         match narrow_up_to {
+            // A step between two transforms of columns takes a fifth less time with one exchange each way.
+            _ if !apart && request.trip == Trip::Stepped => wide,
             Some(longest) if line <= longest || is_chained => wide.narrow(rules),
             // A cube of a chain waits at its start and at its end. More values spread that cost.
             _ if is_chained && !request.order().is_in_place() => Self {
@@ -65,7 +67,7 @@ impl Blocks {
                 ..wide
             },
             _ if is_chained => wide,
-            _ if !apart => wide.narrow(rules),
+            _ if !apart && request.signal_memory != SignalMemory::Frames => wide.narrow(rules),
             _ if shares_weights => Self {
                 radix: rules.shared_weights_radix,
                 values: MAX_RADIX,

@@ -37,6 +37,8 @@ pub enum Trip {
     OneWay,
     /// It multiplies the spectrum by one from memory, and transforms back.
     Round,
+    /// It turns back as well, after a step that must find each bin at its natural position.
+    Stepped,
     /// It holds the spectrum in registers while it makes a second one, and multiplies the two.
     Product,
 }
@@ -156,7 +158,7 @@ impl Request {
             Algebra::PairMatrices { .. } => Order::InPlace,
             // The filter of a real signal meets the caller's response, which is in natural order.
             Algebra::RealFourier => Order::Natural,
-            _ if self.is_round_trip() => Order::Unstored,
+            _ if matches!(self.trip, Trip::Round | Trip::Product) => Order::Unstored,
             Algebra::Ntt {
                 bit_reversed: true, ..
             } => Order::InPlace,

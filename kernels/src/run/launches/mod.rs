@@ -1,6 +1,8 @@
 //! The launch of each kernel.
 
+mod distances;
 mod floats;
+mod frames;
 mod integers;
 
 use butterfly_plan::recipe::Launch;
@@ -50,6 +52,11 @@ pub unsafe fn launch(binder: &Binder, launch: &Launch, ends: &mut dyn OpenEnds) 
             Launch::Matmul(matmul) => floats::matmul(binder, matmul),
             Launch::DirectSum(sum) => floats::direct_sum(binder, sum),
             Launch::OverlapAdd(overlap) => floats::overlap_add(binder, overlap),
+            Launch::Synthesis(synthesis) => frames::synthesis(binder, synthesis),
+            Launch::EnvelopeFactors(factors) => frames::envelope(binder, factors),
+            Launch::FramePowers(powers) => frames::frame_powers(binder, powers),
+            Launch::SpectrumPowers(powers) => frames::spectrum_powers(binder, powers),
+            Launch::Comparison(comparison) => distances::comparison(binder, comparison),
             Launch::RowSum(sum) => floats::row_sum(binder, sum),
             Launch::Elementwise(elementwise) => integers::elementwise(binder, elementwise),
             Launch::Garner(garner) => integers::garner(binder, garner),

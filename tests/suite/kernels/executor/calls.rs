@@ -2,9 +2,9 @@
 
 use burn_cubecl::cubecl::server::Handle;
 use butterfly_plan::op::{
-    BilinearMap, Convolution, Direction, ElementOp, ExactConvolution, ExactMap, ExactOp, Filter,
-    Form, Frames, HadamardShape, Limb, LinearMap, NttMap, NttParameters, Operand, Rotation, Rule,
-    StageMap, Transform,
+    BilinearMap, Convolution, Direction, Distances, ElementOp, Envelope, ExactConvolution,
+    ExactMap, ExactOp, Filter, Form, Frames, HadamardShape, Limb, LinearMap, NttMap, NttParameters,
+    Operand, PowerMap, Rotation, Rule, Side, StageMap, Transform,
 };
 use butterfly_plan::{Element, Layout, Op};
 use cubecl_butterfly::{Error, plugin};
@@ -60,7 +60,26 @@ pub fn calls() -> Vec<Call> {
         decreasing: false,
         transposed: false,
     };
+    let (distances, powers, terms) = (
+        Distances { min_power: 1e-7 },
+        &[2, 3, 5][..],
+        &[Distances::TERMS][..],
+    );
+    let envelope = Envelope {
+        len: 8,
+        hop: 3,
+        pad: 4,
+        count: 5,
+        samples: 12,
+    };
     let mut calls = vec![
+        call(Op::Envelope(envelope), Element::F32, &[&[6]]),
+        call(Op::Distances(distances), Element::F32, &[powers; 2]),
+        call(
+            Op::DistanceGradient(distances, Side::Target),
+            Element::F32,
+            &[powers, powers, terms, terms],
+        ),
         call(Op::Linear(fft), Element::F32, &[rows; 2]),
         call(Op::Stages(stages), Element::F32, &[rows, matrices]),
         call(
@@ -70,6 +89,16 @@ pub fn calls() -> Vec<Call> {
         ),
     ];
     for (form, shapes) in forms() {
+        if let Form::Frames(frames) = form {
+            let map = PowerMap {
+                frames,
+                count: shapes[2][1],
+                exponent: 2.0,
+                bank: None,
+            };
+            calls.push(call(Op::Powers(map.clone()), Element::F32, &shapes[..2]));
+            calls.push(call(Op::PowerGradient(map), Element::F32, &shapes));
+        }
         for output in [Operand::Signal, Operand::Weights, Operand::Result] {
             let map = BilinearMap {
                 form: form.clone(),

@@ -89,9 +89,8 @@ impl BatchArray {
                 len,
             }],
         };
-        let views = buffers.iter().map(view).collect();
-        let span = Default::default();
-        Stored { views, parts, span }.into()
+        let stored = Stored::new(&Vec::from_iter(buffers.iter().map(view)));
+        Stored { parts, ..stored }.into()
     }
 }
 

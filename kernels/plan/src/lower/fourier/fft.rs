@@ -4,7 +4,9 @@ use super::passes::{FourierPasses, sizes};
 use crate::Element;
 use crate::lower::{Builder, rows::Rows};
 use crate::op::{Direction, Transform};
-use crate::recipe::{Binding, Bluestein, Chirp, Flow, Gain, Port, Signal, Spectrum, Table, View};
+use crate::recipe::{
+    Binding, Bluestein, Chirp, Flow, FramePass, Gain, Port, Signal, Spectrum, Table, View,
+};
 use crate::tile::{Algebra, Launches, Request, SignalMemory, Trip};
 
 /// A Fourier transform that is yet to be planned.
@@ -90,6 +92,11 @@ impl Fft {
             algebra: Algebra::ComplexFourier,
             trip: Trip::Round,
             neighbours: [request.interleaving(); 2],
+            // As a chain these passes take up to 60% longer on an H100.
+            launches: match request.launches {
+                Launches::MayChain => Launches::Separate,
+                launches => launches,
+            },
             ..request
         };
         Some(PlannedFft {
@@ -133,6 +140,13 @@ impl PlannedFft {
         self.bluestein.map(|bluestein| (0, bluestein.len))
     }
 
+    /// Its pass, if it has only one and needs no convolution.
+    pub fn single(&self, builder: &mut Builder) -> Option<FramePass> {
+        self.bluestein
+            .is_none()
+            .then(|| self.passes.single(builder))?
+    }
+
     pub fn launch(&self, builder: &mut Builder, rows: &Rows, ends: [Port; 2]) {
         let flow = self.flow(builder, rows, ends);
         self.passes.launch(builder, rows, flow, None);
@@ -144,16 +158,9 @@ impl PlannedFft {
         if let Some(bluestein) = self.bluestein {
             return self.convolution(builder, rows, bluestein, [input, output]);
         }
-        let interior = match fft.transform {
-            // The kernel sums over the whole spectrum, where each interior bin stands twice.
-            Transform::ComplexToReal {
-                interior_weight, ..
-            } => interior_weight / 2.0,
-            _ => fft.transform.interior_weight().unwrap_or(1.0),
-        };
         let gain = Gain {
             edge: fft.scale,
-            interior: fft.scale * interior,
+            interior: fft.scale * fft.transform.kernel_weight(),
             conjugate: fft.way() != fft.transform.direction(),
         };
         match fft.way() {

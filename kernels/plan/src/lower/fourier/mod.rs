@@ -7,13 +7,15 @@ mod batch;
 mod fft;
 mod passes;
 mod sweep;
+mod trip;
 
 pub use batch::{BatchArray, FftBatch, fft_batch};
 pub(super) use fft::Fft;
 pub(super) use passes::{FourierPasses, round_trip, sizes};
+pub(super) use trip::there_and_back;
 
 use self::sweep::Sweep;
-use super::{Array, Builder, rows::Rows};
+use super::{Array, Builder, fused::is_stand_in, rows::Rows};
 use crate::op::{LinearMap, MapAxis, Transform};
 use crate::recipe::{Beyond, Memory, Port, Span};
 use crate::tile::Request;
@@ -97,7 +99,7 @@ fn groups(builder: &Builder, map: &LinearMap, input: &Array, output: &Array) -> 
 }
 
 /// Gives each group its arrays. Partial results stay where they are while their shape does, and
-/// wait in the output if that would not round them.
+/// wait in the output if it is in memory and would not round them.
 fn sweeps(
     builder: &mut Builder,
     groups: Vec<Group>,
@@ -105,7 +107,8 @@ fn sweeps(
     output: &[Array],
 ) -> Vec<Sweep> {
     let (last, compute) = (groups.len() - 1, output[0].element.compute());
-    let output_suits = output.len() == 2 && output[0].element == compute;
+    let output_suits =
+        output.len() == 2 && output[0].element == compute && !is_stand_in(output[0].buffer);
     let mut current = input;
     let sweep = |(index, (fft, dims)): (usize, Group)| {
         let mut shape = current[0].shape.clone();

@@ -6,8 +6,8 @@ use crate::Element;
 use crate::lower::chains::{self, Between};
 use crate::lower::{Builder, rows::Rows, sum::PartialSums};
 use crate::recipe::{
-    Binding, Flow, Folding, FourierWork, Gain, Port, Samples, Signal, Spectrum, SpectrumProducts,
-    Step, Table, View,
+    Binding, Flow, Folding, FourierWork, FramePass, Gain, Port, Samples, Signal, Spectrum,
+    SpectrumProducts, Step, Table, View,
 };
 use crate::tile::{Algebra, Launches, Plan, Request, Trip};
 
@@ -95,7 +95,7 @@ impl FourierPasses {
             let step = self.step(builder, rows, 0, flow);
             return chains::launch(builder, vec![step], None);
         }
-        let ways = 1 + usize::from(matches!(flow, Flow::Filter(..)));
+        let ways = 1 + usize::from(matches!(flow, Flow::Filter(..) | Flow::Trip(..)));
         let work = (&*self.plan, ways * last + 1);
         let Between { view, chain } = match array {
             Some(view) => Between::array(builder, work, rows, view),
@@ -107,6 +107,10 @@ impl FourierPasses {
             Flow::Backward(bins, output) => (None, Flow::Backward(bins, partial()), Some(output)),
             Flow::Filter(input, response, output) => {
                 let middle = Flow::Filter(partial(), response, partial());
+                (Some(input), middle, Some(output))
+            }
+            Flow::Trip(input, step, gain, output) => {
+                let middle = Flow::Trip(partial(), step, gain, partial());
                 (Some(input), middle, Some(output))
             }
         };
@@ -191,6 +195,17 @@ impl FourierPasses {
             )
         };
         (0..self.last()).map(step).collect()
+    }
+
+    /// The only pass, if there is but one.
+    pub fn single(&self, builder: &mut Builder) -> Option<FramePass> {
+        let [pass] = &self.plan.passes[..] else {
+            return None;
+        };
+        Some(FramePass {
+            pass: pass.clone(),
+            twiddles: self.twiddles(builder, 0),
+        })
     }
 
     fn twiddles(&self, builder: &mut Builder, index: usize) -> Binding {

@@ -1,12 +1,12 @@
 //! The two adjoints of the short-time Fourier transform.
 //!
-//! Frames overlap, and adding them in a fixed order takes a second launch. They wait for it a chunk
-//! at a time, in a buffer of bounded size.
+//! The frames wait in a buffer of bounded size, a chunk at a time, for a second launch that adds them in
+//! a fixed order. The signal takes this way only if [one kernel](super::synthesis) cannot hold them.
 
 use std::ops::Range;
 
 use super::Stft;
-use crate::lower::{Builder, rows::Rows, sum::sum_rows};
+use crate::lower::{Builder, fourier::Fft, rows::Rows, sum::sum_rows};
 use crate::op::limits::MAX_SAMPLES;
 use crate::op::{Direction, Frames, Transform};
 use crate::recipe::{Memory, OverlapAdd, Span, Stored, View};
@@ -15,6 +15,9 @@ use crate::tile::Request;
 impl Stft<'_> {
     /// The adjoint in the signal: the windowed frames, added up.
     pub(super) fn synthesise(&self, builder: &mut Builder) {
+        if builder.try_push(|builder| self.synthesis_of_spectra(builder)) {
+            return;
+        }
         let (Frames { len, hop, .. }, samples) = (self.form, self.signal.shape[1]);
         let (chunk_rows, chunk_frames) = self.chunk(builder);
         // The kernel numbers the samples of a chunk in 32 bits.
@@ -95,18 +98,27 @@ impl Stft<'_> {
             return samples;
         }
         let bins = self.spectrum_views(rows.start, frames.start);
+        let (fft, chunk) = self.inverse(chunk, &bins);
+        fft.plan(builder, &chunk).launch(
+            builder,
+            &chunk,
+            [Memory::of(&bins).into(), (&samples).into()],
+        );
+        samples
+    }
+
+    /// The way back from `bins`, and `rows` as it takes them.
+    pub(super) fn inverse(&self, rows: Rows, bins: &[View]) -> (Fft, Rows) {
         let interleaving = match (1..bins[0].axes[0].stride).contains(&bins[0].row_strides[0]) {
             true => Request::round_neighbours(self.frames),
             false => 1,
         };
-        let chunk = chunk.with_neighbours([interleaving, 1]);
+        let rows = rows.with_neighbours([interleaving, 1]);
         let fft = self.fft(Transform::ComplexToReal {
             direction: Direction::Inverse,
             interior_weight: self.form.interior_weight,
         });
-        let ends = [Memory::of(&bins).into(), (&samples).into()];
-        fft.plan(builder, &chunk).launch(builder, &chunk, ends);
-        samples
+        (fft, rows)
     }
 
     /// The rows and the frames in a chunk: whole rows, or a part of one. It holds a few times the

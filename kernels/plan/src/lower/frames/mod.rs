@@ -1,18 +1,24 @@
 //! The short-time Fourier transform, whose framing, padding and window are loads.
 
 mod adjoints;
+mod powers;
+mod synthesis;
 
 use std::ops::Range;
 
+pub use powers::{power_gradient, powers};
+
 use super::{Array, Builder, fourier::Fft, rows::Rows};
 use crate::Element;
-use crate::op::{Direction, Frames, Operand, Transform};
-use crate::recipe::{Beyond, Memory, Span, Stored, View};
+use crate::op::{Direction, Envelope, Frames, Operand, Transform};
+use crate::recipe::{Beyond, EnvelopeFactors, Memory, Span, Stored, View};
 use crate::tile::SignalMemory;
 
 /// The three arrays of [`Frames`].
 struct Stft<'a> {
     form: Frames,
+    /// The type of the spectrum.
+    element: Element,
     compute: Element,
     signal: &'a Array,
     window: &'a Array,
@@ -25,6 +31,7 @@ pub fn lower(builder: &mut Builder, form: Frames, output: Operand, operands: [&[
     let [signal, window, spectrum] = operands;
     let stft = Stft {
         form,
+        element: spectrum[0].element,
         compute: spectrum[0].element.compute(),
         signal: &signal[0],
         window: &window[0],
@@ -39,12 +46,24 @@ pub fn lower(builder: &mut Builder, form: Frames, output: Operand, operands: [&[
     }
 }
 
+/// The outputs are the weights and the factors.
+pub fn envelope(builder: &mut Builder, map: Envelope, window: &Array, outputs: &[Array]) {
+    let row = |array: &Array| Memory::from(&array.view(&[None], &[array.shape.len() - 1]));
+    builder.push(Box::new(EnvelopeFactors {
+        map,
+        taps: window.shape[0],
+        window: row(window),
+        weights: row(&outputs[0]),
+        factors: row(&outputs[1]),
+        compute: window.element.compute(),
+    }));
+}
+
 impl Stft<'_> {
     fn analyse(&self, builder: &mut Builder) {
-        let inner = self.inner_frames();
-        if self.batch * inner.len() * self.form.len < builder.profile.signals.split_samples {
+        let Some(inner) = self.many_inner_frames(builder) else {
             return self.analyse_frames(builder, 0..self.frames, false);
-        }
+        };
         let parts = [
             (0..inner.start, false),
             (inner.end..self.frames, false),
@@ -57,55 +76,61 @@ impl Stft<'_> {
         }
     }
 
-    /// The frames that lie wholly inside the signal.
-    fn inner_frames(&self) -> Range<usize> {
+    /// The frames that lie wholly inside the signal, if they are enough to be worth loads of their own.
+    fn many_inner_frames(&self, builder: &Builder) -> Option<Range<usize>> {
         let Frames { len, hop, pad, .. } = self.form;
         let room = (self.signal.shape[1] + pad).checked_sub(len);
         let end = room.map_or(0, |room| self.frames.min(room / hop + 1));
-        pad.div_ceil(hop).min(end)..end
+        let inner = pad.div_ceil(hop).min(end)..end;
+        (self.batch * inner.len() * len >= builder.profile.signals.split_samples).then_some(inner)
     }
 
     fn analyse_frames(&self, builder: &mut Builder, frames: Range<usize>, are_inner: bool) {
-        let Frames {
-            len,
-            hop,
-            pad,
-            interior_weight,
-            ..
-        } = self.form;
         let rows = Rows::with_extents(&[frames.len(), self.batch]);
-        let direction = Direction::Forward;
-        let fft = Fft {
-            signal_memory: SignalMemory::Frames,
-            ..self.fft(Transform::RealToComplex {
-                direction,
-                interior_weight,
-            })
+        let fft = self.forward().plan(builder, &rows);
+        let windowed = match are_inner {
+            true => self.windowed_inner_frames(frames.start),
+            false => self.windowed_frames(frames.start, fft.bounds()),
         };
-        let fft = fft.plan(builder, &rows);
-
-        let mut signal = self.signal.view(&[None, Some(0)], &[1]);
-        let span = if are_inner {
-            let stride = signal.axes[0].stride;
-            signal.start = (frames.start * hop - pad) * stride;
-            // Only a lone frame can overflow here, and it never takes the step.
-            signal.row_strides[0] = hop.saturating_mul(stride);
-            signal.axes[0].len = len;
-            Span::default()
-        } else {
-            Span {
-                // Past a frame's end, a NaN would survive the window's zeros.
-                bounds: fft.bounds(),
-                ..self.signal_span(0, frames.start)
-            }
-        };
-        let windowed = Memory::weighted(Stored::spanning(&signal, span), self.centred_window());
         let bins = Memory::of(&self.spectrum_views(0, frames.start));
         fft.launch(builder, &rows, [windowed.into(), bins.into()]);
     }
 
+    /// The frames from `first` on. Without `bounds`, a NaN past a frame's end would survive the zeros
+    /// of the window in a transform that reads further.
+    fn windowed_frames(&self, first: usize, bounds: Option<(usize, usize)>) -> Memory {
+        let span = Span {
+            bounds,
+            ..self.signal_span(0, first)
+        };
+        let signal = self.signal.view(&[None, Some(0)], &[1]);
+        Memory::weighted(Stored::spanning(&signal, span), self.centred_window())
+    }
+
+    /// The same for frames that need no padding, as a plain view.
+    fn windowed_inner_frames(&self, first: usize) -> Memory {
+        let Frames { len, hop, pad, .. } = self.form;
+        let mut signal = self.signal.view(&[None, Some(0)], &[1]);
+        let stride = signal.axes[0].stride;
+        signal.start = (first * hop - pad) * stride;
+        // Only a lone frame can overflow here, and it never takes the step.
+        signal.row_strides[0] = hop.saturating_mul(stride);
+        signal.axes[0].len = len;
+        Memory::weighted(Stored::new(&[signal]), self.centred_window())
+    }
+
+    fn forward(&self) -> Fft {
+        Fft {
+            signal_memory: SignalMemory::Frames,
+            ..self.fft(Transform::RealToComplex {
+                direction: Direction::Forward,
+                interior_weight: self.form.interior_weight,
+            })
+        }
+    }
+
     fn fft(&self, transform: Transform) -> Fft {
-        let types = [self.spectrum[0].element, self.compute];
+        let types = [self.element, self.compute];
         Fft::new(transform, self.form.len, self.form.scale, types)
     }
 

@@ -4,9 +4,10 @@ use std::{slice, sync::Arc};
 
 use super::{StagePasses, request};
 use crate::lower::{Array, Builder, array::broadcast, rows::Rows};
-use crate::op::{Base, HadamardShape, Rule};
-use crate::recipe::{Binding, DenseProduct, FixedRule, Reals, Table};
-use crate::tile::Algebra;
+use crate::op::{Base, HadamardShape, LinearMap, MapAxis, Rule, Transform};
+use crate::recipe::{Binding, DenseProduct, FixedRule, Reals, Table, Turn, View};
+use crate::tile::{Algebra, Plan, Request, Trip};
+use crate::{Element, Error};
 
 /// The largest order of a base whose rows fit the masks that a tile's round takes.
 const MAX_TILE_ORDER: usize = u32::BITS as usize;
@@ -30,6 +31,22 @@ pub struct Diagonal<'a> {
 }
 
 impl Blocks {
+    /// `None` for a Fourier transform.
+    pub fn of(map: &LinearMap) -> Option<Self> {
+        let (MapAxis { dim, len, .. }, scale) = (map.axes[0], map.scale);
+        match map.transform {
+            Transform::Hadamard(ref shape) => Some(Self::hadamard(dim, shape, scale)),
+            Transform::Zeta(zeta) => Some(Self {
+                dim,
+                len,
+                rule: Rule::Zeta(zeta),
+                base: None,
+                scale,
+            }),
+            _ => None,
+        }
+    }
+
     pub fn hadamard(dim: usize, shape: &HadamardShape, scale: f64) -> Self {
         Self {
             dim,
@@ -47,23 +64,20 @@ impl Blocks {
         diagonal: Option<Diagonal>,
         output: &Array,
     ) {
-        let (dim, order) = (self.dim, self.base.as_ref().map_or(1, |base| base.order));
-        // The axis becomes three: the block, the base's index, and the index of the stages.
-        let extents = [output.shape[dim] / self.len, order, self.len / order];
+        let dim = self.dim;
         let factors = diagonal.map_or(&[][..], |diagonal| slice::from_ref(diagonal.factors));
         let arrays = broadcast(
             [slice::from_ref(input), factors, slice::from_ref(output)],
             dim,
         );
         let [input, factors, output] =
-            arrays.map(|parts| Vec::from_iter(parts.iter().map(|part| part.split(dim, extents))));
+            arrays.map(|parts| Vec::from_iter(parts.iter().map(|part| self.split(part))));
         let is_last = diagonal.is_some_and(|diagonal| diagonal.is_last);
         let stages = |builder: &mut Builder, input: &[Array], output: &[Array], base| {
             self.try_stages(builder, [input, output, &factors], is_last, base)
         };
 
-        let suits_a_tile = order <= MAX_TILE_ORDER && (order.is_multiple_of(4) || order <= 2);
-        if suits_a_tile && stages(builder, &input, &output, self.base.as_ref()) {
+        if stages(builder, &input, &output, self.base.as_ref()) {
             return;
         }
         let base = self.base.as_ref().expect("a power of two has a plan");
@@ -78,47 +92,124 @@ impl Blocks {
         }
     }
 
+    /// Takes `input` through these blocks, the step that `between` stands for, and those of `back`.
+    pub fn there_and_back(
+        &self,
+        builder: &mut Builder,
+        back: &Self,
+        [input, between, output]: [&Array; 3],
+    ) -> Result<(), Error> {
+        require!(
+            (self.dim, self.len, self.order()) == (back.dim, back.len, back.order()),
+            "the two transforms have different blocks"
+        );
+        let [input, between, output] = [input, between, output].map(|array| [self.split(array)]);
+        let planned = self.plan(
+            builder,
+            [&input, &output, &between],
+            self.base.as_ref(),
+            Trip::Stepped,
+        );
+        let (plan, rows, views) = planned.ok_or(Error::Invalid("no tile holds the base".into()))?;
+        let scaled = |view, scale| Reals {
+            scale: Some(scale),
+            ..Reals::plain(view)
+        };
+        let turn = Turn {
+            step: scaled(&views[2], self.scale),
+            back: back.algebra(back.base.as_ref()),
+        };
+        let passes = StagePasses {
+            plan,
+            rows: &rows,
+            algebra: self.algebra(self.base.as_ref()),
+            compute: output[0].element.compute(),
+            ascending: false,
+        };
+        passes.launch_turning(
+            builder,
+            [Reals::plain(&views[0]), scaled(&views[1], back.scale)],
+            Some(turn),
+        );
+        Ok(())
+    }
+
     /// Launches the stages, with `base` in the same tile if there is one. False if no tile holds both.
     fn try_stages(
         &self,
         builder: &mut Builder,
-        [input, output, factors]: [&[Array]; 3],
+        arrays: [&[Array]; 3],
         is_last: bool,
         base: Option<&Base>,
     ) -> bool {
-        let dims = &[self.dim + 2, self.dim + 1][..1 + usize::from(base.is_some())];
-        let rows = Rows::with_others(input, output, factors, dims);
-        let mut views = rows.views(&[input, output, factors].concat());
-        // One half-precision number in each access would leave the memory bus half idle.
-        if input[0].element.size() == 2 {
-            let pairs = views.iter().map(|view| view.in_pairs(view.axes[0].len));
-            views = pairs.collect::<Option<_>>().unwrap_or(views);
-        }
-        let compute = output[0].element.compute();
-        let request = request(Algebra::Sums, &rows, &views[0], compute);
-        let plan = match base {
-            Some(_) => builder.plan(&request),
-            None => Some(builder.smooth_plan(&request)),
+        let Some((plan, rows, views)) = self.plan(builder, arrays, base, Trip::OneWay) else {
+            return false;
         };
-        let Some(plan) = plan else { return false };
-
         let [mut source, mut sink] = [&views[0], &views[1]].map(Reals::plain);
         sink.scale = Some(self.scale);
         if is_last { &mut sink } else { &mut source }.diagonal = views.get(2).cloned();
         let passes = StagePasses {
             plan,
             rows: &rows,
-            algebra: FixedRule {
-                rule: self.rule,
-                residues: None,
-                base: base.map(masks),
-            },
-            compute,
+            algebra: self.algebra(base),
+            compute: arrays[1][0].element.compute(),
             ascending: false,
         };
         passes.launch(builder, source, sink);
         true
     }
+
+    /// The plan, the batch and the arrays' views. `None` if no tile holds the stages and `base`.
+    fn plan(
+        &self,
+        builder: &mut Builder,
+        [input, output, others]: [&[Array]; 3],
+        base: Option<&Base>,
+        trip: Trip,
+    ) -> Option<(Arc<Plan>, Rows, Vec<View>)> {
+        let order = base.map_or(1, |base| base.order);
+        (order <= MAX_TILE_ORDER && (order.is_multiple_of(4) || order <= 2)).then_some(())?;
+        let dims = &[self.dim + 2, self.dim + 1][..1 + usize::from(base.is_some())];
+        let rows = Rows::with_others(input, output, others, dims);
+        let mut views = rows.views(&[input, output, others].concat());
+        // One half-precision number in each access would leave the memory bus half idle.
+        if input[0].element.size() == 2 || is_narrowed(&input[0]) || is_narrowed(&output[0]) {
+            let pairs = views.iter().map(|view| view.in_pairs(view.axes[0].len));
+            views = pairs.collect::<Option<_>>().unwrap_or(views);
+        }
+        let request = Request {
+            trip,
+            ..request(Algebra::Sums, &rows, &views[0], output[0].element.compute())
+        };
+        let plan = match base {
+            Some(_) => builder.plan(&request)?,
+            None => builder.smooth_plan(&request),
+        };
+        Some((plan, rows, views))
+    }
+
+    fn order(&self) -> usize {
+        self.base.as_ref().map_or(1, |base| base.order)
+    }
+
+    /// The axis as three: the block, the base's index, and the index of the stages.
+    fn split(&self, array: &Array) -> Array {
+        let blocks = array.shape[self.dim] / self.len;
+        array.split(self.dim, [blocks, self.order(), self.len / self.order()])
+    }
+
+    fn algebra(&self, base: Option<&Base>) -> FixedRule {
+        FixedRule {
+            rule: self.rule,
+            residues: None,
+            base: base.map(masks),
+        }
+    }
+}
+
+/// Whether a kernel computes `array` from narrower numbers, or writes those in its place.
+fn is_narrowed(array: &Array) -> bool {
+    array.element == Element::F32 && array.narrowest <= 2
 }
 
 /// The rows of `base`, as [`FixedRule::base`] holds them.

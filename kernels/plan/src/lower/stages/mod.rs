@@ -15,9 +15,9 @@ pub use learned::learned;
 pub use rotation::rotation;
 
 use super::chains::{self, Between};
-use super::{Builder, rows::Rows};
+use super::{Builder, fused::is_stand_in, rows::Rows};
 use crate::Element;
-use crate::recipe::{Launch, Reals, StagesWork, Step, Steps, View};
+use crate::recipe::{Launch, Reals, StagesWork, Step, Steps, Turn, View};
 use crate::tile::{Algebra, Pass, Plan, Request};
 
 /// For rows like those of `input`, with arithmetic in `compute`.
@@ -57,11 +57,26 @@ where
     }
 
     fn launch(&self, builder: &mut Builder, input: Reals, output: Reals) {
-        let passes = self.in_order();
+        self.launch_turning(builder, [input, output], None);
+    }
+
+    /// With a `turn`, the last pass takes it, and the others then run again backwards.
+    fn launch_turning(
+        &self,
+        builder: &mut Builder,
+        [input, output]: [Reals; 2],
+        turn: Option<Turn<A>>,
+    ) {
+        let mut passes = self.in_order();
+        let middle = passes.len() - 1;
+        if turn.is_some() {
+            passes.extend(self.in_order().into_iter().rev().skip(1));
+        }
         let (work, last) = ((&*self.plan, passes.len()), passes.len() - 1);
-        // Partial results wait in the output, unless its type would round them.
-        let Between { view, chain } = match last > 0 && output.view.binding.element != self.compute
-        {
+        // Partial results wait in the output, if it is in memory and would not round them.
+        let binding = output.view.binding;
+        let output_suits = binding.element == self.compute && !is_stand_in(binding.buffer);
+        let Between { view, chain } = match last > 0 && !output_suits {
             true => Between::scratch(
                 builder,
                 work,
@@ -78,11 +93,19 @@ where
                     Reals::plain(&view)
                 }
             };
-            self.step(
+            let mut step = self.step(
                 pass,
                 [end(index == 0, &input), end(index == last, &output)],
                 index == 0,
-            )
+            );
+            match &turn {
+                Some(turn) if index == middle => step.work.turn = Some(turn.clone()),
+                Some(turn) if index > middle => {
+                    (step.work.algebra, step.work.ascending) = (turn.back.clone(), !self.ascending);
+                }
+                _ => {}
+            }
+            step
         };
         chains::launch(
             builder,
@@ -107,6 +130,7 @@ where
                 output,
                 is_first,
                 ascending: self.ascending,
+                turn: None,
             },
         }
     }

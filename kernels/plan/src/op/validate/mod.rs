@@ -6,9 +6,10 @@
 mod bilinear;
 mod exact;
 mod linear;
+mod powers;
 mod shape;
 
-use super::{Op, StageMap, TensorType};
+use super::{Envelope, Op, Operand, StageMap, TensorType};
 use crate::{Element, Error};
 
 type Checked<T = ()> = Result<T, Error>;
@@ -25,6 +26,11 @@ pub fn op(op: &Op, inputs: &[TensorType]) -> Checked {
         Op::Stages(map) => stages(map, inputs, 2),
         Op::StageGradients(map) => stages(map, inputs, 3),
         Op::Exact(map) => exact::check(map, inputs),
+        Op::Powers(map) => powers::check(map, inputs, 2),
+        Op::PowerGradient(map) => powers::check(map, inputs, 3),
+        Op::Distances(map) => powers::distances(*map, inputs, 2),
+        Op::DistanceGradient(map, _) => powers::distances(*map, inputs, 4),
+        Op::Envelope(map) => envelope(*map, inputs),
     }?;
     let (_, outputs) = op.outputs(inputs);
     outputs
@@ -50,6 +56,22 @@ fn stages(map: &StageMap, inputs: &[TensorType], count: usize) -> Checked {
     };
     have_shapes(inputs, &[x, weights, x][..count])?;
     are_floats(inputs)
+}
+
+fn envelope(map: Envelope, inputs: &[TensorType]) -> Checked {
+    have_count(inputs, 1)?;
+    let (window, taps) = (inputs[0], inputs[0].shape[0]);
+    require!(
+        taps <= Envelope::MAX_TAPS && map.count > 0,
+        "an envelope takes at least one frame, and at most {} taps",
+        Envelope::MAX_TAPS
+    );
+    let sum = map.sum(taps);
+    let spectra = TensorType {
+        shape: sum.shape(Operand::Result),
+        ..window
+    };
+    bilinear::check(&sum, &[window, spectra, spectra])
 }
 
 fn have_shapes(inputs: &[TensorType], shapes: &[&[usize]]) -> Checked {
