@@ -1,10 +1,11 @@
-"""Times PyTorch on the benchmark's fused and model cases, and prints one JSON object a case."""
+"""Times PyTorch on the benchmark's fused cases, models and programs, and prints one JSON object a case."""
 
 import json
 import statistics
 from collections.abc import Callable
 
 import torch
+import torchaudio
 
 ELEMENTS = 1 << 26
 CHANNELS = 256
@@ -94,6 +95,71 @@ CASES: list[tuple[str, Callable[[int], Call], list[int]]] = [
 ]
 
 
+def log_power(x: torch.Tensor, window: torch.Tensor) -> torch.Tensor:
+    spectrum = torch.fft.rfft(x * window)
+    return (spectrum.real.square() + spectrum.imag.square() + 1e-9).log()
+
+
+def magnitude(x: torch.Tensor) -> torch.Tensor:
+    return torch.fft.rfft(x).abs()
+
+
+def deblur(x: torch.Tensor, response: torch.Tensor) -> torch.Tensor:
+    return torch.fft.irfft2(torch.fft.rfft2(x) * response)
+
+
+def interleaved(x: torch.Tensor) -> torch.Tensor:
+    return torch.view_as_real(torch.fft.fft(torch.view_as_complex(x)))
+
+
+def stft_loss(prediction: torch.Tensor, target: torch.Tensor, *windows: torch.Tensor) -> torch.Tensor:
+    terms = []
+    for (n, hop), window in zip([(1024, 120), (2048, 240), (512, 50)], windows):
+        spectra = (torch.stft(x, n, hop, len(window), window, return_complex=True) for x in (prediction, target))
+        found, wanted = ((z.real.square() + z.imag.square()).clamp_min(1e-7).sqrt() for z in spectra)
+        terms.append((wanted - found).norm() / wanted.norm() + (wanted.log() - found.log()).abs().mean())
+    return sum(terms) / len(terms)
+
+
+def applied(function: Callable[..., torch.Tensor], *inputs: torch.Tensor) -> Call:
+    return lambda: function(*inputs)
+
+
+def trained(function: Callable[..., torch.Tensor], x: torch.Tensor, *others: torch.Tensor) -> Call:
+    x.requires_grad_()
+    return lambda: torch.autograd.grad(function(x, *others).mean(), x)
+
+
+def log_mel() -> Callable[[torch.Tensor], torch.Tensor]:
+    mel = torchaudio.transforms.MelSpectrogram(16_000, 400, hop_length=160, n_mels=80).cuda()
+    return lambda x: mel(x).clamp_min(1e-10).log()
+
+
+def masked_istft() -> Call:
+    spectra, mask = noise(64, 3001, 201, dtype=torch.complex64).mT, noise(201, 1)
+    window = torch.hann_window(400, device="cuda")
+    return lambda: torch.istft(spectra * mask, 400, 160, window=window)
+
+
+def loss_train() -> Call:
+    windows = (torch.hann_window(taps, device="cuda") for taps in (600, 1200, 240))
+    return trained(stft_loss, noise(16, 24_000), noise(16, 24_000), *windows)
+
+
+PROGRAMS: dict[str, Callable[[], Call]] = {
+    "expr/log-power": lambda: applied(log_power, noise(16384, 4096), noise(4096)),
+    "expr/log-power-train": lambda: trained(log_power, noise(16384, 4096), noise(4096)),
+    "expr/magnitude": lambda: applied(magnitude, noise(16384, 4096)),
+    "expr/filter-by-hand": lambda: filtering(4096),
+    "expr/deblur-512": lambda: applied(deblur, noise(256, 512, 512), noise(512, 257, dtype=torch.complex64)),
+    "expr/interleaved-fft": lambda: applied(interleaved, noise(8192, 4096, 2)),
+    "expr/masked-istft": masked_istft,
+    "batch/log-mel": lambda: applied(log_mel(), noise(64, 480_000)),
+    "batch/log-mel-train": lambda: trained(log_mel(), noise(64, 480_000)),
+    "loss-train/24000": loss_train,
+}
+
+
 def sample_ms(call: Call, calls: int) -> float:
     start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
     start.record()
@@ -118,3 +184,5 @@ if __name__ == "__main__":
     for prefix, prepare, sizes in CASES:
         for size in sizes:
             print(json.dumps(measure(f"{prefix}{size}", prepare(size))))
+    for name, program in PROGRAMS.items():
+        print(json.dumps(measure(name, program())))

@@ -1,4 +1,4 @@
-"""Writes the tables of both performance pages and the README's headline and chart from benches/results.
+"""Writes the tables of both performance pages and the README's figures and chart from benches/results.
 
 Needs matplotlib.
 """
@@ -15,7 +15,12 @@ import matplotlib.pyplot as plt
 RESULTS = Path(__file__).parent / "results"
 DOCS = Path(__file__).parent.parent / "docs"
 SLOW = 1.3
+# The cases that time a whole expression. Most of their peers fuse nothing, so they stay out of the mean.
+PROGRAMS = ("expr/", "batch/", "loss-train/")
 CHARTED = {
+    "expr/log-power": "log power of an rfft",
+    "expr/filter-by-hand": "irfft(rfft(x) * h)",
+    "batch/log-mel": "log-mel, 64 clips",
     "c2c/4096": "fft, 4096",
     "c2c/1009": "fft, 1009",
     "c2c/65536": "fft, 65536",
@@ -79,11 +84,16 @@ def times() -> str:
     return table(heads, "|---|--:|--:|--:|--:|--:|", [row(case, line) for case, line in OURS.items()])
 
 
+def lead() -> str:
+    ours, theirs = (lines["expr/log-power"]["ms"] for lines in (OURS, PYTORCH))
+    return f"On an H100 that takes {ours:.2f} ms for 16384 rows of 4096, where PyTorch takes {theirs:.2f} ms."
+
+
 def headline() -> str:
     speedups = {case: peer[0] / line["ms"] for case, line in OURS.items() if (peer := fastest_peer(case))}
-    batches = [speedup for case, speedup in speedups.items() if not case.startswith("call/")]
+    batches = [speedup for case, speedup in speedups.items() if not case.startswith(("call/", *PROGRAMS))]
     return (
-        f"On {len(batches)} large batches we run at {statistics.geometric_mean(batches):.2f} times the speed of the "
+        f"On {len(batches)} single operations we run at {statistics.geometric_mean(batches):.2f} times the speed of the "
         "fastest peer, as a geometric mean. Short transforms tie\nwith cuFFT, because both run at the speed of a copy. "
         f"A small call costs the host {OURS['call/rfft-1024']['ms'] * 1e3:.0f} µs, which is several times cuFFT's."
     )
@@ -143,7 +153,7 @@ def cpu() -> str:
 
 def chart() -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "speed", "font.size": 9})
-    figure, axes = plt.subplots(figsize=(7.5, 6.3), layout="constrained")
+    figure, axes = plt.subplots(figsize=(7.5, 7.3), layout="constrained")
     peers = [fastest_peer(case) for case in CHARTED]
     ours = [OURS[case]["ms"] for case in CHARTED]
     series = [
@@ -172,7 +182,7 @@ def fill(page: Path, **bodies: str) -> None:
 def main() -> None:
     fill(DOCS / "performance.md", times=times(), sweep=sweep(), memory=memory())
     fill(DOCS / "cpu-performance.md", cpu=cpu())
-    fill(DOCS.parent / "README.md", headline=headline())
+    fill(DOCS.parent / "README.md", lead=lead(), headline=headline())
     chart()
 
 

@@ -7,7 +7,7 @@ use p3_goldilocks::Goldilocks;
 use crate::contest::Prepared;
 use crate::shape::Shape;
 use crate::tfhe::{self, Way::Forward, Way::Inverse};
-use crate::{fwht, plonky3, rfft};
+use crate::{fwht, mel, plonky3, rfft};
 
 /// Primes that are 1 modulo 2^21, one for each kind of arithmetic that either side has.
 const PRIME_30: u32 = 998_244_353;
@@ -28,9 +28,10 @@ const COLUMNS: &str = "256x1024-axis0 4096x64-axis0 65536x16-axis0 64x4096 10485
 type Prepare = fn(&Shape) -> Prepared;
 
 #[rustfmt::skip]
-const FAMILIES: [(&str, Prepare, &str); 12] = [
+const FAMILIES: [(&str, Prepare, &str); 13] = [
     ("rfft", rfft::prepare, RFFT),
     ("fwht", fwht::prepare, FWHT),
+    ("mel", mel::prepare, "16000 480000 16x160000"),
     ("ntt30", |shape| tfhe::narrow(shape, PRIME_30, Forward), NTT_SIZES),
     ("ntt31", |shape| tfhe::narrow(shape, PRIME_31, Forward), NTT_MEDIUM),
     ("ntt32", |shape| tfhe::narrow(shape, PRIME_32, Forward), NTT_MEDIUM),

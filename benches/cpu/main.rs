@@ -8,6 +8,7 @@ mod cases;
 mod contest;
 mod fwht;
 mod machine;
+mod mel;
 mod plonky3;
 mod rfft;
 mod shape;

@@ -3,6 +3,8 @@
 use burn::tensor::DType;
 use burn_butterfly::ntt;
 
+use crate::programs::PROGRAMS;
+
 /// Unless a case says otherwise, it transforms as many items as fit this many elements.
 const ELEMENTS: usize = 1 << 26;
 /// The last axis of a case that transforms a middle one.
@@ -38,7 +40,7 @@ const GROUPS: &[(&str, &str)] = &[
     (
         "fused",
         "filter/1024 filter/4096 filter/16384 filter/1048576 longconv/1024 longconv/4096 \
-         longconv-train/4096 longconv-train/65536 fir/129 stft/400 istft/400 call/pcm16-32768 \
+         longconv-train/4096 longconv-train/65536 fir/129 call/pcm16-32768 \
          plan/4096 plan-i16/4096 plan-i16x2/4096 plan/32768 plan-i16/32768 plan-i16x2/32768",
     ),
     (
@@ -53,6 +55,12 @@ const GROUPS: &[(&str, &str)] = &[
          mlkem/256 extend/262144",
     ),
     ("models", "fno2d/128x128 fno2d-train/128x128 gated/4096"),
+    (
+        "programs",
+        "expr/log-power expr/log-power-train expr/magnitude expr/filter-by-hand expr/signs-fwht-round \
+         expr/deblur-512 expr/interleaved-fft expr/interleaved-padded stft/400 istft/400 expr/masked-istft batch/log-mel \
+         batch/log-mel-train loss-train/24000",
+    ),
 ];
 
 /// Pairs whose second has ten times the batch, or ten times the frames.
@@ -75,6 +83,8 @@ pub enum Work {
     },
     /// A real transform by a plan of the kernels' crate.
     Plan(Reader),
+    /// The whole expression with this index in [`PROGRAMS`].
+    Program(usize),
 }
 
 /// Unless it says otherwise, a transform is negacyclic, with a bit-reversed spectrum.
@@ -160,6 +170,17 @@ pub fn matching(filters: &[String]) -> Result<Vec<Case>, String> {
 
 impl Case {
     fn parse(name: &str) -> Option<Self> {
+        if let Some(index) = PROGRAMS.iter().position(|program| program.name == name) {
+            let [items, rows, len] = PROGRAMS[index].shapes[0];
+            return Some(Self {
+                name: name.to_owned(),
+                work: Work::Program(index),
+                dtype: PROGRAMS[index].dtype,
+                shape: [items, 1, rows, len],
+                dims: vec![3],
+                len,
+            });
+        }
         let single = name.strip_prefix("call/");
         let (kind, size) = single.map_or(name.split_once('/'), |call| call.split_once('-'))?;
         let (size, items) = match size.split_once('@') {
@@ -291,7 +312,7 @@ impl Case {
             Work::Fft => [(2, self.shape); 2],
             Work::Rfft | Work::Plan(_) => [(1, self.shape), (2, bins)],
             Work::Irfft => [(2, bins), (1, self.shape)],
-            Work::Fwht | Work::Exact(..) | Work::Fno { .. } | Work::Fused(_) => {
+            Work::Fwht | Work::Exact(..) | Work::Fno { .. } | Work::Fused(_) | Work::Program(_) => {
                 [(1, self.shape); 2]
             }
         }
@@ -307,6 +328,7 @@ impl Case {
     pub fn tolerance(&self) -> f64 {
         match (self.work, self.dtype) {
             (Work::Exact(..), _) => 0.0,
+            (Work::Program(index), _) => PROGRAMS[index].tolerance,
             (_, DType::F64) => 2e-15,
             (_, DType::BF16) => 4e-3,
             (Work::Fused(_) | Work::Fno { .. }, _) => 2e-6,

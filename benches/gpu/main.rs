@@ -11,6 +11,7 @@ mod exact;
 mod fused;
 mod models;
 mod ours;
+mod programs;
 mod sweep;
 mod timing;
 
@@ -22,6 +23,7 @@ use serde::Serialize;
 use cases::{Case, Work};
 use cuda::{Cuda, Figure, Outcome};
 use ours::Checked;
+use programs::PROGRAMS;
 
 #[derive(Serialize)]
 struct Line<'a> {
@@ -103,6 +105,7 @@ fn check(case: &Case, device: &Device) -> Checked {
         Work::Exact(work, bound) => exact::check(case, work, bound, device),
         Work::Fno { trains } => models::check(case, trains, device),
         Work::Plan(reader) => callback::check(case, reader),
+        Work::Program(index) => programs::check(&PROGRAMS[index], device),
         _ => ours::check(case, device),
     }
 }
@@ -113,6 +116,7 @@ fn time(case: &Case, device: &Device) -> f64 {
         Work::Exact(work, bound) => exact::time(case, work, bound, device),
         Work::Fno { trains } => models::time(case, trains, device),
         Work::Plan(reader) => callback::time(case, reader),
+        Work::Program(index) => programs::time(case, &PROGRAMS[index], device),
         _ => ours::time(case, device),
     }
 }

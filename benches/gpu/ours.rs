@@ -110,7 +110,7 @@ pub fn transform(case: &Case, parts: &[Tensor<4>]) -> Vec<Tensor<4>> {
             let hadamard = Hadamard::new(case.len).expect("the length has a Hadamard matrix");
             vec![hadamard.forward(real(), case.last_dim(), norm)]
         }
-        Work::Exact(..) | Work::Fno { .. } | Work::Fused(_) | Work::Plan(_) => {
+        Work::Exact(..) | Work::Fno { .. } | Work::Fused(_) | Work::Plan(_) | Work::Program(_) => {
             unreachable!("{:?} is no plain float transform", case.work)
         }
     }
