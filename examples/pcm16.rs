@@ -5,13 +5,14 @@
 //! ```
 //!
 //! It is timed beside a separate conversion kernel, and beside a transform that is given floats.
+//! [`in_burn`] is the same with no kernel code.
 
 mod support;
 
 use std::process::ExitCode;
 
-use burn::tensor::Device;
-use burn_butterfly::{Norm, cpu};
+use burn::tensor::{DType, Device, Int, Tensor, TensorData};
+use burn_butterfly::{ComplexTensor, Norm, cpu, fft};
 use burn_cubecl::cubecl::{self, prelude::*, server::Handle};
 use cubecl_butterfly::fft::{Callback, DeviceArray, FftConfig, Load, LoadExpand};
 use ndarray::Array2;
@@ -21,6 +22,11 @@ use support::{F32, Outcome, check, download, noise, slice_of, time, upload};
 const FULL_SCALE: f32 = 32768.0;
 /// The complex values in a cache line, at which each row of the output starts.
 const LINE: usize = 16;
+
+/// With Burn's fusion on, a large call converts and scales each sample as the transform loads it.
+fn in_burn(samples: Tensor<2, Int>) -> ComplexTensor<2> {
+    fft::rfft(samples.float() / FULL_SCALE, -1, None, Norm::Backward)
+}
 
 /// Rows of samples, two to a word.
 #[derive(CubeType, CubeLaunch)]
@@ -60,7 +66,7 @@ fn main() -> ExitCode {
     support::on_gpu(run)
 }
 
-fn run(_: &Device, client: &Client) -> Outcome {
+fn run(device: &Device, client: &Client) -> Outcome {
     let [rows, len] = shape()?;
     let plan = FftConfig::new(len, rows).real_to_complex::<f32>(client)?;
     let quantise = |x: f32| (x * FULL_SCALE) as i16;
@@ -96,7 +102,7 @@ fn run(_: &Device, client: &Client) -> Outcome {
     })?;
     time("transform of floats alone", client, of_floats)?;
 
-    let signal = Array2::from_shape_vec([rows, len], audio)?;
+    let signal = Array2::from_shape_vec([rows, len], audio.clone())?;
     let signal = signal.mapv(|sample| f64::from(sample) / f64::from(FULL_SCALE));
     let expected = cpu::rfft(&signal, -1, None, Norm::Backward);
     let expected: Vec<f64> = expected.iter().flat_map(|z| [z.re, z.im]).collect();
@@ -111,7 +117,20 @@ fn run(_: &Device, client: &Client) -> Outcome {
         }
         check(what, &found, &expected)?;
     }
-    Ok(())
+
+    // WGSL has no 16-bit integers.
+    let dtype = if device.supports_dtype(DType::I16) {
+        DType::I16
+    } else {
+        DType::I32
+    };
+    let samples = Tensor::from_data(TensorData::new(audio, [rows, len]), (device, dtype));
+    let spectra = in_burn(samples).into_interleaved::<3>().into_data();
+    check(
+        "plain Burn code",
+        &Vec::from_iter(spectra.iter()),
+        &expected,
+    )
 }
 
 fn shape() -> Outcome<[usize; 2]> {

@@ -4,7 +4,8 @@
 //! cargo run --release --example low_pass --features cuda
 //! ```
 //!
-//! It is compared with a separate masking kernel, and then called on a Burn tensor.
+//! It is compared with a separate masking kernel, and then called on a Burn tensor. [`in_burn`] is the
+//! same filter with no kernel code.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -12,8 +13,8 @@ mod tensor;
 
 use std::process::ExitCode;
 
-use burn::tensor::{Device, Tensor, TensorData};
-use burn_butterfly::{Norm, cpu};
+use burn::tensor::{Device, Int, Tensor, TensorData};
+use burn_butterfly::{Norm, cpu, fft};
 use burn_cubecl::cubecl::{self, prelude::*, server::Handle};
 use cubecl_butterfly::fft::{Callback, DeviceArray, FftConfig, FftPlan, Load, LoadExpand};
 use cubecl_butterfly::{Complex, Error};
@@ -27,6 +28,12 @@ const LEN: usize = 2048;
 const KEPT: usize = 200;
 
 type Pair = Vector<f32, Const<2>>;
+
+/// With Burn's fusion on, a large call is one launch, and its spectra stay in registers.
+fn in_burn(x: Tensor<2>, mask: Tensor<2>) -> Tensor<2> {
+    let spectra = fft::rfft(x, -1, None, Norm::Backward);
+    fft::irfft(spectra * mask, -1, Some(LEN), Norm::Backward)
+}
 
 /// Spectra, seen with zeros from bin `kept` on.
 #[derive(CubeType, CubeLaunch)]
@@ -131,8 +138,13 @@ fn run(device: &Device, client: &Client) -> Outcome {
     check("load callback", &download(client, &outputs[0])?, &expected)?;
     check("masking kernel", &download(client, &outputs[1])?, &expected)?;
 
-    // Under fusion the operations on either side are queued, and the filter must keep its turn.
     let signal = Tensor::<2>::from_data(TensorData::new(signal, [ROWS, LEN]), device);
+    let bins = Tensor::<1, Int>::arange(0..LEN as i64 / 2 + 1, device);
+    let mask = bins.lower_elem(KEPT as i64).float().unsqueeze();
+    let filtered: Vec<f32> = in_burn(signal.clone(), mask).into_data().iter().collect();
+    check("plain Burn code", &filtered, &expected)?;
+
+    // Under fusion the operations on either side are queued, and the filter must keep its turn.
     let filtered = tensor::low_pass(signal * 2.0, KEPT) / 2.0;
     let filtered: Vec<f32> = filtered.into_data().iter().collect();
     check("on a Burn tensor", &filtered, &expected)
