@@ -48,6 +48,8 @@ pub struct Drafter<'a> {
     /// Whether a tensor is better read from memory than computed here.
     is_read: &'a dyn Fn(TensorId) -> bool,
     known: BTreeMap<(TensorId, Place), NodeId>,
+    /// Whether it has met a costly function of a type below F64.
+    has_narrow_function: bool,
     draft: Draft,
 }
 
@@ -72,11 +74,12 @@ impl<'a> Drafter<'a> {
             parts,
             is_read,
             known: BTreeMap::new(),
+            has_narrow_function: false,
             draft,
         }
     }
 
-    /// The formula of `results`, or `None` if it is too long. If they are stored, that rounds them.
+    /// The formula of `results`, or `None` if no kernel should take it. If they are stored, that rounds them.
     pub fn draft(mut self, results: &[(TensorId, Place)], are_stored: bool) -> Option<Draft> {
         for (tensor, place) in results {
             let node = self.tensor(*tensor, place)?;
@@ -86,7 +89,8 @@ impl<'a> Drafter<'a> {
                 _ => node,
             });
         }
-        Some(self.draft)
+        // A formula has one type of arithmetic. In F64 such a function is slow, and Vulkan may lack it.
+        (self.draft.compute != Element::F64 || !self.has_narrow_function).then_some(self.draft)
     }
 
     fn push(&mut self, node: Node) -> NodeId {
@@ -173,6 +177,9 @@ impl<'a> Drafter<'a> {
             Function::Clamp => self.push(Node::Clamp(nodes)),
             Function::Select => self.push(Node::Select(nodes)),
         };
+        let is_function = matches!(function, Function::Unary(_) | Function::Binary(_));
+        self.has_narrow_function |=
+            is_function && dtype != DType::F64 && self.draft.nodes[node].cost() > 1;
         use Unary::{Abs, Ceil, Floor, RoundTiesEven, Trunc};
         Some(match function {
             // These give a value that their operands' dtype holds.

@@ -130,11 +130,22 @@ fn it_leaves_nothing_to_burn(
 #[test]
 fn a_long_mel_loads_its_inner_frames_with_no_padding() {
     let expression = |inputs: &mut Inputs| {
-        let mel = MelSpectrogramConfig::new(8000, inputs.n, 16, 12).init(&inputs.device);
+        let mel = MelSpectrogramConfig::new(8000, inputs.n, 16, 16).init(&inputs.device);
         vec![(mel.forward(inputs.real([3, 360_000]) * 0.5) + 1e-3).log()]
     };
     let launches = check(expression, 256, DType::F32);
     assert!(launches.is_none_or(|launches| launches.ours.len() == 1 && launches.burns.is_empty()));
+}
+
+#[test]
+fn a_function_keeps_its_own_precision_beside_doubles() {
+    fuse_small_calls();
+    let expression = |inputs: &mut Inputs| {
+        let x = inputs.rows().sin().cast(DType::F64) * 0.5;
+        let power = fft::rfft(x.cast(DType::F32), -1, None, Norm::Ortho).norm_sqr();
+        vec![power.cos().cast(DType::F64) + 1.0]
+    };
+    check(expression, 64, DType::F32);
 }
 
 #[test]

@@ -219,8 +219,9 @@ fn transform(program: &mut Program, x: Tensor<3>) -> Tensor<3> {
         }
         "trip" => {
             let bins = fft::rfft(x, dim, n, Norm::Ortho);
-            let [re, im] = [(); 2].map(|()| program.partner(bins.dims()));
-            let im = im.sin() + re.clone();
+            let re = program.partner(bins.dims());
+            let joined = [0, 1, 2].map(|dim| bins.dims()[dim].max(re.dims()[dim]));
+            let im = program.partner(joined).sin() + re.clone();
             let response = ComplexTensor::from_parts(re.expand(im.shape()), im);
             fft::irfft(bins * response, dim, n, Norm::Ortho)
         }
