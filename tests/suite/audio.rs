@@ -174,9 +174,10 @@ fn the_terms_of_a_gain_are_known() {
 fn doubles_keep_their_digits_under_checkpointing() {
     let device = device().autodiff().gradient_checkpointing();
     check_mel(htk_config(), (&device, F64), [1e-13; 2]);
-    // Vulkan's logarithm has the precision of f32 at most.
-    if is_cpu() {
-        check_loss([&signal(1), &signal(2)], (&device, F64), [1e-13, 1e-10]);
+    check_mel(htk_config().with_power(1.5), (&device, F64), [1e-13, 1e-11]);
+    for scale in [1.0, 1e70] {
+        let [prediction, target] = [1, 2].map(|seed| signal(seed) * scale);
+        check_loss([&prediction, &target], (&device, F64), [1e-13, 1e-10]);
     }
 }
 

@@ -5,6 +5,7 @@ mod complex;
 mod fixed;
 mod fourier;
 mod limb_table;
+pub mod logarithm;
 mod matrices;
 mod modular;
 mod ntt;

@@ -3,7 +3,7 @@
 use cubecl::prelude::*;
 
 use super::{BinStep, BinStepExpand, Read, ReadExpand};
-use crate::algebra::Complex;
+use crate::algebra::{Complex, logarithm::powf};
 use crate::steps::{flat::list, stages::Number};
 
 /// The exponents that need no general power.
@@ -81,7 +81,7 @@ impl Bands {
         match comptime![self.kind] {
             Exponent::Two => square,
             Exponent::One => self.unless_silent::<F>(square, F::sqrt(square)),
-            Exponent::Other => self.unless_silent::<F>(square, F::powf(square, half)),
+            Exponent::Other => self.unless_silent::<F>(square, powf::<F>(square, half)),
         }
     }
 
@@ -93,7 +93,9 @@ impl Bands {
         match comptime![self.kind] {
             Exponent::Two => exponent,
             Exponent::One => self.unless_silent::<F>(square, F::recip(F::sqrt(square))),
-            Exponent::Other => self.unless_silent::<F>(square, exponent * F::powf(square, lowered)),
+            Exponent::Other => {
+                self.unless_silent::<F>(square, exponent * powf::<F>(square, lowered))
+            }
         }
     }
 

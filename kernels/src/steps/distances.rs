@@ -4,7 +4,7 @@ use butterfly_plan::recipe::Compared;
 use cubecl::prelude::*;
 
 use super::flat::{CUBE_UNITS, coordinates, list, pair, totals};
-use crate::algebra::Complex;
+use crate::algebra::{Complex, logarithm::ln};
 use crate::io::{Read, ReadExpand, Write, WriteExpand};
 
 const SUMS: usize = Compared::SUMS;
@@ -76,7 +76,7 @@ pub fn shares_kernel<F: Float, A: Read, B: Read>(
             let powers = spectrograms.read::<F>(&coordinates(number, &spectrograms.extents));
             let difference = powers.difference_of_roots();
             sums[0] += difference * difference;
-            sums[1] += powers.unless_equal(F::abs(F::ln(powers.own) - F::ln(powers.other)));
+            sums[1] += powers.unless_equal(F::abs(ln::<F>(powers.own) - ln::<F>(powers.other)));
             sums[2] += powers.other;
         }
     }
