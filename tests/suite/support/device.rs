@@ -28,24 +28,8 @@ thread_local! {
 pub fn device() -> Device {
     if !is_cpu() {
         SETTLE.with(|_| ());
-        if env::var_os("BUTTERFLY_FUSE_ALL").is_some() {
-            fuse_small_calls();
-        }
     }
     named_device()
-}
-
-/// Makes this thread's calls take the expressions beside them into their kernels, as large ones do.
-pub fn fuse_small_calls() {
-    fuse_from(0);
-}
-
-/// The same for calls of at least so many `elements`.
-pub fn fuse_from(elements: usize) {
-    #[cfg(feature = "_gpu")]
-    burn_butterfly::__fuse_from(elements);
-    #[cfg(not(feature = "_gpu"))]
-    let _ = elements;
 }
 
 fn named_device() -> Device {

@@ -6,6 +6,7 @@ mod device;
 mod filtering;
 mod floats;
 mod framing;
+mod fusing;
 pub mod known_answers;
 #[cfg(feature = "_gpu")]
 pub mod launches;
@@ -22,12 +23,13 @@ pub mod wav;
 
 pub use answer::*;
 pub use call::{Call, Op};
-#[cfg(feature = "_gpu")]
-pub use device::fuse_small_calls;
-pub use device::{device, flex_or_gpu, fuse_from, host_device, is_cpu, is_ndarray, second_device};
+pub use device::{flex_or_gpu, host_device, is_cpu, is_ndarray, second_device};
 pub use filtering::{Filtering, MODES};
 pub use floats::*;
 pub use framing::{Framing, hann, uneven_window};
+#[cfg(feature = "_gpu")]
+pub use fusing::fuse_small_calls;
+pub use fusing::{device, fuse_from};
 pub use matrix_call::MatrixCall;
 pub use nd_call::NdCall;
 pub use seeds::seeds;
