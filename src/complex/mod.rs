@@ -5,6 +5,7 @@ mod convert;
 mod matmul;
 mod polar;
 mod shape;
+pub(crate) mod trigonometry;
 
 use std::fmt::{self, Display, Formatter};
 

@@ -4,6 +4,7 @@ use burn::tensor::{Bool, DType, FloatDType, Tensor};
 
 use super::ComplexTensor;
 use super::arithmetic::check_operands;
+use super::trigonometry::{atan2, cos_sin};
 use crate::precision::widen;
 
 impl<const D: usize> ComplexTensor<D> {
@@ -34,7 +35,7 @@ impl<const D: usize> ComplexTensor<D> {
         );
         let dtype = abs.dtype();
         let (abs, angle) = (widen(abs), widen(angle));
-        let unit = Self::from_like_parts((angle.clone().cos(), angle.sin()));
+        let unit = Self::from_like_parts(cos_sin(angle));
         unit.map_parts(|part| (part * abs.clone()).cast(dtype))
     }
 
@@ -120,7 +121,7 @@ impl<const D: usize> ComplexTensor<D> {
         let (x, y) = rescaled(re, im);
         let is_zero = is_zero(&x, &y);
         let (x, y) = (x.mask_fill(is_zero.clone(), 1), y.mask_fill(is_zero, 0));
-        y.atan2(x).cast(dtype)
+        atan2(y, x).cast(dtype)
     }
 }
 

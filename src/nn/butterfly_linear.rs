@@ -12,6 +12,7 @@ use burn::tensor::quantization::QuantStore;
 use burn::tensor::{DType, Device, Distribution, Tensor};
 use butterfly_plan::op::StageMap;
 
+use crate::complex::trigonometry::cos_sin;
 use crate::nn::config::config;
 use crate::nn::record::{Reader, Setting, Writer, display, pass_on_to};
 use crate::precision::widen;
@@ -82,7 +83,7 @@ impl ButterflyLinearConfig {
                 let draw = |distribution| Tensor::<2>::random([count, 1], distribution, device);
                 let angle = draw(Distribution::Uniform(0.0, TAU));
                 let sign = draw(Distribution::Bernoulli(0.5)) * 2.0 - 1.0;
-                let (cos, sin) = (angle.clone().cos(), angle.sin());
+                let (cos, sin) = cos_sin(angle);
                 let (c, d) = (sin.clone() * sign.clone(), cos.clone() * sign);
                 Tensor::cat(vec![cos, -sin, c, d], 1)
             }

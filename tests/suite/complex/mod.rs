@@ -230,3 +230,24 @@ fn parts_pass_to_and_from_burn_signal_with_no_copy() {
         "round trips",
     );
 }
+
+#[test]
+fn doubles_keep_their_digits_through_an_angle() {
+    let run = |device: Device| {
+        let device = device.autodiff();
+        let [angle, re, im] = [(1, 40.0), (2, 1.0), (3, 1.0)].map(|(seed, scale)| {
+            upload_as::<1>(&(random(&[64], seed) * scale), &device, DType::F64).require_grad()
+        });
+        let (cos, sin) = ComplexTensor::from_polar(angle.ones_like(), angle.clone()).into_parts();
+        let phase = ComplexTensor::from_parts(re.clone(), im.clone()).angle();
+        let gradients = (cos.clone() + sin.clone() * 2.0 + phase.clone()).backward();
+        let gradients = [angle, re, im].map(|leaf| download(leaf.grad(&gradients).unwrap()));
+        [[cos, sin, phase].map(download), gradients].concat()
+    };
+    assert_close(
+        &run(device()),
+        &run(Device::flex()),
+        1e-14,
+        "parts and phases",
+    );
+}
