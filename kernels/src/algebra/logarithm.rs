@@ -1,5 +1,7 @@
 //! Logarithms and powers in either precision. SPIR-V defines none for f64, and drivers give garbage.
 
+#![allow(clippy::needless_range_loop, reason = "only ranges unroll")]
+
 use std::f64::consts::{LN_2, LOG2_E};
 
 use cubecl::prelude::*;
