@@ -34,7 +34,7 @@ pub struct Line {
     pub row: Sequence<u32>,
     /// The value of each outer digit.
     pub outer: Sequence<u32>,
-    /// Where its row starts along the main axis, which is at 0.
+    /// Always 0, but a loop over places hides that from the compiler; see `Batch::origin`.
     pub origin: u32,
     /// False for an idle line or past the end of the batch. The other fields then describe a line
     /// that is present.

@@ -13,7 +13,8 @@ use butterfly_plan::profile::LEAST_FUSED_ELEMENTS;
 /// The id of such a call. Burn's plans for the others are then never mixed up with these.
 pub const ID: &str = "burn_butterfly::fuse";
 
-/// The id of a call that only prepares another. It must not part that one from the expression before both.
+/// The id of `istft`'s envelope, which is queued between the user's expression and the transform. A block
+/// takes it unfused, so that those two can still fuse.
 pub const PREPARING_ID: &str = "burn_butterfly::prepare";
 
 thread_local! {
