@@ -4,6 +4,7 @@
 //! the backend is unsupported.
 
 use burn::backend::DispatchDevice;
+use burn::tensor::Device;
 
 /// Burn's name for each kind of device, and the feature for it. Without that feature the device's
 /// type cannot be named here, so its `Debug` text is all there is to go by.
@@ -39,9 +40,22 @@ pub fn require(device: &DispatchDevice) {
     }
 }
 
+/// Whether kernels for `device` may be SPIR-V. A remote server may run on any device.
+pub fn may_use_spirv(device: &Device) -> bool {
+    matches!(
+        feature(&format!("{device:?}")),
+        Some("remote" | "vulkan" | "wgpu")
+    )
+}
+
+fn feature(device: &str) -> Option<&'static str> {
+    let found = FEATURES.iter().find(|(name, _)| device.contains(name));
+    found.map(|(_, feature)| *feature)
+}
+
 fn advice(device: &str) -> String {
-    match FEATURES.iter().find(|(name, _)| device.contains(name)) {
-        Some((_, feature)) => format!(
+    match feature(device) {
+        Some(feature) => format!(
             "burn-butterfly was built without the backend of {device}; add \"{feature}\" to the \
              features of burn-butterfly in Cargo.toml"
         ),

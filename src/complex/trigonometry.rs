@@ -7,6 +7,8 @@ use std::f64::consts::{FRAC_1_PI, PI};
 
 use burn::tensor::{DType, Tensor};
 
+use crate::features;
+
 /// They add up to π. A whole number below 2^26 times either of the first two is exact.
 const PI_PARTS: [f64; 3] = {
     let high = f64::from_bits(PI.to_bits() >> 27 << 27);
@@ -52,10 +54,6 @@ pub fn atan2<const D: usize>(y: Tensor<D>, x: Tensor<D>) -> Tensor<D> {
     tangent.clone() * (tangent.square() * (-1.0 / 3.0) + 1.0) + estimate
 }
 
-/// Without its feature a device's type cannot be named. A remote server may run on any device.
 fn may_lack_trigonometry<const D: usize>(x: &Tensor<D>) -> bool {
-    x.dtype() == DType::F64 && {
-        let device = format!("{:?}", x.device());
-        device.contains("Wgpu") || device.contains("Remote")
-    }
+    x.dtype() == DType::F64 && features::may_use_spirv(&x.device())
 }

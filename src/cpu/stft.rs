@@ -87,7 +87,16 @@ pub(super) fn over_envelope<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>
         return bilinear(map, inputs).remove(0);
     }
     let [weights, factors] = envelope(Envelope::of(map), &inputs[0]);
-    bilinear(map, &[weights.view(), inputs[1].view(), inputs[2].view()]).remove(0) * factors
+    let mut sums = bilinear(map, &[weights.view(), inputs[1].view(), inputs[2].view()]).remove(0);
+    // A sample that no window sees is 0, even if its frame holds a NaN.
+    sums.zip_mut_with(&factors, |sum, &factor| {
+        *sum = if factor.is_zero() {
+            factor
+        } else {
+            *sum * factor
+        }
+    });
+    sums
 }
 
 /// The weights and the factors.

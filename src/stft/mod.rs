@@ -162,8 +162,11 @@ fn weights_and_factors(envelope: Envelope, window: Tensor<1>) -> (Tensor<1>, Ten
     (window / scale, factors)
 }
 
-/// Every row of `x` times the one row of `factors`.
+/// Every row of `x` times the one row of `factors`. A factor of 0 gives 0, even for a NaN.
 fn scale_columns(x: Tensor<2>, factors: Tensor<2>) -> Tensor<2> {
+    // Compared at its full size, the mask is part of a fused kernel and needs no launch of its own.
+    let is_unseen = factors.clone().without_autodiff().expand(x.dims());
+    let x = x.mask_fill(is_unseen.equal_elem(0.0), 0.0);
     // The factors' gradient is a sum over the rows, which Burn may add one by one. As a convolution
     // with one tap down the columns, it is added in a tree, and loses less to rounding.
     match factors.is_tracked() && x.dims()[0] <= MAX_LEN {

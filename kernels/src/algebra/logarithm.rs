@@ -40,19 +40,25 @@ fn constant(#[comptime] value: f64) -> f64 {
     f64::cast_from(value)
 }
 
+/// One of `SHIFTS`, two to that power, and the inverse of that.
+#[cube]
+fn shift(#[comptime] index: usize) -> (f64, f64, f64) {
+    let bits = comptime![SHIFTS[index]];
+    (
+        constant(comptime![f64::from(bits)]),
+        constant(comptime![2f64.powi(bits)]),
+        constant(comptime![2f64.powi(-bits)]),
+    )
+}
+
 /// Brings `x` between 1/2 and 2, where the series of 2·atanh((x - 1)/(x + 1)) converges quickly.
 #[cube]
 fn wide_ln(x: f64) -> f64 {
     let (mut near_one, mut exponent) = (x, constant(0.0f64));
     #[unroll]
     for index in 0..SHIFTS.len() {
-        let shift = comptime![SHIFTS[index]];
-        let (up, down) = (
-            constant(comptime![2f64.powi(shift)]),
-            constant(comptime![2f64.powi(-shift)]),
-        );
+        let (step, up, down) = shift(index);
         let (is_large, is_small) = (near_one >= up, near_one <= down);
-        let step = constant(comptime![f64::from(shift)]);
         near_one *= select(is_large, down, select(is_small, up, constant(1.0f64)));
         exponent += select(is_large, step, select(is_small, -step, constant(0.0f64)));
     }
@@ -84,12 +90,7 @@ fn wide_exp(x: f64) -> f64 {
     }
     #[unroll]
     for index in 0..SHIFTS.len() {
-        let shift = comptime![SHIFTS[index]];
-        let (up, down) = (
-            constant(comptime![2f64.powi(shift)]),
-            constant(comptime![2f64.powi(-shift)]),
-        );
-        let step = constant(comptime![f64::from(shift)]);
+        let (step, up, down) = shift(index);
         let (is_large, is_small) = (exponent >= step, exponent <= -step);
         result *= select(is_large, up, select(is_small, down, constant(1.0f64)));
         exponent -= select(is_large, step, select(is_small, -step, constant(0.0f64)));

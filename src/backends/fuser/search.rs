@@ -22,7 +22,8 @@ const SCORE: u64 = 1 << 40;
 /// its block hands them back to Burn in stretches.
 pub struct Fuser {
     device: CubeDevice,
-    operations: Vec<OperationIr>,
+    /// How many of the operations that `views` has seen it has taken.
+    taken: usize,
     is_closed: bool,
     views: Views,
     calls: usize,
@@ -40,7 +41,7 @@ impl Fuser {
     pub fn new(device: CubeDevice) -> Self {
         Self {
             device,
-            operations: Vec::new(),
+            taken: 0,
             is_closed: false,
             views: Views::default(),
             calls: 0,
@@ -60,28 +61,24 @@ impl Fuser {
             |tensors: &HashSet<_>| operation.inputs().any(|input| tensors.contains(&input.id));
         let takes_a_result = reads(&self.results);
         let is_concerned = match step {
-            _ if self.operations.len() == MAX_OPERATIONS => return false,
-            Step::Nothing if self.operations.is_empty() => return false,
+            _ if self.taken == MAX_OPERATIONS => return false,
+            Step::Nothing if self.taken == 0 => return false,
             Step::Call(_) if self.calls >= MAX_CALLS + usize::from(takes_a_result) => return false,
             Step::Call(_) => {
                 self.calls += 1;
-                let earlier = self
-                    .operations
-                    .iter()
-                    .chain([operation])
-                    .flat_map(OperationIr::nodes);
+                let earlier = self.views.operations().iter().flat_map(OperationIr::nodes);
                 self.concerned.extend(earlier.map(|tensor| tensor.id));
                 true
             }
             Step::Nothing => reads(&self.concerned),
             _ => takes_a_result,
         };
-        self.operations.push(operation.clone());
+        self.taken += 1;
         if is_concerned {
             let outputs = || operation.outputs().map(|output| output.id);
             self.results.extend(outputs());
             self.concerned.extend(outputs());
-            (self.kept, self.burn) = (self.operations.len(), None);
+            (self.kept, self.burn) = (self.taken, None);
         } else if self.calls == 0 {
             self.follow_burn(operation);
         }
@@ -90,7 +87,7 @@ impl Fuser {
 
     /// Moves `kept` to where Burn would start a block, if its current one cannot take `operation`.
     fn follow_burn(&mut self, operation: &OperationIr) {
-        let position = self.operations.len() - 1;
+        let position = self.taken - 1;
         let burn = self
             .burn
             .get_or_insert_with(|| Box::new(elementwise_fuser(self.device.clone())));
@@ -112,7 +109,7 @@ impl Fuser {
         let has_tail = self.views.end(self.kept) > self.kept;
         match self.is_closed && !has_tail {
             true => self.kept,
-            false => self.operations.len(),
+            false => self.taken,
         }
     }
 }
@@ -128,7 +125,7 @@ impl OperationFuser<CubeOptimization> for Fuser {
         let tail = self.views.tail(own..self.views.end(own));
         CubeOptimization::new(Block::new(
             self.device.clone(),
-            self.operations[..own].to_vec(),
+            self.views.operations()[..own].to_vec(),
             tail,
         ))
     }
@@ -160,7 +157,6 @@ impl OperationFuser<CubeOptimization> for Fuser {
     fn clone_dyn(&self) -> Box<dyn OperationFuser<CubeOptimization>> {
         Box::new(Self {
             device: self.device.clone(),
-            operations: self.operations.clone(),
             views: self.views.clone(),
             results: self.results.clone(),
             concerned: self.concerned.clone(),

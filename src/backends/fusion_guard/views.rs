@@ -80,6 +80,10 @@ impl Views {
         self.operations.push(operation.clone());
     }
 
+    pub fn operations(&self) -> &[OperationIr] {
+        &self.operations
+    }
+
     pub fn has_seen_nothing(&self) -> bool {
         self.operations.is_empty()
     }

@@ -1,11 +1,12 @@
-//! `istft` does not depend on the scale of its window.
+//! `istft` does not depend on the scale of its window, and gives 0 where the window does not reach.
 
 use burn::signal::blackman_window;
 use burn::tensor::DType::{self, F32, F64};
 use burn::tensor::{Int, Tensor};
-use burn_butterfly::cpu;
 use burn_butterfly::stft::{self, Padding, StftConfig};
-use ndarray::{Array1, Array2, ArrayD, array};
+use burn_butterfly::{ComplexTensor, cpu};
+use ndarray::{Array1, Array2, Array3, ArrayD, array};
+use num_complex::Complex;
 use rstest::rstest;
 
 use super::small;
@@ -85,4 +86,25 @@ fn a_window_of_zeros_gives_zeros() {
         Framing::Istft(small(), None).answer(&operands, None, (&device(), F32));
     let parts = [output, gradients.concat()].concat();
     assert!(parts.iter().flatten().all(|&x| x == 0.0));
+}
+
+/// Sample 0 has a weight of zero, and the last four lie past the last frame.
+#[rstest]
+fn an_unseen_sample_is_zero_whatever_its_frame_holds(
+    #[values(f64::NAN, f64::INFINITY)] bin: f64,
+    #[values(false, true)] window_is_trained: bool,
+) {
+    let (config, length) = (StftConfig::new(8, 4).with_padding(Padding::None), Some(20));
+    let (part, window) = (ArrayD::from_elem(vec![2, 5, 3], bin), hann(8));
+    let device = device().autodiff();
+    let spectra = ComplexTensor::from_parts(upload(&part, &device), upload(&part, &device));
+    let taps = upload::<1>(&window, &device).set_require_grad(window_is_trained);
+    let on_tensors = download(stft::istft(spectra, taps, &config, length));
+    let spectra = Array3::from_elem([2, 5, 3], Complex::new(bin, bin));
+    let on_arrays = cpu::istft(&spectra, window.as_slice().unwrap(), &config, length);
+    for signal in [on_tensors, on_arrays.into_dyn()] {
+        for (at, &sample) in signal.indexed_iter() {
+            assert_eq!(sample == 0.0, !(1..16).contains(&at[1]), "{signal}");
+        }
+    }
 }
