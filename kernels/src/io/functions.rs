@@ -44,7 +44,12 @@ pub fn binary<F: Float, N: Size>(
         Binary::Add => a + b,
         Binary::Atan2 => Vector::atan2(a, b),
         Binary::Div => a / b,
-        Binary::Hypot => Vector::hypot(a, b),
+        // CubeCL's takes a maximum, which drops a NaN.
+        Binary::Hypot => select_many(
+            Vector::is_nan(a).or(Vector::is_nan(b)),
+            a + b,
+            Vector::hypot(a, b),
+        ),
         Binary::Mul => a * b,
         Binary::Pow => Vector::powf(a, b),
         Binary::Rem => Vector::mod_floor(a, b),

@@ -4,7 +4,8 @@ use butterfly_plan::recipe::DenseProduct;
 use cubecl::prelude::*;
 
 use super::flat::{coordinates, list};
-use crate::io::Strided;
+use crate::algebra::Complex;
+use crate::io::{Strided, Write, WriteExpand};
 
 const CUBE_ROWS: usize = DenseProduct::CUBE_ROWS;
 const ROWS: usize = DenseProduct::UNIT_ROWS;
@@ -12,15 +13,15 @@ const OUTPUTS: usize = DenseProduct::UNIT_OUTPUTS;
 
 /// A cube's x axis takes neighbouring rows, and its y axis takes parts of their outputs.
 #[cube(launch_unchecked, address_type = "dynamic")]
-pub fn dense_kernel<F: Float, I: Numeric, O: Numeric>(
+pub fn dense_kernel<F: Float, I: Numeric, O: Write>(
     input: &Strided<I, Const<1>>,
-    output: &mut Strided<O, Const<1>>,
+    output: &mut O,
     columns: &[Vector<F, Const<4>>],
     extents: &Sequence<usize>,
     count: usize,
     order: u32,
     #[comptime] inputs: usize,
-    #[define(F, I, O)] _types: [ElemType; 3],
+    #[define(F, I)] _types: [ElemType; 2],
 ) {
     let parts = order.div_ceil(OUTPUTS as u32) as usize;
     let cubes_across = parts.div_ceil(CUBE_DIM_Y as usize);
@@ -83,7 +84,8 @@ pub fn dense_kernel<F: Float, I: Numeric, O: Numeric>(
             #[unroll]
             for index in 0..OUTPUTS {
                 let position = list((part * OUTPUTS + index) as u32);
-                output.write::<F>(rows.index(row), &position, totals[row * OUTPUTS + index]);
+                let total = totals[row * OUTPUTS + index];
+                output.write::<F>(rows.index(row), &position, Complex::<F>::new(total, total));
             }
         }
     }

@@ -196,7 +196,9 @@ impl Drafting<'_, '_> {
         let parts = &graph.outputs[call];
         let shape = |tensor: &TensorId| &run.context.tensors[tensor].shape;
         let suits = |inputs: &[TensorId]| {
-            inputs.len() == parts.len() && shape(&inputs[0]) == shape(&parts[0])
+            inputs.len() == parts.len()
+                && shape(&inputs[0]) == shape(&parts[0])
+                && element(run, inputs[0]).compute() == self.compute
         };
         let mut later = graph
             .calls()

@@ -1,17 +1,22 @@
 //! Expressions run inside the kernels of the transforms beside them, and give what the CPU does.
 
-use burn::tensor::{Bool, DType, Tensor};
+use burn::tensor::{DType, Tensor};
 use burn_butterfly::nn::MelSpectrogramConfig;
-use burn_butterfly::{Norm, fft, hadamard};
+use burn_butterfly::{ComplexTensor, Norm, fft, hadamard};
+use ndarray::{ArrayD, Axis};
 use rstest::rstest;
 
 use super::expressions::*;
 use crate::support::launches::{self, Launches};
-use crate::support::{assert_close, device, download_parts, fuse_small_calls, host_device, is_cpu};
+use crate::support::{
+    assert_close, device, download_parts, fuse_small_calls, host_device, is_cpu, upload,
+};
+
+pub type Real = Tensor<3>;
 
 /// Checks `expression` against the CPU, on rows of `n`. Returns its launches, if the device has any.
 #[track_caller]
-fn check(
+pub fn check(
     expression: impl Fn(&mut Inputs) -> Vec<Tensor<3>>,
     n: usize,
     dtype: DType,
@@ -60,6 +65,7 @@ fn check(
 #[case::rotation(rotation, 64, [1, 0])]
 #[case::rotation_and_back(rotation_and_back, 512, [1, 0])]
 #[case::base_and_back(rotation_and_back, 12 * 16, [1, 0])]
+#[case::large_base(scaled_matrix, 44 * 8, [2, 0])]
 #[case::union_product(union_product, 16, [1, 0])]
 #[case::subset_sums(subset_sums, 16, [1, 0])]
 #[case::learned_stages(learned_stages, 16, [2, 0])]
@@ -148,6 +154,26 @@ fn a_function_keeps_its_own_precision_beside_doubles() {
     check(expression, 64, DType::F32);
 }
 
+/// The transform of an impulse is exact in F32, so only the way back can lose digits.
+#[rstest]
+#[case::hadamard(|x: Real, h| {
+    hadamard::fwht(hadamard::fwht(x, -1, Norm::Backward).cast(DType::F64) * h, -1, Norm::Ortho)
+})]
+#[case::fourier(|x: Real, h: Real| {
+    let (re, im) = fft::fft(x, -1, None, Norm::Backward).into_parts();
+    let bins = ComplexTensor::from_parts(re.cast(DType::F64), im.cast(DType::F64));
+    fft::ifft(bins * h, -1, None, Norm::Ortho).re()
+})]
+fn the_way_back_keeps_its_own_precision(#[case] trip: fn(Real, Real) -> Real) {
+    fuse_small_calls();
+    let expression = |inputs: &mut Inputs| {
+        let mut impulses = ArrayD::zeros(vec![2, 3, inputs.n]);
+        impulses.index_axis_mut(Axis(2), 0).fill(1.0);
+        vec![trip(upload(&impulses, &inputs.device), inputs.row())]
+    };
+    check(expression, 64, DType::F64);
+}
+
 #[test]
 fn by_default_only_a_large_call_fuses() {
     let [small, large] = [64, 1 << 18].map(|n| check(log_power, n, DType::F32));
@@ -172,93 +198,6 @@ fn calls_that_look_alike_to_burn_keep_their_own_numbers() {
             vec![(transform(z * scale, -1, None, norm) * scale).im() + scale]
         };
         check(expression, n, DType::F32);
-    }
-}
-
-#[test]
-fn every_function_gives_what_burns_own_does() {
-    type Real = Tensor<3>;
-    let unary: [fn(Real) -> Real; 24] = [
-        Real::abs,
-        Real::acos,
-        |x| (x + 2.5).acosh(),
-        Real::asin,
-        Real::asinh,
-        Real::atan,
-        Real::atanh,
-        Real::cos,
-        Real::cosh,
-        Real::erf,
-        Real::exp,
-        |x| (x + 2.0).log(),
-        Real::log1p,
-        |x| (x + 2.0).recip(),
-        Real::sin,
-        Real::sinh,
-        |x| (x + 2.0).sqrt(),
-        Real::tan,
-        Real::tanh,
-        Real::sign,
-        |x| (x * 8.0).ceil(),
-        |x| (x * 8.0).floor(),
-        |x| (x * 8.0).round(),
-        |x| (x * 8.0).trunc(),
-    ];
-    let binary: [fn(Real, Real) -> Real; 8] = [
-        Real::atan2,
-        Real::hypot,
-        Real::max_pair,
-        |x, y| (x + 2.0).powf(y),
-        |x, y| (x + 2.0).powf_scalar(1.5) / (y + 2.0),
-        |x, y| x.remainder(y + 2.0),
-        |x, y| x.remainder_scalar(0.3) - y,
-        |x, y| (x * 8.0).int().float() * y.full_like(0.1),
-    ];
-    let tests: [fn(Real, Real) -> Tensor<3, Bool>; 8] = [
-        Real::lower_equal,
-        Real::greater_equal,
-        |x, y| x.round().equal(y.round()),
-        |x, y| x.lower_elem(0.1).bool_and(y.greater_equal_elem(0.1)),
-        |x, y| x.lower_equal_elem(0.1).bool_or(y.greater_elem(0.1)),
-        |x, y| x.clone().greater(y).bool_xor(x.lower_elem(0.0).bool_not()),
-        |x, _| x.clone().mask_fill(x.lower_elem(0.0), f32::NAN).is_nan(),
-        |x, _| {
-            x.clone()
-                .mask_fill(x.lower_elem(0.0), f32::INFINITY)
-                .is_inf()
-        },
-    ];
-    fuse_small_calls();
-    // A transform of one point changes no bit, so no rounding tips a comparison.
-    let fused = |functions: &dyn Fn(Real, Real) -> Vec<Real>| {
-        let expression = |inputs: &mut Inputs| {
-            let (x, y) = (inputs.real([8, 9, 1]), inputs.real([8, 9, 1]));
-            functions(hadamard::fwht(x * 0.9, -1, Norm::Ortho), y)
-        };
-        let launches = check(expression, 1, DType::F32);
-        assert!(
-            launches
-                .as_ref()
-                .is_none_or(|launches| launches.burns.is_empty()),
-            "{launches:?}"
-        );
-    };
-    for some in unary.chunks(4) {
-        fused(&|x, _| some.iter().map(|function| function(x.clone())).collect());
-    }
-    for some in binary.chunks(4) {
-        fused(&|x, y| {
-            some.iter()
-                .map(|function| function(x.clone(), y.clone()))
-                .collect()
-        });
-    }
-    for some in tests.chunks(4) {
-        fused(&|x, y| {
-            some.iter()
-                .map(|test| test(x.clone(), y.clone()).float())
-                .collect()
-        });
     }
 }
 

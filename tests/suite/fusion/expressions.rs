@@ -195,6 +195,12 @@ pub fn rotation_and_back(inputs: &mut Inputs) -> Vec<Tensor<3>> {
     vec![matrix.inverse((rotated * w).tanh(), -1, NORM) + 1.0]
 }
 
+pub fn scaled_matrix(inputs: &mut Inputs) -> Vec<Tensor<3>> {
+    let (x, w) = (inputs.rows(), inputs.row());
+    let matrix = Hadamard::new(inputs.n).unwrap();
+    vec![(matrix.forward(x * 2.0, -1, NORM) * w).clamp(-1.0, 0.5)]
+}
+
 pub fn union_product(inputs: &mut Inputs) -> Vec<Tensor<3>> {
     let (x, h) = (inputs.rows(), inputs.row());
     vec![zeta::subset_mobius(zeta::subset_zeta(x, -1) * h, -1)]

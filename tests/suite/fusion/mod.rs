@@ -5,6 +5,8 @@ mod around;
 #[cfg(feature = "_gpu")]
 mod expressions;
 mod faults;
+#[cfg(feature = "_gpu")]
+mod functions;
 mod program;
 mod random;
 mod steps;

@@ -51,7 +51,7 @@ launches! {
     /// The copying of learned matrices into a table.
     MatrixTable(MatrixTable),
     /// A product with a matrix of signs.
-    DenseProduct(DenseProduct),
+    DenseProduct(Box<DenseProduct>),
     /// A product of complex matrices at each mode of a spectrum.
     Mix(Box<Mix>),
     /// A batch of products of complex matrices.

@@ -15,7 +15,7 @@ pub struct DenseProduct {
     /// The order of the matrix.
     pub order: usize,
     /// The products.
-    pub output: View,
+    pub output: Memory,
     /// The batch.
     pub rows: Vec<usize>,
 }
@@ -61,7 +61,7 @@ impl Kernel for DenseProduct {
         accesses.read(&self.input, &self.rows);
         let signs = self.order * Self::pitch(self.order);
         accesses.prefix(self.signs, signs / self.signs.width, false);
-        accesses.write(&self.output, &self.rows);
+        self.output.list_accesses(accesses, &self.rows, true);
     }
 }
 

@@ -127,15 +127,15 @@ pub unsafe fn dense_product(binder: &Binder, product: &DenseProduct) {
     unsafe {
         on_grid!(
             binder,
-            dense_kernel::launch_unchecked,
+            dense_kernel::launch_unchecked::<Second>,
             binder.strided(input, &[*order]),
-            binder.strided(output, &[DenseProduct::pitch(*order)]),
+            binder.memory(output, &[DenseProduct::pitch(*order)]),
             binder.buffer(product.signs),
             rows.iter().copied().collect(),
             rows.iter().product(),
             *order as u32,
             product.inputs_at_once(),
-            [product.signs, input.binding, output.binding].map(|binding| storage(binding.element)),
+            [product.signs, input.binding].map(|binding| storage(binding.element)),
         );
     }
 }

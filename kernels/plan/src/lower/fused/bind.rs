@@ -40,6 +40,7 @@ fn bind_launch(launch: &mut Launch, computed: Bind) {
             ports.filter_map(memory).collect()
         }
         Launch::DirectSum(sum) => vec![&mut sum.signal, &mut sum.kernel, &mut sum.output],
+        Launch::DenseProduct(product) => vec![&mut product.output],
         Launch::OverlapAdd(overlap) => vec![&mut overlap.output],
         Launch::Synthesis(synthesis) => {
             let source = match &mut synthesis.source {

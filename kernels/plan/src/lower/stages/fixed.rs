@@ -5,7 +5,7 @@ use std::{slice, sync::Arc};
 use super::{StagePasses, request};
 use crate::lower::{Array, Builder, array::broadcast, rows::Rows};
 use crate::op::{Base, HadamardShape, LinearMap, MapAxis, Rule, Transform};
-use crate::recipe::{Binding, DenseProduct, FixedRule, Reals, Table, Turn, View};
+use crate::recipe::{Binding, DenseProduct, FixedRule, Memory, Reals, Table, Turn, View};
 use crate::tile::{Algebra, Plan, Request, Trip};
 use crate::{Element, Error};
 
@@ -236,11 +236,11 @@ fn dense_product(
         pitch: DenseProduct::pitch(base.order),
         element,
     });
-    builder.push(DenseProduct {
+    builder.push(Box::new(DenseProduct {
         input: rows.view(&input[0]),
         signs: Binding::new(signs, element, 4),
         order: base.order,
-        output: rows.view(&output[0]),
+        output: Memory::from(&rows.view(&output[0])),
         rows: rows.extents(),
-    });
+    }));
 }
