@@ -1,6 +1,7 @@
 //! Which of the queued operations make a block.
 
 use std::collections::HashSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use burn_cubecl::CubeDevice;
 use burn_cubecl_fusion::optim::CubeOptimization;
@@ -35,6 +36,23 @@ pub struct Fuser {
     kept: usize,
     /// Before the first call: Burn's own fuser, from operation `kept` on.
     burn: Option<Box<dyn OperationFuser<CubeOptimization>>>,
+    foreign: Foreign,
+    /// How many of those had come before its first operation, or before its last call.
+    foreign_before: usize,
+}
+
+/// The operations of one search that no block of ours can hold, each known by its first result.
+///
+/// Burn grows several blocks side by side, each with a clone of the fuser, and searches on while any
+/// is open. It runs the whole search unfused if it cannot order the blocks, which grows likely as they
+/// grow. So a fuser must close for what happens in the other blocks too.
+#[derive(Clone, Default)]
+struct Foreign(Arc<Mutex<HashSet<TensorId>>>);
+
+impl Foreign {
+    fn operations(&self) -> MutexGuard<'_, HashSet<TensorId>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Fuser {
@@ -49,14 +67,16 @@ impl Fuser {
             concerned: HashSet::new(),
             kept: 0,
             burn: None,
+            foreign: Foreign::default(),
+            foreign_before: 0,
         }
     }
 
     /// False if the block must end before `operation`.
-    fn take(&mut self, operation: &OperationIr) -> bool {
-        let Some(step) = Step::of(operation) else {
-            return false;
-        };
+    fn take(&mut self, operation: &OperationIr, step: Step) -> bool {
+        if self.taken == 0 || matches!(step, Step::Call(_)) {
+            self.foreign_before = self.foreign.operations().len();
+        }
         let reads =
             |tensors: &HashSet<_>| operation.inputs().any(|input| tensors.contains(&input.id));
         let takes_a_result = reads(&self.results);
@@ -117,7 +137,12 @@ impl Fuser {
 impl OperationFuser<CubeOptimization> for Fuser {
     fn fuse(&mut self, operation: &OperationIr) {
         self.views.push(operation);
-        self.is_closed = self.is_closed || !self.take(operation);
+        let step = Step::of(operation);
+        if step.is_none() {
+            let first = operation.outputs().next().map(|output| output.id);
+            self.foreign.operations().extend(first);
+        }
+        self.is_closed = self.is_closed || !step.is_some_and(|step| self.take(operation, step));
     }
 
     fn finish(&mut self) -> CubeOptimization {
@@ -131,13 +156,17 @@ impl OperationFuser<CubeOptimization> for Fuser {
     }
 
     fn reset(&mut self) {
-        if !self.views.has_seen_nothing() {
-            *self = Self::new(self.device.clone());
+        match self.views.has_seen_nothing() {
+            true => self.foreign = Foreign::default(),
+            false => *self = Self::new(self.device.clone()),
         }
     }
 
     fn status(&self) -> FuserStatus {
-        match self.is_closed {
+        // After a call it waits out one, which may make an operand of what follows.
+        let patience = usize::from(self.calls > 0);
+        let foreign = self.foreign.operations().len() - self.foreign_before;
+        match self.is_closed || (self.taken > 0 && foreign > patience) {
             true => FuserStatus::Closed,
             false => FuserStatus::Open,
         }
@@ -161,6 +190,7 @@ impl OperationFuser<CubeOptimization> for Fuser {
             results: self.results.clone(),
             concerned: self.concerned.clone(),
             burn: self.burn.as_ref().map(|burn| burn.clone_dyn()),
+            foreign: self.foreign.clone(),
             ..*self
         })
     }
