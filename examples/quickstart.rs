@@ -8,6 +8,8 @@
 //! It adds noise to the recording, or to a signal of its own, trains on the first three quarters,
 //! and measures the signal-to-noise ratio on the last. It fails unless that ratio improves.
 
+#[path = "support/disk_cache.rs"]
+mod disk_cache;
 #[path = "support/wav.rs"]
 mod wav;
 
@@ -108,6 +110,7 @@ fn run() -> Result<(), String> {
     };
     let (training, held_out) = clean.split_at(clean.len() / 4 * 3);
 
+    disk_cache::turn_on();
     #[cfg(feature = "cuda")]
     let device = Device::cuda(0);
     #[cfg(not(feature = "cuda"))]

@@ -1,9 +1,15 @@
 //! The plans and tables that transforms keep between calls.
 //!
-//! Each GPU has a cache of at most 256 MiB, and the CPU devices share one of about 512 MiB. When
-//! one is full, the least recently used entries make room. A transform whose tables alone would
-//! overfill it builds them at every call; on a GPU, only lengths of many millions with a large
-//! prime factor do that. The caches are safe to use and to clear from any thread.
+//! Each GPU has a cache of 256 MiB, and the CPU devices share one of about 512 MiB, unless you
+//! [set another budget](set_budget). When one is full, the least recently used entries make room. A
+//! transform whose tables alone would overfill it builds them at every call. The caches are safe to
+//! use and to clear from any thread.
+//!
+//! On a GPU, a small Fourier transform needs no table. A large one with a large prime factor computes
+//! its chirp on the device, which costs about one more transform of one row, and a wait for the device.
+//!
+//! An [`Rns`](crate::ntt::Rns) shares the tables of one that has run, if its primes form at most three
+//! runs of that one's, and both take the same arithmetic and passes. So run the highest level first.
 //!
 //! # Example
 //!
@@ -48,6 +54,47 @@ pub fn clear(device: &Device) {
         #[cfg(feature = "_gpu")]
         DispatchDevice::Cube(gpu) => cubecl_butterfly::plugin::clear_cache(&gpu.client()),
         _ => cpu::cache::clear(),
+    }
+}
+
+/// The most memory that the cache of `device` may hold, in bytes.
+///
+/// # Panics
+///
+/// If this crate's feature for the device's backend is off.
+pub fn budget(device: &Device) -> u64 {
+    match owner(device) {
+        #[cfg(feature = "_gpu")]
+        DispatchDevice::Cube(gpu) => cubecl_butterfly::plugin::cache_budget(&gpu.client()),
+        _ => cpu::cache::budget(),
+    }
+}
+
+/// Sets the [`budget`] of the cache that [`bytes`] counts, and drops entries until it fits.
+///
+/// Capturing a CUDA graph needs room for the tables of all of its calls.
+///
+/// # Panics
+///
+/// If this crate's feature for the device's backend is off.
+///
+/// # Example
+///
+/// ```
+/// use burn::tensor::Device;
+/// use burn_butterfly::cache;
+///
+/// let device = Device::flex();
+/// cache::set_budget(&device, 64 << 20);
+/// assert!(cache::bytes(&device) <= cache::budget(&device));
+/// ```
+pub fn set_budget(device: &Device, bytes: u64) {
+    match owner(device) {
+        #[cfg(feature = "_gpu")]
+        DispatchDevice::Cube(gpu) => {
+            cubecl_butterfly::plugin::set_cache_budget(&gpu.client(), bytes)
+        }
+        _ => cpu::cache::set_budget(bytes),
     }
 }
 

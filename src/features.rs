@@ -48,6 +48,15 @@ pub fn may_use_spirv(device: &Device) -> bool {
     )
 }
 
+/// Whether CubeCL compiles and then drops the launches on `device`, so that what is read is garbage.
+pub fn is_in_dry_run(device: &Device) -> bool {
+    match device.clone().without_autodiff().as_dispatch() {
+        #[cfg(feature = "_gpu")]
+        DispatchDevice::Cube(_) => burn_cubecl::cubecl::dry_run::dry_run(),
+        _ => false,
+    }
+}
+
 fn feature(device: &str) -> Option<&'static str> {
     let found = FEATURES.iter().find(|(name, _)| device.contains(name));
     found.map(|(_, feature)| *feature)

@@ -93,3 +93,7 @@ struct Guide;
 #[cfg(feature = "_gpu")]
 #[doc(hidden)]
 pub use backends::fuser::listing::fuse_from as __fuse_from;
+/// For this crate's own tests. It is no part of the API.
+#[cfg(feature = "_gpu")]
+#[doc(hidden)]
+pub use cubecl_butterfly::plugin::use_own_kernels as __use_own_kernels;

@@ -1,9 +1,13 @@
 //! The device of the examples that run on a CPU too.
 
+#[path = "disk_cache.rs"]
+pub mod disk_cache;
+
 use burn::tensor::Device;
 
 /// The device that `BUTTERFLY_DEVICE` names, or else Flex.
 pub fn from_environment() -> Result<Device, String> {
+    disk_cache::turn_on();
     let name = std::env::var_os("BUTTERFLY_DEVICE").unwrap_or("flex".into());
     match name.to_string_lossy().as_ref() {
         "flex" => Ok(Device::flex()),

@@ -38,7 +38,10 @@ pub fn on_gpu(example: impl FnOnce(&Device, &Client) -> Outcome) -> ExitCode {
 fn device() -> Outcome<Device> {
     match env::var_os("BUTTERFLY_DEVICE") {
         Some(_) => Ok(device::from_environment()?),
-        None => Ok(Device::new(DispatchDevice::Cube(Default::default()))),
+        None => {
+            device::disk_cache::turn_on();
+            Ok(Device::new(DispatchDevice::Cube(Default::default())))
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! CubeCL kernels for butterfly transforms: the GPU path of `burn-butterfly`.
 //!
-//! One tile engine runs the Fourier, Walsh-Hadamard and number-theoretic transforms, with values
-//! in registers and twiddles made on the host. Programs on Burn tensors use `burn-butterfly`. This
+//! A tile engine runs the Fourier, Walsh-Hadamard and number-theoretic transforms with values in
+//! registers, and a general kernel runs small FFTs. Programs on Burn tensors use `burn-butterfly`. This
 //! crate is for joining a transform to CubeCL code of your own, so that the data makes one trip to
 //! memory:
 //!
@@ -35,5 +35,8 @@ pub use precision::Precision;
 /// plugin depends on this exact version.
 #[doc(hidden)]
 pub mod plugin {
-    pub use crate::run::{Input, cache_bytes, clear_cache, is_pair_aligned, run, run_fused};
+    pub use crate::run::{
+        Input, cache_budget, cache_bytes, clear_cache, is_pair_aligned, run, run_fused,
+        set_cache_budget, use_own_kernels,
+    };
 }

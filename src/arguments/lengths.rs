@@ -5,7 +5,10 @@ use std::iter::successors;
 /// The least length of at least `n`, and at least 1, that has no prime factor above 7.
 ///
 /// Every length can be transformed, but one with a large prime factor costs several times as much.
-/// Where any padding will do, as in a convolution, pad to this.
+/// Where any padding will do, pad to this. [`convolve`](crate::filter::convolve) pads by itself.
+///
+/// On a GPU these lengths share a few kernels while all rows together hold under two million points.
+/// A larger batch compiles kernels for each of them, so pad such batches to only a few.
 ///
 /// # Panics
 ///

@@ -1,6 +1,7 @@
 //! The one cache of FFT plans and NTT tables, bounded in entries and in bytes.
 
 use std::any::Any;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use butterfly_plan::op::{Direction, Limb};
@@ -34,6 +35,16 @@ pub(crate) fn bytes() -> u64 {
     CACHE.bytes() as u64
 }
 
+/// The most that [`bytes`] may reach.
+pub(crate) fn budget() -> u64 {
+    CACHE.max_bytes() as u64
+}
+
+/// Sets that, and forgets what no longer fits.
+pub(crate) fn set_budget(bytes: u64) {
+    CACHE.set_max_bytes(bytes as usize);
+}
+
 struct Entry {
     key: Key,
     bytes: usize,
@@ -44,7 +55,7 @@ struct Cache {
     /// The least recently used comes first.
     entries: Mutex<Vec<Entry>>,
     max_entries: usize,
-    max_bytes: usize,
+    max_bytes: AtomicUsize,
 }
 
 impl Cache {
@@ -52,7 +63,7 @@ impl Cache {
         Self {
             entries: Mutex::new(Vec::new()),
             max_entries,
-            max_bytes,
+            max_bytes: AtomicUsize::new(max_bytes),
         }
     }
 
@@ -69,7 +80,7 @@ impl Cache {
         if let Some(built_meanwhile) = touch(&mut entries, key) {
             return built_meanwhile;
         }
-        if bytes <= self.max_bytes {
+        if bytes <= self.max_bytes() {
             let value = value.clone();
             entries.push(Entry { key, bytes, value });
             self.evict(&mut entries);
@@ -85,9 +96,19 @@ impl Cache {
         self.lock().iter().map(|entry| entry.bytes).sum()
     }
 
+    fn max_bytes(&self) -> usize {
+        self.max_bytes.load(Ordering::Relaxed)
+    }
+
+    fn set_max_bytes(&self, bytes: usize) {
+        let mut entries = self.lock();
+        self.max_bytes.store(bytes, Ordering::Relaxed);
+        self.evict(&mut entries);
+    }
+
     fn evict(&self, entries: &mut Vec<Entry>) {
         let mut bytes: usize = entries.iter().map(|entry| entry.bytes).sum();
-        while bytes > self.max_bytes || entries.len() > self.max_entries {
+        while bytes > self.max_bytes() || entries.len() > self.max_entries {
             bytes -= entries.remove(0).bytes;
         }
     }

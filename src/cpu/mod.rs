@@ -35,6 +35,7 @@ mod fft;
 mod filter;
 mod fourier;
 mod hadamard;
+mod largest;
 mod linear;
 mod memory;
 pub mod ntt;
@@ -60,11 +61,12 @@ pub use fft::{
 };
 pub use filter::{convolve, correlate, filter};
 pub use hadamard::{fwht, hadamard, ifwht, inverse_hadamard};
+pub(crate) use largest::largest;
 pub(crate) use linear::linear;
 pub(crate) use powers::{power_gradient, powers};
 pub use stages::{butterfly, staged};
 pub(crate) use stages::{stage_gradients, stages};
-pub(crate) use stft::envelope;
+pub(crate) use stft::{envelope, over_envelope};
 pub use stft::{istft, stft};
 pub use zeta::{Summand, subset_mobius, subset_zeta, superset_mobius, superset_zeta};
 

@@ -81,7 +81,7 @@ pub fn istft<'a, 'b, F: Real>(
 }
 
 /// The overlap-add that `map` describes, divided by the envelope of its window.
-pub(super) fn over_envelope<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) -> ArrayD<F> {
+pub(crate) fn over_envelope<F: Float>(map: &BilinearMap, inputs: &[ArrayViewD<F>]) -> ArrayD<F> {
     if inputs[1].is_empty() {
         // The envelope of an empty batch would still be as long as a signal.
         return bilinear(map, inputs).remove(0);

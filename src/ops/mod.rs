@@ -39,6 +39,11 @@ pub fn exact<const D: usize>(op: impl Into<Op>, inputs: impl Inputs) -> Tensor<D
     Tensor::from_dispatch(output)
 }
 
+/// [`Op::Largest`] along `dim`, which is not empty.
+pub fn largest<const D: usize>(x: Tensor<D>, dim: usize) -> Tensor<D> {
+    real(Op::Largest(dim), x)
+}
+
 /// [`Form::Mix`] of the two.
 pub fn mix<const D: usize>(signal: Pair<D>, weights: Pair<D>) -> Pair<D> {
     let mut shapes = [&signal.0, &weights.0, &signal.0].map(|part| part.dims().to_vec());

@@ -147,15 +147,19 @@ pub fn istft(
         // The window's gradient would be a sum over no rows, which Burn leaves unwritten on a GPU.
         return ops::real(&map, (window, spectra.into_parts())).cast(dtype);
     }
-    let (weights, factors) = weights_and_factors(Envelope::of(&map), window);
-    scale_columns(ops::real(&map, (weights, spectra.into_parts())), factors).cast(dtype)
+    let (envelope, (re, im)) = (Envelope::of(&map), spectra.into_parts());
+    let (weights, factors) = if window.is_tracked() || window.dims()[0] > Envelope::MAX_TAPS {
+        weights_and_factors(envelope, window)
+    } else if re.is_tracked() || im.is_tracked() {
+        ops::two(Op::Envelope(envelope), window)
+    } else {
+        return ops::real(Op::Istft(map), (window, (re, im))).cast(dtype);
+    };
+    scale_columns(ops::real(&map, (weights, (re, im))), factors).cast(dtype)
 }
 
-/// The results of `envelope`, from one launch unless the window is long or needs a gradient.
+/// The results of `envelope`, composed of operations that have gradients.
 fn weights_and_factors(envelope: Envelope, window: Tensor<1>) -> (Tensor<1>, Tensor<2>) {
-    if !window.is_tracked() && window.dims()[0] <= Envelope::MAX_TAPS {
-        return ops::two(Op::Envelope(envelope), window);
-    }
     let scale = mean_magnitude(&window);
     let window = window / scale.clone();
     let factors = inverse_envelope(envelope, window.clone());

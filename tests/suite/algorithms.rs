@@ -1,6 +1,6 @@
 //! A sample of lengths and shapes that reaches every algorithm and number of passes.
 //!
-//! The names hold on a software GPU, whose tile has about 3,600 complex f32 values. A kernel takes
+//! The names hold for own kernels on a software GPU, whose tile has about 3,600 complex f32 values. A kernel takes
 //! seconds to compile there, so the cases share out the layouts and do not multiply them.
 
 use burn::tensor::DType;
@@ -29,6 +29,8 @@ use Middle::*;
 #[case::odd(15, FftAndIrfft)]
 #[case::odd_in_two_passes(11_025, IfftAndRfft)]
 #[case::bluestein(37, IfftAndRfft)]
+#[case::largest_general_radix(254, IfftAndRfft)]
+#[case::least_general_bluestein(131, FftAndIrfft)]
 #[case::bluestein_in_a_full_tile(1009, FftAndIrfft)]
 #[case::bluestein_in_three_passes(4099, FftAndIrfft)]
 #[case::bluestein_in_five_passes(300_007, IfftAndRfft)]
@@ -120,6 +122,7 @@ fn gradients_along_several_axes(
 #[case::two_passes(Ifft, 4000)]
 #[case::bluestein(Fft, 17)]
 #[case::bluestein(Irfft, 37)]
+#[case::bluestein_in_several_passes(Rfft, 1031)]
 fn f64_is_f64_throughout(#[case] op: Op, #[case] n: usize) {
     let call = Call::new(op, n);
     // Thirds, which f32 cannot hold.

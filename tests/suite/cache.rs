@@ -15,7 +15,7 @@ fn two_thousand_lengths_stay_under_the_cap_and_can_be_cleared() {
     let device = device();
     let impulse = Tensor::<1>::from_floats([1.0], &device);
     // Each has a prime factor above 31 and pads to one length, so that all share their kernels.
-    // On a GPU their tables add up to five times the cap.
+    // With own kernels their tables add up to five times the cap.
     let is_smooth = |n: &usize| (2..=31).fold(*n, without_factor) == 1;
     let lengths = (30_000..32_768).filter(|n| !is_smooth(n)).take(2000);
 

@@ -6,8 +6,9 @@
 //!
 //! WGSL has no bf16, i16 or u8. A test that needs one has it in its name, to be skipped there.
 //!
-//! A GPU compiles a kernel for each transform, length and layout, which takes seconds on a software
-//! device. So tests reuse a few lengths, and only `lengths` and `every_length` walk through them.
+//! On a GPU most tests are small enough for the general kernel. With `BUTTERFLY_OWN_KERNELS` set they
+//! take the kernels of large calls. Those are compiled for each transform, length and layout, which
+//! takes seconds on a software device. So tests reuse a few lengths, and only `lengths` and `every_length` walk through them.
 
 mod algorithms;
 mod audio;

@@ -104,7 +104,9 @@ impl Op {
         let framed = |frames: &Frames| kind(1, frames.len.div_ceil(frames.hop));
         match self {
             Self::Linear(map) => Some(vec![kind(map.transform.parts()[0], 1)]),
-            Self::Bilinear(map) if !matches!(map.form, Form::Mix | Form::Matmul) => {
+            Self::Bilinear(map) | Self::Istft(map)
+                if !matches!(map.form, Form::Mix | Form::Matmul) =>
+            {
                 let elements = |operand| map.shape(operand).iter().product::<usize>().max(1);
                 let own = |operand| match (operand, &map.form) {
                     (Operand::Weights, _) => OperandKind {

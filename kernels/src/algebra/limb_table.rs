@@ -9,8 +9,10 @@ use super::{Modulus, Multiplier, Pair, Word};
 #[derive(CubeType, CubeLaunch)]
 pub struct LimbTable<W: Word> {
     pub entries: Box<[Pair<W>]>,
-    /// The entries of each limb, or 0 if one serves the whole grid.
+    /// The entries of each limb.
     pub pitch: usize,
+    /// The first limb of each run of its [`Slots`](butterfly_plan::recipe::Slots), and its slot.
+    pub runs: Sequence<(u32, u32)>,
     #[cube(comptime)]
     pub class: Class,
 }
@@ -50,8 +52,18 @@ impl<W: Word> LimbTable<W> {
         modulus.canonical(modulus.multiply(x, self.constant(by)))
     }
 
+    fn slot(&self, limb: u32) -> u32 {
+        let mut slot = ComptimeCell::<u32>::new(limb);
+        #[unroll]
+        for index in 0..self.runs.len() {
+            let (run, earlier) = (self.runs.index(index), slot.read());
+            slot.store(select(limb >= run.0, limb - run.0 + run.1, earlier));
+        }
+        slot.read()
+    }
+
     fn entry(&self, limb: u32, index: usize) -> Multiplier<W> {
-        let pair = self.entries[limb as usize * self.pitch + index];
+        let pair = self.entries[self.slot(limb) as usize * self.pitch + index];
         Multiplier::<W> {
             value: pair.extract(0usize),
             quotient: pair.extract(1usize),

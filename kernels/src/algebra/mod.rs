@@ -10,6 +10,7 @@ mod matrices;
 mod modular;
 mod ntt;
 mod residues;
+pub mod roots;
 mod short_dft;
 
 use cubecl::prelude::*;

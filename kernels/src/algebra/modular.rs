@@ -45,22 +45,30 @@ pub fn difference<W: Numeric>(a: W, b: W, modulus: W) -> W {
 
 /// From \[0, 2·bound) to \[0, bound), for a bound below R/2.
 #[cube]
-fn subtract_once<W: Word>(x: W, bound: W) -> W {
-    let less = x - bound;
+fn subtract_once<W: Word, N: Size>(x: Vector<W, N>, bound: W) -> Vector<W, N> {
+    let less = x - Vector::new(bound);
     if comptime![size_of::<W>() == 4] {
         // Below the bound the difference wraps, and loses the minimum.
         min(x, less)
     } else {
         // A sign takes one comparison, where a 64-bit minimum takes two.
-        select(i64::cast_from(less) < 0, x, less)
+        let is_negative = Vector::<i64, N>::cast_from(less).less_than(&Vector::new(0i64));
+        select_many(is_negative, x, less)
     }
 }
 
-/// R - p for Goldilocks, which has no high half, if it is `wanted`; or else zero.
+/// R - p for Goldilocks, which has no high half, where it is `wanted`; or else zero.
 #[cube]
-fn goldilocks_negation<W: Word>(wanted: bool) -> W {
-    W::cast_from(select(wanted, 0xffff_ffffu32, 0u32))
+fn goldilocks_negation<W: Word, N: Size>(wanted: Vector<bool, N>) -> Vector<W, N> {
+    Vector::<W, N>::cast_from(select_many(
+        wanted,
+        Vector::new(0xffff_ffffu32),
+        Vector::new(0u32),
+    ))
 }
+
+/// The arithmetic on one word is that on a vector of one.
+type One = Const<1>;
 
 #[cube]
 impl<W: Word> Modulus<W> {
@@ -73,65 +81,105 @@ impl<W: Word> Modulus<W> {
         }
     }
 
-    /// From bounded values to a loose one.
-    pub fn sum(&self, a: W, b: W) -> W {
+    /// From bounded values to loose ones.
+    pub fn sums<N: Size>(&self, a: Vector<W, N>, b: Vector<W, N>) -> Vector<W, N> {
         match comptime![self.class] {
             // a + b may not fit a word, but a - (p - b) does.
-            Class::Full => self.difference(a, self.prime - b),
-            Class::Goldilocks => a + b + goldilocks_negation::<W>(a >= self.prime - b),
+            Class::Full => self.differences::<N>(a, Vector::new(self.prime) - b),
+            Class::Goldilocks => {
+                let room = Vector::new(self.prime) - b;
+                a + b + goldilocks_negation::<W, N>(a.greater_equal(&room))
+            }
             _ => a + b,
         }
     }
 
-    /// From bounded values to a loose one. `b` may be B as well.
-    pub fn difference(&self, a: W, b: W) -> W {
+    /// From bounded values to loose ones. `b` may be B as well.
+    pub fn differences<N: Size>(&self, a: Vector<W, N>, b: Vector<W, N>) -> Vector<W, N> {
         match comptime![self.class] {
-            Class::Full => difference::<W>(a, b, self.prime),
-            Class::Goldilocks => a - b - goldilocks_negation::<W>(a < b),
-            _ => a - b + self.bound(),
+            Class::Full => {
+                let (prime, zero) = (Vector::new(self.prime), Vector::new(W::from_int(0)));
+                a - b + select_many(a.less_than(&b), prime, zero)
+            }
+            Class::Goldilocks => a - b - goldilocks_negation::<W, N>(a.less_than(&b)),
+            _ => a - b + Vector::new(self.bound()),
         }
     }
 
     /// From loose to bounded.
-    pub fn fold(&self, x: W) -> W {
+    pub fn folded<N: Size>(&self, x: Vector<W, N>) -> Vector<W, N> {
         if comptime![self.class.has_spare_bit()] {
-            subtract_once::<W>(x, self.bound())
+            subtract_once::<W, N>(x, self.bound())
         } else {
             x
         }
+    }
+
+    /// Any words times a constant, bounded.
+    pub fn products<N: Size>(&self, x: Vector<W, N>, by: Multiplier<W>) -> Vector<W, N> {
+        let (value, quotient) = (Vector::new(by.value), Vector::new(by.quotient));
+        match comptime![self.class] {
+            Class::Full => self.differences::<N>(x.mul_hi(value), self.excess::<N>(x * quotient)),
+            Class::Goldilocks => self.montgomery_products::<N>(x, value),
+            _ => self.tightened::<N>(x * value + x.mul_hi(quotient) * Vector::new(self.negation)),
+        }
+    }
+
+    /// a·b/R, bounded, for a·b < p·R: two bounded values, or any word and a residue.
+    pub fn montgomery_products<N: Size>(&self, a: Vector<W, N>, b: Vector<W, N>) -> Vector<W, N> {
+        let (high, low) = (a.mul_hi(b), a * b);
+        match comptime![self.class] {
+            Class::Full => {
+                self.differences::<N>(high, self.excess::<N>(low * Vector::new(self.inverse)))
+            }
+            Class::Goldilocks => {
+                // p⁻¹ is 2^32 + 1, and the high word of m·p is m - ⌊m/2^32⌋, less that sum's carry.
+                let half = Vector::new(W::from_int(32));
+                let multiple = low + (low << half);
+                let carry =
+                    Vector::<u32, N>::cast_from(multiple >> half)
+                        .less_than(&Vector::<u32, N>::cast_from(low));
+                self.differences::<N>(
+                    high,
+                    multiple - (multiple >> half) - Vector::<W, N>::cast_from(carry),
+                )
+            }
+            _ => {
+                let excess = self.excess::<N>(low * Vector::new(self.inverse));
+                self.tightened::<N>(high - excess + Vector::new(self.prime))
+            }
+        }
+    }
+
+    pub fn sum(&self, a: W, b: W) -> W {
+        self.sums::<One>(Vector::new(a), Vector::new(b))
+            .extract(0usize)
+    }
+
+    pub fn difference(&self, a: W, b: W) -> W {
+        self.differences::<One>(Vector::new(a), Vector::new(b))
+            .extract(0usize)
+    }
+
+    pub fn fold(&self, x: W) -> W {
+        self.folded::<One>(Vector::new(x)).extract(0usize)
+    }
+
+    pub fn multiply(&self, x: W, by: Multiplier<W>) -> W {
+        self.products::<One>(Vector::new(x), by).extract(0usize)
+    }
+
+    pub fn montgomery(&self, a: W, b: W) -> W {
+        self.montgomery_products::<One>(Vector::new(a), Vector::new(b))
+            .extract(0usize)
     }
 
     /// From bounded to \[0, p).
     pub fn canonical(&self, x: W) -> W {
         if comptime![self.class == Class::Roomy] {
-            subtract_once::<W>(x, self.prime)
+            subtract_once::<W, One>(Vector::new(x), self.prime).extract(0usize)
         } else {
             x
-        }
-    }
-
-    /// Any word times a constant, bounded.
-    pub fn multiply(&self, x: W, by: Multiplier<W>) -> W {
-        match comptime![self.class] {
-            Class::Full => self.difference(x.mul_hi(by.value), self.excess(x * by.quotient)),
-            Class::Goldilocks => self.montgomery(x, by.value),
-            _ => self.tighten(x * by.value + x.mul_hi(by.quotient) * self.negation),
-        }
-    }
-
-    /// a·b/R, bounded, for a·b < p·R: two bounded values, or any word and a residue.
-    pub fn montgomery(&self, a: W, b: W) -> W {
-        let (high, low) = (a.mul_hi(b), a * b);
-        match comptime![self.class] {
-            Class::Full => self.difference(high, self.excess(low * self.inverse)),
-            Class::Goldilocks => {
-                // p⁻¹ is 2^32 + 1, and the high word of m·p is m - ⌊m/2^32⌋, less that sum's carry.
-                let half = W::from_int(32);
-                let multiple = low + (low << half);
-                let carry = W::cast_from(u32::cast_from(multiple >> half) < u32::cast_from(low));
-                self.difference(high, multiple - (multiple >> half) - carry)
-            }
-            _ => self.tighten(high - self.excess(low * self.inverse) + self.prime),
         }
     }
 
@@ -155,16 +203,16 @@ impl<W: Word> Modulus<W> {
     }
 
     /// The high word of `multiple`·p, which is below p.
-    fn excess(&self, multiple: W) -> W {
-        multiple.mul_hi(self.prime)
+    fn excess<N: Size>(&self, multiple: Vector<W, N>) -> Vector<W, N> {
+        multiple.mul_hi(Vector::new(self.prime))
     }
 
     /// From \[0, 2p) to bounded, where there is a spare bit.
-    fn tighten(&self, x: W) -> W {
+    fn tightened<N: Size>(&self, x: Vector<W, N>) -> Vector<W, N> {
         if comptime![self.class == Class::Roomy] {
             x
         } else {
-            self.fold(x)
+            self.folded::<N>(x)
         }
     }
 }

@@ -41,30 +41,11 @@ impl<W: Word> Algebra for Ntt<W> {
         entries: &Sequence<u32>,
         #[comptime] round: &Round,
     ) -> Sequence<W> {
-        let modulus = self.table.modulus();
-        let mut values = Sequence::<W>::new();
-        extend::<W>(&mut values, &self.twisted(block, entries, round));
-        #[unroll]
-        for stage in 0..comptime![stages(round, self.in_pairs)] {
-            let gap = comptime![round.radix >> (stage + 1)];
-            #[unroll]
-            for group in 0..1usize << stage {
-                let twiddle = self.stage_twiddle(entries, round, stage, group);
-                #[unroll]
-                for low in 2 * group * gap..(2 * group + 1) * gap {
-                    // The twist has left all values but the first bounded.
-                    let a = if comptime![stage == 0 && low > 0 && round.terms().len() > 1] {
-                        values[low]
-                    } else {
-                        modulus.fold(values[low])
-                    };
-                    let b = modulus.multiply(values[low + gap], twiddle);
-                    values.insert(low, modulus.sum(a, b));
-                    values.insert(low + gap, modulus.difference(a, b));
-                }
-            }
-        }
-        self.reordered(&values, round)
+        let (paired, all) = comptime![stage_counts::<W>(round, self.in_pairs)];
+        let twisted = self.twisted(block, entries, round);
+        let early = self.stages::<Const<2>>(&twisted, entries, round, comptime![(0, paired, true)]);
+        let late = self.stages::<Const<1>>(&early, entries, round, comptime![(paired, all, true)]);
+        self.reordered(&late, round)
     }
 
     fn backward(
@@ -73,30 +54,25 @@ impl<W: Word> Algebra for Ntt<W> {
         entries: &Sequence<u32>,
         #[comptime] round: &Round,
     ) -> Sequence<W> {
-        let modulus = self.table.modulus();
-        let mut values = Sequence::<W>::new();
-        extend::<W>(&mut values, &self.reordered(block, round));
-        let stages = comptime![stages(round, self.in_pairs)];
-        #[unroll]
-        for done in 0..stages {
-            let stage = comptime![stages - 1 - done];
-            let gap = comptime![round.radix >> (stage + 1)];
-            #[unroll]
-            for group in 0..1usize << stage {
-                let twiddle = self.stage_twiddle(entries, round, stage, group);
-                #[unroll]
-                for low in 2 * group * gap..(2 * group + 1) * gap {
-                    let a = values[low];
-                    let b = values[low + gap];
-                    values.insert(low, modulus.fold(modulus.sum(a, b)));
-                    values.insert(
-                        low + gap,
-                        modulus.multiply(modulus.difference(a, b), twiddle),
-                    );
-                }
-            }
-        }
-        self.twisted(&values, entries, round)
+        let (paired, all) = comptime![stage_counts::<W>(round, self.in_pairs)];
+        let reordered = self.reordered(block, round);
+        let late =
+            self.stages::<Const<1>>(&reordered, entries, round, comptime![(paired, all, false)]);
+        let early = self.stages::<Const<2>>(&late, entries, round, comptime![(0, paired, false)]);
+        self.twisted(&early, entries, round)
+    }
+}
+
+/// How many of a round's first stages work on vectors of two neighbours, and how many it has.
+///
+/// The instructions are the same, but a kernel compiles several times faster: it has half as many
+/// operations, and LLVM's strength reduction does not trace a vector back through every stage. The
+/// high half of a 64-bit product is one instruction only for a scalar.
+fn stage_counts<W>(round: &Round, in_pairs: bool) -> (usize, usize) {
+    let all = stages(round, in_pairs);
+    match size_of::<W>() {
+        4 => (all.min(round.radix.ilog2() as usize - 1), all),
+        _ => (0, all),
     }
 }
 
@@ -110,6 +86,71 @@ fn stages(round: &Round, in_pairs: bool) -> usize {
 
 #[cube]
 impl<W: Word> Ntt<W> {
+    /// This one, or `twin`, which has the same table. The compiler cannot tell that, so it moves no
+    /// twiddle out of a loop that chooses between them. They would not fit the registers.
+    pub fn or_twin(&self, twin: &Ntt<W>, is_this: bool) -> Ntt<W> {
+        Ntt::<W> {
+            table: LimbTable::<W> {
+                entries: self.table.entries.clone(),
+                pitch: select(is_this, self.table.pitch, twin.table.pitch),
+                runs: self.table.runs.clone(),
+                class: comptime![self.table.class],
+            },
+            bit_reversed: comptime![self.bit_reversed],
+            in_pairs: comptime![self.in_pairs],
+        }
+    }
+
+    /// Runs the stages from `range.0` up to `range.1`, or undoes them unless `range.2` holds.
+    fn stages<N: Size>(
+        &self,
+        block: &Sequence<W>,
+        entries: &Sequence<u32>,
+        #[comptime] round: &Round,
+        #[comptime] range: (usize, usize, bool),
+    ) -> Sequence<W> {
+        let (first, end, is_forward) = comptime![range];
+        if comptime![first == end] {
+            block.clone()
+        } else {
+            let (modulus, lanes) = (self.table.modulus(), N::value().comptime());
+            let mut values = vectors::<W, N>(block);
+            #[unroll]
+            for done in 0..end - first {
+                let stage = comptime![if is_forward {
+                    first + done
+                } else {
+                    end - 1 - done
+                }];
+                let gap = comptime![(round.radix >> (stage + 1)) / lanes];
+                #[unroll]
+                for group in 0..1usize << stage {
+                    let twiddle = self.stage_twiddle(entries, round, stage, group);
+                    #[unroll]
+                    for low in 2 * group * gap..(2 * group + 1) * gap {
+                        let (a, b) = (values[low], values[low + gap]);
+                        if is_forward {
+                            // The twist has left all values but the first bounded.
+                            let a = if comptime![stage == 0 && low > 0 && round.terms().len() > 1] {
+                                a
+                            } else {
+                                modulus.folded::<N>(a)
+                            };
+                            let b = modulus.products::<N>(b, twiddle);
+                            values.insert(low, modulus.sums::<N>(a, b));
+                            values.insert(low + gap, modulus.differences::<N>(a, b));
+                        } else {
+                            let difference = modulus.differences::<N>(a, b);
+                            values.insert(low, modulus.folded::<N>(modulus.sums::<N>(a, b)));
+                            values.insert(low + gap, modulus.products::<N>(difference, twiddle));
+                        }
+                    }
+                }
+            }
+            words::<W, N>(&values)
+        }
+    }
+
     /// The Montgomery products of two loose blocks that the last `round` has left. They are bounded.
     pub fn products(
         &self,
@@ -208,4 +249,33 @@ impl<W: Word> Ntt<W> {
         }
         values
     }
+}
+
+/// Each vector holds neighbouring words.
+#[cube]
+fn vectors<W: Word, N: Size>(words: &Sequence<W>) -> Sequence<Vector<W, N>> {
+    let (count, lanes) = (words.len().comptime(), N::value().comptime());
+    let mut vectors = Sequence::new();
+    #[unroll]
+    for index in 0..count / lanes {
+        if comptime![lanes == 1] {
+            vectors.push(Vector::<W, N>::new(words[index]));
+        } else {
+            let mut pair = Vector::<W, N>::new(words[2 * index]);
+            pair.insert(1usize, words[2 * index + 1]);
+            vectors.push(pair);
+        }
+    }
+    vectors
+}
+
+#[cube]
+fn words<W: Word, N: Size>(vectors: &Sequence<Vector<W, N>>) -> Sequence<W> {
+    let (count, lanes) = (vectors.len().comptime(), N::value().comptime());
+    let mut words = Sequence::new();
+    #[unroll]
+    for index in 0..count * lanes {
+        words.push(vectors[comptime![index / lanes]].extract(comptime![index % lanes]));
+    }
+    words
 }

@@ -21,6 +21,7 @@ pub struct FftConfig {
 
 /// A transform from values of type `I` to values of type `O`, with its tables on the device.
 ///
+/// Making a plan for a length with a large prime factor compiles kernels and waits for the device.
 /// The first launch with each kind of input and output compiles its kernels. After
 /// that a launch which is given its scratch memory neither allocates, uploads nor waits.
 #[derive(Clone)]

@@ -177,5 +177,10 @@ fn limb_table(tables: &Executable, is_forward: bool) -> LimbTableLaunch<u32> {
         unreachable!("an NTT has roots for both directions");
     };
     let arithmetic = limbs.arithmetic();
-    LimbTableLaunch::new(table_arg(roots, arithmetic.word()), 0, arithmetic.class)
+    LimbTableLaunch::new(
+        table_arg(roots, arithmetic.word()),
+        0,
+        SequenceArg::new(),
+        arithmetic.class,
+    )
 }

@@ -7,7 +7,7 @@ use cubecl::prelude::*;
 
 use super::functions::{binary, is_true, unary};
 use super::types::{ReadOnly, rebind};
-use super::{BinStep, BinStepExpand, Strided, Types};
+use super::{BinStep, BinStepExpand, Boxed, Strided, Types};
 use crate::algebra::{Complex, nothing};
 use crate::run::storage;
 
@@ -25,9 +25,9 @@ type Width = DynamicSize<Node>;
 #[derive(CubeType, CubeLaunch)]
 pub struct Computed {
     types: Types<Number, Lanes>,
-    writes: Sequence<Strided<Stored, Width>>,
+    writes: Sequence<Boxed<Strided<Stored, Width>>>,
     _access: ReadOnly,
-    reads: Sequence<Strided<Stored, Width>>,
+    reads: Sequence<Boxed<Strided<Stored, Width>>>,
     scalars: Sequence<InputScalar>,
     #[cube(comptime)]
     expression: Arc<Expression>,

@@ -1,9 +1,9 @@
 //! What a Fourier pass reads and writes: numbers that are named by a row and a position.
 
-use butterfly_plan::recipe::Parts;
+use butterfly_plan::recipe::{Parts, Weighting};
 use cubecl::prelude::*;
 
-use super::{Computed, Span, Strided};
+use super::{Boxed, Computed, Span, Strided};
 use crate::{
     algebra::{Complex, nothing},
     tile::with_first,
@@ -24,10 +24,10 @@ pub trait Write: LaunchArg + Send + Sync {
 /// An array in global memory, or one that is computed from others.
 #[derive(CubeType, CubeLaunch)]
 pub struct Stored<E: Numeric, N: Size> {
-    pub arrays: Sequence<Strided<E, N>>,
+    pub arrays: Sequence<Boxed<Strided<E, N>>>,
     pub span: ComptimeOption<Span>,
     /// If there is one, there are no `arrays`.
-    pub computed: ComptimeOption<Computed>,
+    pub computed: ComptimeOption<Boxed<Computed>>,
     #[cube(comptime)]
     pub parts: Parts,
 }
@@ -116,7 +116,9 @@ impl<E: Numeric, N: Size> Write for Stored<E, N> {
 pub struct Memory<V: Read + Write, W: Read> {
     pub values: V,
     pub weights: ComptimeOption<W>,
-    /// Whether the weights and the values are real numbers in pairs.
+    #[cube(comptime)]
+    pub weighting: Weighting,
+    /// Whether real weights and values come in pairs.
     #[cube(comptime)]
     pub in_pairs: bool,
     #[cube(comptime)]
@@ -125,7 +127,7 @@ pub struct Memory<V: Read + Write, W: Read> {
 
 #[cube]
 impl<V: Read + Write, W: Read> Memory<V, W> {
-    fn weighted<F: Float>(
+    pub fn weighted<F: Float>(
         &self,
         row: &Sequence<u32>,
         position: &Sequence<u32>,
@@ -135,15 +137,37 @@ impl<V: Read + Write, W: Read> Memory<V, W> {
         match &self.weights {
             ComptimeOption::Some(weights) => {
                 let weight = weights.read::<F>(row, position);
-                let im = if comptime![self.in_pairs] {
-                    value.im * weight.im
+                if comptime![self.weighting == Weighting::Complex] {
+                    value.times(weight)
+                } else if comptime![self.in_pairs] {
+                    Complex::<F>::new(
+                        product::<F>(value.re, weight.re, self.weighting),
+                        product::<F>(value.im, weight.im, self.weighting),
+                    )
                 } else {
-                    nothing::<F>()
-                };
-                Complex::<F>::new(value.re * weight.re, im)
+                    Complex::<F>::new(
+                        product::<F>(value.re, weight.re, self.weighting),
+                        nothing::<F>(),
+                    )
+                }
             }
             ComptimeOption::None => value,
         }
+    }
+
+    /// Writes what [`weighted`](Self::weighted) returned.
+    pub fn write_weighted<F: Float>(
+        &mut self,
+        row: &Sequence<u32>,
+        position: &Sequence<u32>,
+        weighted: Complex<F>,
+    ) {
+        let total = if comptime![self.accumulates] {
+            self.values.read::<F>(row, position).plus(weighted)
+        } else {
+            weighted
+        };
+        self.values.write::<F>(row, position, total);
     }
 }
 
@@ -163,11 +187,15 @@ impl<V: Read + Write, W: Read> Write for Memory<V, W> {
         value: Complex<F>,
     ) {
         let weighted = self.weighted::<F>(row, position, value);
-        let total = if comptime![self.accumulates] {
-            self.values.read::<F>(row, position).plus(weighted)
-        } else {
-            weighted
-        };
-        self.values.write::<F>(row, position, total);
+        self.write_weighted::<F>(row, position, weighted);
+    }
+}
+
+#[cube]
+fn product<F: Float>(value: F, weight: F, #[comptime] weighting: Weighting) -> F {
+    if comptime![weighting == Weighting::Masking] {
+        select(weight == F::new(0.0f32), weight, value * weight)
+    } else {
+        value * weight
     }
 }

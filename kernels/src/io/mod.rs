@@ -1,6 +1,7 @@
 //! Loads and stores: strides, padding, frames, casts, scaling and the packing of real data.
 
 mod bands;
+mod boxed;
 mod chirp;
 mod computed;
 mod frames;
@@ -18,6 +19,7 @@ mod trip;
 mod types;
 
 pub use bands::{Bands, BandsLaunch, BankLaunch, Exponent, PowerGradient, PowerGradientLaunch};
+pub use boxed::Boxed;
 pub use chirp::ChirpLaunch;
 pub use computed::{Computed, ComputedLaunch};
 pub use frames::{Frames, FramesLaunch, InnerFramesLaunch};

@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::{Computed, Strided};
+use super::{Boxed, Computed, Strided};
 use crate::tile::{Load, LoadExpand, Site, Store, StoreExpand};
 
 /// An array whose values are multiplied by `diagonal` on their way in or out, and by `scale` on
@@ -10,8 +10,8 @@ use crate::tile::{Load, LoadExpand, Site, Store, StoreExpand};
 #[derive(CubeType, CubeLaunch)]
 pub struct Reals<E: Numeric, D: Numeric, N: Size> {
     /// The one array, unless it is computed.
-    pub arrays: Sequence<Strided<E, N>>,
-    pub computed: ComptimeOption<Computed>,
+    pub arrays: Sequence<Boxed<Strided<E, N>>>,
+    pub computed: ComptimeOption<Boxed<Computed>>,
     pub diagonal: ComptimeOption<Strided<D, N>>,
     pub scale: ComptimeOption<InputScalar>,
 }

@@ -16,7 +16,7 @@ use crate::steps::SharedBufferLaunch;
 use crate::tile::BatchLaunch;
 
 /// An array whose element type goes by the name `O`.
-type Array<O> = Stored<DynamicScalar<O>, DynamicSize<O>>;
+pub type Array<O> = Stored<DynamicScalar<O>, DynamicSize<O>>;
 /// The device's side of [`recipe::Memory`], whose element types go by names made from `O`.
 pub type DeviceMemory<O> = Memory<Array<O>, Array<[O; 1]>>;
 
@@ -142,6 +142,7 @@ impl<'a> Binder<'a> {
                 .as_ref()
                 .map(|weights| self.stored(weights, reach))
                 .into(),
+            memory.weighting,
             memory.weights.is_some() && memory.values.parts == Parts::Vectors,
             memory.accumulates,
         )
@@ -153,10 +154,12 @@ impl<'a> Binder<'a> {
         let computed = stored.computed.as_ref();
         let views = stored.views.iter().filter(|_| computed.is_none());
         StoredLaunch::new(
-            views.map(|view| self.strided(view, &reach)).collect(),
+            views
+                .map(|view| Box::new(self.strided(view, &reach)))
+                .collect(),
             (!span.is_identity()).then(|| span_arg(span, len)).into(),
             computed
-                .map(|computed| self.computed(computed, &reach))
+                .map(|computed| Box::new(self.computed(computed, &reach)))
                 .into(),
             stored.parts,
         )
@@ -165,13 +168,13 @@ impl<'a> Binder<'a> {
     /// As [`strided`](Self::strided).
     pub(super) fn computed(&self, computed: &recipe::Computed, reach: &[usize]) -> ComputedLaunch {
         let compute = storage(computed.expression.compute);
-        let arrays = |views: &[View]| views.iter().map(|view| self.strided(view, reach)).collect();
+        let array = |view| Box::new(self.strided(view, reach));
         let scalars = self.scalars[computed.scalars.clone()].iter();
         ComputedLaunch::new(
             (compute, computed.lanes),
-            arrays(&computed.writes),
+            computed.writes.iter().map(array).collect(),
             (),
-            arrays(&computed.reads),
+            computed.reads.iter().map(array).collect(),
             scalars
                 .map(|&scalar| InputScalar::new(scalar, compute))
                 .collect(),
@@ -181,9 +184,18 @@ impl<'a> Binder<'a> {
     }
 
     pub(super) fn limb_table<W: Word>(&self, table: &recipe::LimbTable) -> LimbTableLaunch<W> {
-        // One limb serves every layer.
-        let pitch = if table.limbs == 1 { 0 } else { table.entries };
-        LimbTableLaunch::new(self.buffer(table.binding()), pitch, table.arithmetic.class)
+        let runs = table
+            .slots
+            .0
+            .iter()
+            .map(|&(first, slot)| (first as u32, slot as u32));
+        let entries = self.buffer(table.binding());
+        LimbTableLaunch::new(
+            entries,
+            table.entries,
+            runs.collect(),
+            table.arithmetic.class,
+        )
     }
 }
 

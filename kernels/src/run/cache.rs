@@ -13,9 +13,7 @@ use smallvec::SmallVec;
 
 use super::Executable;
 
-/// The most that one device's executables and tables weigh. The least recently used make room for
-/// a new one, and one that alone weighs more is built again at every call.
-const BUDGET_BYTES: usize = 256 << 20;
+const DEFAULT_BUDGET_BYTES: usize = 256 << 20;
 /// What each launch of a recipe counts as, so that recipes with no tables are bounded too.
 const LAUNCH_BYTES: usize = 8 << 10;
 
@@ -53,6 +51,9 @@ pub struct Cache {
     /// The tables of those executables, each with the number that hold it.
     tables: HashMap<Table, (Handle, usize)>,
     bytes: usize,
+    /// The most that the executables and tables weigh. The least recently used make room for a new
+    /// one, and one that alone weighs more is built again at every call.
+    budget: usize,
 }
 
 impl Default for Cache {
@@ -61,6 +62,7 @@ impl Default for Cache {
             executables: LruCache::unbounded(),
             tables: HashMap::new(),
             bytes: 0,
+            budget: DEFAULT_BUDGET_BYTES,
         }
     }
 }
@@ -68,6 +70,26 @@ impl Default for Cache {
 impl Cache {
     pub fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    pub fn budget(&self) -> usize {
+        self.budget
+    }
+
+    pub fn set_budget(&mut self, bytes: usize) {
+        self.budget = bytes;
+        self.evict();
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self {
+            budget: self.budget,
+            ..Self::default()
+        };
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = &Table> + Clone {
+        self.tables.keys()
     }
 
     pub fn get(&mut self, call: &Call) -> Option<Arc<Executable>> {
@@ -80,7 +102,7 @@ impl Cache {
 
     pub fn insert(&mut self, call: Call, executable: Arc<Executable>) {
         let table_bytes: usize = executable.recipe().tables().map(Table::bytes).sum();
-        if own_bytes(&executable) + table_bytes > BUDGET_BYTES {
+        if own_bytes(&executable) + table_bytes > self.budget {
             return;
         }
         self.bytes += own_bytes(&executable);
@@ -95,7 +117,11 @@ impl Cache {
         if let Some(replaced) = self.executables.put(call, executable) {
             self.release(&replaced);
         }
-        while self.bytes > BUDGET_BYTES
+        self.evict();
+    }
+
+    fn evict(&mut self) {
+        while self.bytes > self.budget
             && let Some((_, oldest)) = self.executables.pop_lru()
         {
             self.release(&oldest);

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, hash_map::Entry};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use butterfly_plan::profile::Limits;
@@ -12,6 +13,14 @@ use cubecl_common::device::ServiceId;
 use super::cache::{Cache, Call};
 use super::{Executable, storage};
 use crate::Error;
+
+static USES_OWN_KERNELS: AtomicBool = AtomicBool::new(false);
+
+/// Makes every device that has run no call yet give small calls the kernels of large ones, so that
+/// tests can reach those with small tensors.
+pub fn use_own_kernels() {
+    USES_OWN_KERNELS.store(true, Ordering::Relaxed);
+}
 
 /// A device's planner and cache. They last as long as the process, as the device does.
 pub struct Device {
@@ -56,8 +65,12 @@ impl Device {
             cubes_may_wait: client.name() == "cuda" && client.features().device_memory_scope,
             elements: Element::ALL.into_iter().filter(has).collect(),
         };
+        let profile = Profile::new(&properties.identity.name, limits);
         Ok(Self {
-            planner: Planner::new(Profile::new(&properties.identity.name, limits)),
+            planner: Planner::new(match USES_OWN_KERNELS.load(Ordering::Relaxed) {
+                true => profile.with_own_kernels(),
+                false => profile,
+            }),
             // The other compilers take any address.
             binding_alignment: match client.name() {
                 "wgpu<wgsl>" | "wgpu<msl>" => properties.memory.alignment as usize,
@@ -90,7 +103,8 @@ impl Device {
             let held = sibling.and_then(|sibling| sibling.table(table).cloned());
             held.or_else(|| self.cache().table(table))
         };
-        let recipe = call.recipe(&self.planner)?;
+        let mut recipe = call.recipe(&self.planner)?;
+        recipe.share_roots(self.cache().tables());
         let executable = Arc::new(Executable::new(client, self, recipe, known_table)?);
         // The next call must try a failed upload again, since memory may be free by then.
         if executable.uploaded.is_ok() {

@@ -6,8 +6,8 @@ use butterfly_plan::Recipe;
 use butterfly_plan::recipe::{Binding, Buffer, BufferId, Grid, Table};
 use cubecl::{prelude::*, server::Handle};
 
-use super::{Binder, Device, check_buffer, fourier::OpenEnds, launches};
-use crate::{Error, tables};
+use super::{Binder, Device, check_buffer, fourier::OpenEnds, launches, new_tables::NewTables};
+use crate::Error;
 
 /// A caller's scratch memory starts at a multiple of the widest access.
 const WIDEST_ACCESS_BYTES: usize = 16;
@@ -36,7 +36,7 @@ pub(super) struct Setup {
 }
 
 impl Executable {
-    /// Checks `recipe`, and uploads the tables that `known_table` does not find.
+    /// Checks `recipe`, and makes the tables that `known_table` does not find.
     pub(super) fn new(
         client: &Client,
         device: &'static Device,
@@ -63,32 +63,21 @@ impl Executable {
             setups[*launches.end()].last_uses.push(buffer);
         }
 
-        let mut uploads = Vec::new();
-        let tables = Vec::from_iter(recipe.buffers.iter().map(|buffer| {
-            let Buffer::Table(table) = buffer else {
-                return None;
-            };
-            let upload = || {
-                uploads
-                    .push_mut(client.create_from_slice(&tables::compute(table)))
-                    .clone()
-            };
-            Some(known_table(table).unwrap_or_else(upload))
-        }));
-        // A failed upload stays attached to its handle.
-        let uploaded = match uploads.is_empty() {
-            true => Ok(()),
-            false => client
-                .check(&uploads)
-                .map_err(|error| Error::Upload(error.to_string())),
+        let mut new_tables = NewTables::new(client, device);
+        let table = |buffer: &Buffer| match buffer {
+            Buffer::Table(table) => known_table(table)
+                .map_or_else(|| new_tables.make(table), Ok)
+                .map(Some),
+            _ => Ok(None),
         };
+        let tables = recipe.buffers.iter().map(table).collect::<Result<_, _>>()?;
         Ok(Self {
             device,
             recipe,
             tables,
             sizes,
             setups,
-            uploaded,
+            uploaded: new_tables.finish(),
         })
     }
 

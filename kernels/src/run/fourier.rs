@@ -202,17 +202,22 @@ impl<'a> PassArgs<'a> {
     }
 
     pub fn gain(&self, gain: Option<Gain>) -> GainLaunch {
-        let Gain {
-            edge,
-            interior,
-            conjugate,
-        } = gain.unwrap_or(Gain::uniform(1.0));
-        let scalar = |value: f64| InputScalar::new(value, storage(self.compute()));
-        let sign = if conjugate { -1.0 } else { 1.0 };
-        GainLaunch::new(scalar(edge), scalar(interior), scalar(sign), gain.is_none())
+        gain_arg(gain, self.compute())
     }
 
     fn compute(&self) -> Element {
         self.twiddles.element
     }
+}
+
+/// With no gain, the kernel multiplies by nothing.
+pub(super) fn gain_arg(gain: Option<Gain>, compute: Element) -> GainLaunch {
+    let Gain {
+        edge,
+        interior,
+        conjugate,
+    } = gain.unwrap_or(Gain::uniform(1.0));
+    let scalar = |value: f64| InputScalar::new(value, storage(compute));
+    let sign = if conjugate { -1.0 } else { 1.0 };
+    GainLaunch::new(scalar(edge), scalar(interior), scalar(sign), gain.is_none())
 }

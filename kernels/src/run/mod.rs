@@ -16,6 +16,7 @@ mod elements;
 mod executable;
 mod fourier;
 mod launches;
+mod new_tables;
 mod passes;
 mod program;
 
@@ -26,7 +27,7 @@ pub use self::{
     binder::{Binder, table_arg},
     bounds::{check_buffer, is_pair_aligned},
     cache::Call,
-    device::Device,
+    device::{Device, use_own_kernels},
     elements::{element, storage},
     executable::Executable,
     fourier::{InMemory, Sink, Source},
@@ -107,6 +108,18 @@ pub fn cache_bytes(client: &Client) -> u64 {
 /// Forgets this device's recipes and tables. Launches that still use one keep it until they end.
 pub fn clear_cache(client: &Client) {
     if let Ok(device) = Device::of(client) {
-        *device.cache() = Default::default();
+        device.cache().clear();
+    }
+}
+
+/// The most that [`cache_bytes`] may reach.
+pub fn cache_budget(client: &Client) -> u64 {
+    Device::of(client).map_or(0, |device| device.cache().budget() as u64)
+}
+
+/// Sets that, and forgets what no longer fits.
+pub fn set_cache_budget(client: &Client, bytes: u64) {
+    if let Ok(device) = Device::of(client) {
+        device.cache().set_budget(bytes as usize);
     }
 }

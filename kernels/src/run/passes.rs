@@ -78,11 +78,11 @@ pub fn reals_arg<const N: usize>(
     let computed = reals.computed.as_ref();
     let stored = computed
         .is_none()
-        .then(|| binder.strided(&reals.view, &reach));
+        .then(|| Box::new(binder.strided(&reals.view, &reach)));
     RealsLaunch::new(
         stored.into_iter().collect(),
         computed
-            .map(|computed| binder.computed(computed, &reach))
+            .map(|computed| Box::new(binder.computed(computed, &reach)))
             .into(),
         reals
             .diagonal

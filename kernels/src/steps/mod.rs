@@ -13,6 +13,7 @@ pub mod envelope;
 pub mod flat;
 pub mod fourier;
 pub mod garner;
+pub mod general;
 pub mod gradient;
 pub mod matmul;
 pub mod matrix_table;

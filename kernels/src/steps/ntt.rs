@@ -10,7 +10,7 @@ use super::{Operand, Step, StepExpand};
 use crate::{
     algebra::{Ntt, Word},
     io::{Integers, Words},
-    tile::{self, Batch, Blocks, End, Staging, extend},
+    tile::{self, Batch, Blocks, End, Staging, extend, push_parts},
 };
 
 pub type Input = Words<DynamicScalar<Operand<0>>>;
@@ -42,21 +42,11 @@ impl<R: Word, W: Word> Step<Ntt<W>, Output> for NttPass<R, W> {
     ) -> Blocks<W> {
         let pass = comptime![&*pass];
         let last = comptime![pass.tile.last()];
-        let mut spectra = Sequence::<Blocks<W>>::new();
-        #[unroll]
-        for index in 0..self.inputs.len() {
-            let (input, algebra) = (self.inputs.index(index), self.algebras.index(index));
-            if comptime![self.flow == NttFlow::Backward] {
-                let end = comptime![End::spectrum(pass)];
-                spectra.push(load::<R, W>(input, &self.integers, algebra, batch, end));
-            } else {
-                let end = comptime![End::signal(pass)];
-                let blocks = load::<R, W>(input, &self.integers, algebra, batch, end);
-                spectra.push(tile::forward::<Ntt<W>>(
-                    algebra, staging, blocks, batch, pass, last,
-                ));
-            }
-        }
+        let spectra = if comptime![self.flow == NttFlow::Product && is_long::<W>(pass)] {
+            self.spectra_in_a_loop(staging, batch, pass)
+        } else {
+            self.spectra(staging, batch, pass)
+        };
         let count = self.algebras.len().comptime();
         let algebra = self.algebras.index(comptime![count - 1]);
         if comptime![self.flow == NttFlow::Forward] {
@@ -88,39 +78,153 @@ impl<R: Word, W: Word> Step<Ntt<W>, Output> for NttPass<R, W> {
     }
 }
 
+/// Whether three copies of the transform would take over two seconds to compile.
+fn is_long<W>(pass: &Pass) -> bool {
+    let signal = End::signal(pass);
+    pass.tile.last() > 1 && signal.distribution.turns() * signal.block_len * size_of::<W>() >= 128
+}
+
 #[cube]
-fn load<R: Word, W: Word>(
-    input: &Input,
-    integers: &ComptimeOption<Integers>,
-    algebra: &Ntt<W>,
-    batch: &Batch,
-    #[comptime] end: End<'_>,
-) -> Blocks<W> {
-    #[comptime]
-    match integers {
-        ComptimeOption::None => tile::load::<W, Input>(input, batch, end),
-        ComptimeOption::Some(integers) => {
-            // One branch for all of the unit's words, so that their loads overlap.
-            let loaded = tile::load::<R, Input>(input, batch, end);
-            let mut words = Sequence::<R>::new();
-            #[unroll]
-            for turn in 0..loaded.len() {
-                extend::<R>(&mut words, loaded.index(turn));
+impl<R: Word, W: Word> NttPass<R, W> {
+    /// One for each input.
+    fn spectra(
+        &self,
+        staging: &mut Staging<Ntt<W>>,
+        batch: &Batch,
+        #[comptime] pass: &Pass,
+    ) -> Sequence<Blocks<W>> {
+        let is_backward = comptime![self.flow == NttFlow::Backward];
+        let end = comptime![match is_backward {
+            true => End::spectrum(pass),
+            false => End::signal(pass),
+        }];
+        let mut spectra = Sequence::<Blocks<W>>::new();
+        #[unroll]
+        for index in 0..self.inputs.len() {
+            let algebra = self.algebras.index(index);
+            let words = flat::<R>(&tile::load::<R, Input>(
+                self.inputs.index(index),
+                batch,
+                end,
+            ));
+            let blocks = self.residues(&words, algebra, end);
+            if is_backward {
+                spectra.push(blocks);
+            } else {
+                let last = comptime![pass.tile.last()];
+                spectra.push(tile::forward::<Ntt<W>>(
+                    algebra, staging, blocks, batch, pass, last,
+                ));
             }
-            let residues = integers.residues::<R, W>(&words, &algebra.table);
-            let mut blocks = Sequence::new();
-            #[unroll]
-            for turn in 0..loaded.len() {
-                let mut block = Sequence::<W>::new();
-                #[unroll]
-                for slot in 0..end.block_len {
-                    block.push(residues[comptime![turn * end.block_len + slot]]);
-                }
-                blocks.push(block);
-            }
-            blocks
         }
+        spectra
     }
+
+    /// The same for two inputs, from one copy of the transform.
+    fn spectra_in_a_loop(
+        &self,
+        staging: &mut Staging<Ntt<W>>,
+        batch: &Batch,
+        #[comptime] pass: &Pass,
+    ) -> Sequence<Blocks<W>> {
+        let (signal, spectrum) = comptime![(End::signal(pass), End::spectrum(pass))];
+        let [read, kept] =
+            comptime![[signal, spectrum].map(|end| end.distribution.turns() * end.block_len)];
+        let (mut earlier, mut later) = (Array::<W>::new(kept), Array::<W>::new(kept));
+        #[unroll]
+        for slot in 0..kept {
+            later[slot] = W::from_int(0);
+        }
+        staging.repeat();
+        for operand in 0..2u32 {
+            let mut words = Array::<R>::new(read);
+            if operand == 0 {
+                put::<R>(
+                    &mut words,
+                    &tile::load::<R, Input>(self.inputs.index(0usize), batch, signal),
+                );
+            } else {
+                put::<R>(
+                    &mut words,
+                    &tile::load::<R, Input>(self.inputs.index(1usize), batch, signal),
+                );
+            }
+            let algebra = self
+                .algebras
+                .index(0usize)
+                .or_twin(self.algebras.index(1usize), operand == 0);
+            let blocks = self.residues(&taken::<R>(&words, read), &algebra, signal);
+            let last = comptime![pass.tile.last()];
+            let blocks = tile::forward::<Ntt<W>>(&algebra, staging, blocks, batch, pass, last);
+            #[unroll]
+            for slot in 0..kept {
+                earlier[slot] = later[slot];
+            }
+            put::<W>(&mut later, &blocks);
+        }
+        let mut spectra = Sequence::<Blocks<W>>::new();
+        spectra.push(in_blocks::<W>(&taken::<W>(&earlier, kept), spectrum));
+        spectra.push(in_blocks::<W>(&taken::<W>(&later, kept), spectrum));
+        spectra
+    }
+
+    fn residues(
+        &self,
+        words: &Sequence<R>,
+        algebra: &Ntt<W>,
+        #[comptime] end: End<'_>,
+    ) -> Blocks<W> {
+        #[comptime]
+        let residues = match &self.integers {
+            // One branch for all of the unit's words, so that their loads overlap.
+            ComptimeOption::Some(integers) => integers.residues::<R, W>(words, &algebra.table),
+            ComptimeOption::None => {
+                let mut residues = Sequence::<W>::new();
+                #[unroll]
+                for index in 0..words.len() {
+                    residues.push(W::cast_from(words[index]));
+                }
+                residues
+            }
+        };
+        in_blocks::<W>(&residues, end)
+    }
+}
+
+#[cube]
+fn flat<W: Word>(blocks: &Blocks<W>) -> Sequence<W> {
+    let mut words = Sequence::<W>::new();
+    #[unroll]
+    for turn in 0..blocks.len() {
+        extend::<W>(&mut words, blocks.index(turn));
+    }
+    words
+}
+
+#[cube]
+fn in_blocks<W: Word>(words: &Sequence<W>, #[comptime] end: End<'_>) -> Blocks<W> {
+    let mut blocks = Sequence::new();
+    push_parts::<W>(&mut blocks, words, comptime![end.distribution.turns()]);
+    blocks
+}
+
+#[cube]
+fn put<W: Word>(array: &mut Array<W>, blocks: &Blocks<W>) {
+    let words = flat::<W>(blocks);
+    #[unroll]
+    for slot in 0..words.len() {
+        array[slot] = words[slot];
+    }
+}
+
+#[cube]
+fn taken<W: Word>(array: &Array<W>, #[comptime] len: usize) -> Sequence<W> {
+    let mut words = Sequence::<W>::new();
+    #[unroll]
+    for slot in 0..len {
+        words.push(array[slot]);
+    }
+    words
 }
 
 #[cube]

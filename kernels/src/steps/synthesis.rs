@@ -9,7 +9,7 @@ use cubecl::prelude::*;
 
 use super::{Step, StepExpand, flat::list, stages::Number};
 use crate::algebra::{Complex, Fourier};
-use crate::io::{Read, Signal, Write, WriteExpand};
+use crate::io::{Memory, Read, Signal, Write};
 use crate::tile::{self, Batch, Blocks, End, Place, Site, Staging, Store, StoreExpand};
 
 /// The samples that a unit writes at once, so that whatever they load is in flight together.
@@ -47,10 +47,15 @@ pub struct Shares {
 
 /// Writes the sum of the frames that `source` computes, times `window`.
 #[cube(launch_unchecked, address_type = "dynamic")]
-pub fn synthesis_kernel<S: Step<Fourier<Number>, Signal<Number, W>>, W: Read + Write, O: Write>(
+pub fn synthesis_kernel<
+    S: Step<Fourier<Number>, Signal<Number, W>>,
+    W: Read + Write,
+    O: Read + Write,
+    E: Read,
+>(
     source: &S,
     window: &Signal<Number, W>,
-    output: &mut O,
+    output: &mut Memory<O, E>,
     shares: &Shares,
     #[comptime] shared_pass: Arc<Pass>,
 ) {
@@ -137,6 +142,8 @@ pub fn synthesis_kernel<S: Step<Fourier<Number>, Signal<Number, W>>, W: Read + W
         end,
         CUBE_DIM_X * WRITES_AT_ONCE as u32,
     ) {
+        let mut positions = Sequence::<Sequence<u32>>::new();
+        let mut values = Sequence::<Complex<Number>>::new();
         #[unroll]
         for index in 0..comptime![WRITES_AT_ONCE as u32 / width] {
             let place = first + CUBE_DIM_X * comptime![index * width];
@@ -157,10 +164,16 @@ pub fn synthesis_kernel<S: Step<Fourier<Number>, Signal<Number, W>>, W: Read + W
                     total += sums.at(2 * shares.last - sample + shares.pad);
                 }
             }
-            output.write::<Number>(
+            let (position, value) = (list(sample / width), Complex::<Number>::new(total, next));
+            values.push(output.weighted::<Number>(&list(row), &position, value));
+            positions.push(position);
+        }
+        #[unroll]
+        for index in 0..values.len() {
+            output.write_weighted::<Number>(
                 &list(row),
-                &list(sample / width),
-                Complex::<Number>::new(total, next),
+                positions.index(index),
+                *values.index(index),
             );
         }
     }

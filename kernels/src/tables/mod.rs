@@ -1,7 +1,6 @@
 //! Twiddles and roots, computed on the host. A table of twiddles has about as many entries as one
 //! tile has values, however long the transform is.
 
-mod chirp;
 mod fourier;
 mod modular;
 
@@ -14,11 +13,7 @@ pub use fourier::unit_root;
 pub fn compute(table: &Table) -> Vec<u8> {
     let mut bytes = match *table {
         Table::Twiddles(ref pass, element) => complex(fourier::twiddles(pass), element),
-        Table::Chirp {
-            bluestein,
-            ref pass_lens,
-            element,
-        } => complex(chirp::with_response(bluestein, pass_lens), element),
+        Table::Chirp { .. } => unreachable!("the device computes a chirp"),
         Table::Roots {
             ref pass,
             ref limbs,

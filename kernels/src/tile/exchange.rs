@@ -43,6 +43,11 @@ impl<A: Algebra> Staging<A> {
         }
     }
 
+    /// Marks the start of a loop, in which even the first exchange follows another.
+    pub fn repeat(&mut self) {
+        comptime![self.in_use = true];
+    }
+
     /// Leaves every unit's blocks where all units can read them.
     pub fn publish(
         &mut self,

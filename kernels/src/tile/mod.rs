@@ -11,7 +11,7 @@ mod transfer;
 
 pub use exchange::{Staging, StagingExpand};
 pub use index::{evaluate, has_block};
-pub use registers::{Blocks, Value, extend, with_first};
+pub use registers::{Blocks, Value, extend, push_parts, with_first};
 pub use rounds::{Algebra, AlgebraExpand, backward, entries, forward};
 pub use site::{Batch, BatchLaunch, Place, Site};
 pub use transfer::{End, Load, LoadExpand, Store, StoreExpand, load, store};

@@ -30,9 +30,11 @@ impl<B: Execute, C: CheckpointStrategy> Execute for Autodiff<B, C> {
             (Op::Bilinear(map), _) => bilinear::track::<B, C, 4>(map, ints, parts(floats)),
             (Op::Stages(map), _) => vec![stages::track::<B, C>(map, parts(floats))],
             (Op::Powers(map), _) => vec![powers::track::<B, C>(map, parts(floats))],
-            (Op::Envelope(_), _) => {
-                assert!(!floats[0].is_tracked(), "an envelope has no gradient");
-                let outputs = run::<B>(op.clone(), vec![floats[0].primitive().clone()]);
+            (Op::Envelope(_) | Op::Istft(_) | Op::Largest(_), _) => {
+                let is_tracked = floats.iter().any(|input| input.is_tracked());
+                assert!(!is_tracked, "the operation has no gradient");
+                let inputs = floats.iter().map(|input| input.primitive().clone());
+                let outputs = run::<B>(op.clone(), inputs.collect());
                 outputs.into_iter().map(FloatTensor::<Self>::new).collect()
             }
             (Op::Distances(map), _) => vec![distances::track::<B, C>(*map, parts(floats))],

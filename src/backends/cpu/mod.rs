@@ -88,6 +88,8 @@ fn on_floats<F: Float, T: Holds<F>>(op: &Op, inputs: &[T]) -> Vec<T> {
         Op::Powers(map) => vec![cpu::powers(map, &views)],
         Op::PowerGradient(map) => vec![cpu::power_gradient(map, &views)],
         Op::Envelope(map) => cpu::envelope(*map, &views[0]).into(),
+        Op::Istft(map) => vec![cpu::over_envelope(map, &views)],
+        Op::Largest(dim) => vec![cpu::largest(*dim, &views[0])],
         Op::Distances(map) => vec![cpu::distances(*map, &views)],
         Op::DistanceGradient(map, side) => vec![cpu::distance_gradient(*map, *side, &views)],
         Op::Exact(_) => unreachable!("an exact map takes integers"),

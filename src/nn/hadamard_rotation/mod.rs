@@ -4,7 +4,7 @@ mod record;
 mod signs;
 
 use burn::module::{Content, DisplaySettings, Initializer, ModuleDisplay, Param, ParamId};
-use burn::tensor::{Device, Distribution, FloatDType, Int, Tensor};
+use burn::tensor::{Device, Distribution, Int, Tensor};
 use butterfly_plan::op::Direction;
 
 use self::signs::CheckedSigns;
@@ -173,7 +173,7 @@ impl HadamardRotation {
     ) -> Tensor<D> {
         operand::float(function, "input", &input);
         let map = check::rotation_map(function, self.matrix.blocks(), &input.dims(), direction);
-        let (signs, scale) = (self.signs.val(), self.scale.as_ref().map(Param::val));
+        let (signs, scale) = (&*self.signs, self.scale.as_ref().map(Param::val));
         let scale = scale.map(Tensor::dequantize);
         // The fields are public, and backends trust a map.
         let d_model = self.matrix.length();
@@ -187,18 +187,22 @@ impl HadamardRotation {
                 "{function}: the layer's parameters have shape [{found}]; they must be [{d_model}]"
             );
         }
-        self.checked.check(function, &self.signs);
 
         // Signs are exact in any type. A scale is not, and its gradient may overflow f16.
         let dtype = input.dtype();
         let input = if scale.is_some() { widen(input) } else { input };
-        let signs = signs.cast(FloatDType::from(input.dtype()));
-        let weights = match (scale.map(|scale| scale.cast(input.dtype())), direction) {
+        let signs = self
+            .checked
+            .floats::<D>(function, &self.signs, input.dtype());
+        let weights = match (
+            scale.map(|scale| scale.cast(input.dtype()).unsqueeze()),
+            direction,
+        ) {
             (None, _) => signs,
             (Some(scale), Direction::Forward) => signs * scale,
             (Some(scale), Direction::Inverse) => signs / scale,
         };
-        ops::real(&map, (input, weights.unsqueeze::<D>())).cast(dtype)
+        ops::real(&map, (input, weights)).cast(dtype)
     }
 }
 

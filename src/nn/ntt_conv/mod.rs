@@ -200,7 +200,7 @@ impl NttConv1d {
         let samples = input.clone().without_autodiff();
         let range = self.range.for_call(&samples, is_training);
         let input = Quantised::new(input, range, self.input_bits);
-        let range = weight.clone().without_autodiff().abs().max_dim(2);
+        let range = crate::ops::largest(weight.clone().without_autodiff().abs(), 2);
         let weight = Quantised::new(weight, range, self.weight_bits);
 
         let output = self.convolve_exactly(&input, &weight);

@@ -1,6 +1,8 @@
 //! Rounding to evenly spaced levels, with a straight-through gradient.
 
-use burn::tensor::{Bool, DType, Int, Tensor};
+use burn::tensor::{Bool, DType, FloatDType, Int, IntDType, Tensor};
+
+use crate::ops;
 
 /// Rows rounded to `levels · spacing`. Only `source` carries a gradient.
 pub struct Quantised {
@@ -54,6 +56,13 @@ pub fn from_first_nan(values: Tensor<3>) -> Tensor<3, Bool> {
         .narrow(2, 0, length)
         .expand(shape);
     let is_number = values.is_nan().bool_not();
-    let first = steps.clone().mask_fill(is_number, length as i32).min_dim(2);
+    let nan_steps = steps.clone().mask_fill(is_number, length as i32);
+    // An F32 holds every step of all but the longest rows, whose time dwarfs Burn's tuning.
+    let first = match length <= 1 << f32::MANTISSA_DIGITS {
+        true => ops::largest(nan_steps.cast(FloatDType::F32).neg(), 2)
+            .neg()
+            .cast(IntDType::I32),
+        false => nan_steps.min_dim(2),
+    };
     (steps - first).greater_equal_scalar(0)
 }

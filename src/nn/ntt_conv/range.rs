@@ -6,6 +6,7 @@ use burn::module::{Devices, Module, ModuleMapper, ModuleVisitor, Param};
 use burn::tensor::{DType, Device, Tensor};
 
 use crate::nn::record::{Found, Reader, Writer};
+use crate::{features, ops};
 
 const NAME: &str = "input_range";
 /// How far a training step moves a range down to a lower peak, as in PyTorch's moving average.
@@ -52,7 +53,9 @@ impl InputRange {
     /// for the next call, so that no output of this one depends on a later sample.
     pub fn for_call(&self, input: &Tensor<3>, is_training: bool) -> Tensor<3> {
         let ([_, channels, _], device) = (input.dims(), input.device());
-        let mut state = self.lock();
+        // A dry run computes nothing, so it must not teach the layer a range.
+        let copy = features::is_in_dry_run(&device).then(|| self.copy());
+        let mut state = copy.as_ref().unwrap_or(self).lock();
         let range = match &mut *state {
             State::Known(range) if range.dims() == [channels] => {
                 if range.device() != device {
@@ -68,8 +71,8 @@ impl InputRange {
                 let rows = row_peaks(input);
                 let peaks = of_channels(rows.clone());
                 // This is the one read from the device. Silence tells nothing, so it sets no range.
-                let largest: f64 = peaks.clone().max().into_scalar();
-                if largest == 0.0 {
+                let largest: f64 = ops::largest(peaks.clone(), 0).into_scalar();
+                if largest == 0.0 && copy.is_none() {
                     return rows;
                 }
                 let range = peaks.clone().mask_fill(peaks.equal_scalar(0), largest);
@@ -132,11 +135,11 @@ impl InputRange {
 /// The largest finite magnitude of each row.
 fn row_peaks(input: &Tensor<3>) -> Tensor<3> {
     let is_unusable = input.clone().is_finite().bool_not();
-    input.clone().mask_fill(is_unusable, 0).abs().max_dim(2)
+    ops::largest(input.clone().mask_fill(is_unusable, 0).abs(), 2)
 }
 
 fn of_channels(rows: Tensor<3>) -> Tensor<1> {
-    rows.max_dim(0).flatten(0, 2)
+    ops::largest(rows, 0).flatten(0, 2)
 }
 
 /// A range rises to a peak at once, since clipping loses more than coarse levels do, and falls

@@ -9,7 +9,8 @@ use rstest::rstest;
 use super::expressions::*;
 use crate::support::launches::{self, Launches};
 use crate::support::{
-    assert_close, device, download_parts, fuse_small_calls, host_device, is_cpu, upload,
+    assert_close, device, download_parts, fuse_small_calls, has_own_kernels, host_device, is_cpu,
+    upload,
 };
 
 pub type Real = Tensor<3>;
@@ -91,10 +92,34 @@ fn it_takes_so_many_launches_of_ours_and_of_burns(
     #[case] expected: [usize; 2],
 ) {
     fuse_small_calls();
+    // A first call may also fill a table.
+    check(expression, n, DType::F32);
     if let Some(launches) = check(expression, n, DType::F32) {
+        assert_eq!(launches.burns.len(), expected[1], "{launches:?}");
+        // The general kernel keeps no frames out of memory, so it may take more.
+        if has_own_kernels() {
+            assert_eq!(launches.ours.len(), expected[0], "{launches:?}");
+        }
+    }
+}
+
+#[rstest]
+fn it_takes_one_launch_of_the_general_kernel_too(
+    #[values(
+        log_power,
+        interleaved,
+        filter_by_hand,
+        spectral_gate,
+        complex_filter,
+        gradient
+    )]
+    expression: Expression,
+) {
+    fuse_small_calls();
+    if let Some(launches) = check(expression, 64, DType::F32) {
         assert_eq!(
             [launches.ours.len(), launches.burns.len()],
-            expected,
+            [1, 0],
             "{launches:?}"
         );
     }
@@ -198,6 +223,20 @@ fn calls_that_look_alike_to_burn_keep_their_own_numbers() {
             vec![(transform(z * scale, -1, None, norm) * scale).im() + scale]
         };
         check(expression, n, DType::F32);
+    }
+}
+
+#[test]
+fn burn_still_fuses_what_follows_an_operation_that_it_cannot() {
+    let expression = |inputs: &mut Inputs| {
+        let (x, range) = (inputs.rows(), inputs.real([1, 3, 1]));
+        let is_nan = x.clone().is_nan();
+        let is_beyond = (x.clone().abs() - range).greater_scalar(0);
+        let rest = x.mask_fill(is_beyond.bool_or(is_nan), 0).abs().sqrt();
+        vec![hadamard::fwht(rest, -1, Norm::Ortho)]
+    };
+    if let Some(launches) = check(expression, 64, DType::F32) {
+        assert_eq!(launches.burns.len(), 4, "{launches:?}");
     }
 }
 

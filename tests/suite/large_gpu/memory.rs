@@ -6,6 +6,7 @@ use burn::tensor::{Device, Tensor};
 use burn_butterfly::filter::{self, Mode};
 use burn_butterfly::ntt::{BABY_BEAR, NttConfig};
 use burn_butterfly::{Norm, cache, fft, hadamard};
+use burn_cubecl::cubecl::launched::LaunchedKernels;
 use rstest::rstest;
 
 const MIB: u64 = 1 << 20;
@@ -67,6 +68,38 @@ fn memory_stays_flat_over_ten_thousand_calls_of_changing_shape() {
         last[2] <= warm[2] + 64 * MIB,
         "resident: {warm:?}, then {last:?}"
     );
+}
+
+/// Every fiftieth batch is large enough for a chirp's table.
+#[test]
+#[ignore = "needs a large CUDA device to itself"]
+fn memory_and_kernels_stay_bounded_over_ten_thousand_lengths() {
+    let device = Device::cuda(0);
+    cache::set_budget(&device, 32 * MIB);
+    let (signals, collection) = (Tensor::<2>::ones([64, 1], &device), LaunchedKernels::new());
+    let after = |numbers: std::ops::Range<usize>| {
+        for number in numbers {
+            let (rows, n) = match number % 50 {
+                0 => (
+                    64,
+                    (100_000 + number..)
+                        .find(|&n| primal_check::miller_rabin(n as u64))
+                        .unwrap(),
+                ),
+                _ => (1, 1 + number * 7919 % 200_000),
+            };
+            let x = signals.clone().narrow(0, 0, rows);
+            let _bins = fft::rfft(x, 1, Some(n), Norm::Ortho);
+            device.flush().unwrap();
+            assert!(cache::bytes(&device) <= 32 * MIB);
+        }
+        [in_use(&device), resident_on_the_host()]
+    };
+    let (warm, last) = (after(0..2000), after(2000..12_000));
+    let kernels = collection.finish().len();
+    println!("in use and resident: {warm:?} bytes, then {last:?}; {kernels} kernels");
+    cache::set_budget(&device, 256 * MIB);
+    assert!(last[0] <= warm[0] + MIB && last[1] <= warm[1] + 64 * MIB && kernels <= 20);
 }
 
 #[rstest]

@@ -14,6 +14,8 @@ mod matrix_call;
 pub mod modular;
 mod nd_call;
 pub mod ntt_case;
+#[cfg(feature = "_gpu")]
+mod own_kernels;
 mod seeds;
 pub mod sets;
 mod staging;
@@ -32,6 +34,8 @@ pub use fusing::fuse_small_calls;
 pub use fusing::{device, fuse_from};
 pub use matrix_call::MatrixCall;
 pub use nd_call::NdCall;
+#[cfg(feature = "_gpu")]
+pub use own_kernels::has_own_kernels;
 pub use seeds::seeds;
 pub use staging::{STAGINGS, Staging};
 pub use transform::Transform;

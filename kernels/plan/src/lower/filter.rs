@@ -1,7 +1,7 @@
 //! A real signal's spectrum times a response, and the gradients of that.
 
-use super::fourier::{FourierPasses, round_trip, sizes};
-use super::sum::{PartialSums, sum_rows};
+use super::fourier::{RoundTrip, round_trip, sizes};
+use super::sum::sum_rows;
 use super::{Array, Builder, array::broadcast, rows::Rows};
 use crate::op::{Filter, Operand};
 use crate::recipe::{Flow, Gain, Memory};
@@ -29,10 +29,10 @@ fn filter(
         .repeat_in(&output[0])
         .then(|| rows.sort_repeats_last(&output[0]));
     let passes = passes(builder, Trip::Round, len, &input[0], &rows);
-    let output_len = output[0].shape[dim];
+    let (output_len, compute) = (output[0].shape[dim], input[0].element.compute());
     let mut sink = match kept {
         None => rows.view(&output[0]),
-        Some(_) => rows.scratch(builder, output_len, passes.compute, 1),
+        Some(_) => rows.scratch(builder, output_len, compute, 1),
     };
     let gain = Gain {
         conjugate,
@@ -50,7 +50,7 @@ fn filter(
     let terms = rows.truncated(kept, rows.extents()[kept..].iter().product());
     sink.row_strides.truncate(kept + 1);
     let ends = [&sink, &terms.view(&output[0])].map(Memory::from);
-    sum_rows(builder, &terms, output_len, ends, passes.compute);
+    sum_rows(builder, &terms, output_len, ends, compute);
 }
 
 /// The gradient's spectrum times the conjugate of the signal's, summed over the rows that share a
@@ -64,28 +64,26 @@ fn response_gradient(
     let kept = rows.sort_repeats_last(&response[0]);
     let passes = passes(builder, Trip::Product, len, &signal[0], &rows);
     let bins = len / 2 + 1;
-    let partial = PartialSums::new(builder, &rows, kept, bins, passes.compute);
     // An interior bin also stands for its conjugate.
     let gain = Gain {
+        edge: 1.0 / len as f64,
         interior: 2.0 / len as f64,
-        ..Gain::uniform(1.0 / len as f64)
+        conjugate: true,
     };
     let signals = [signal, gradient].map(|parts| passes.signal(&rows.view(&parts[0])));
-    let sums = passes.spectrum(partial.accumulator(), gain);
-    passes.add_products(builder, &rows, (signals, true), (&partial, sums));
-    let ends = [
-        Memory::from(&partial.view),
-        Memory::of(&partial.rows.views(response)),
-    ];
-    sum_rows(builder, &partial.rows, bins, ends, passes.compute);
+    let (rows, products) = passes.products(builder, (&rows, kept), signals, (bins, Some(gain)));
+    let ends = [products, Memory::of(&rows.views(response))];
+    sum_rows(builder, &rows, bins, ends, signal[0].element.compute());
 }
 
-fn passes(builder: &Builder, trip: Trip, len: usize, signal: &Array, rows: &Rows) -> FourierPasses {
+fn passes(builder: &Builder, trip: Trip, len: usize, signal: &Array, rows: &Rows) -> RoundTrip {
     let compute = signal.element.compute();
-    let sizes = sizes(signal.element, compute);
-    FourierPasses::smooth(
-        builder,
-        round_trip(Algebra::RealFourier, trip, len, sizes, rows),
-        compute,
-    )
+    let request = round_trip(
+        Algebra::RealFourier,
+        trip,
+        len,
+        sizes(signal.element, compute),
+        rows,
+    );
+    RoundTrip::new(builder, request, compute, rows.count())
 }

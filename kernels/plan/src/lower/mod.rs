@@ -9,6 +9,7 @@ mod filter;
 mod fourier;
 mod frames;
 mod fused;
+mod general;
 mod matrices;
 mod ntt;
 mod rows;
@@ -19,6 +20,7 @@ use std::iter::zip;
 
 pub use fourier::{BatchArray, FftBatch, fft_batch};
 pub use fused::fused;
+pub use general::chirp_table;
 
 use self::{array::Array, builder::Builder};
 use crate::op::{BilinearMap, ExactMap, Form, LinearMap, Operand, Transform};
@@ -98,6 +100,8 @@ fn launches(builder: &mut Builder, op: &Op, inputs: Vec<Array>, outputs: Vec<Arr
         Op::Powers(map) => frames::powers(builder, map, &inputs, &outputs[0]),
         Op::PowerGradient(map) => frames::power_gradient(builder, map, &inputs, &outputs[0]),
         Op::Envelope(map) => frames::envelope(builder, *map, &inputs[0], &outputs),
+        Op::Istft(map) => frames::istft(builder, map, &inputs, &outputs[0]),
+        Op::Largest(dim) => sum::largest(builder, *dim, &inputs, &outputs),
         Op::Distances(map) => distances::terms(builder, *map, &inputs, &outputs[0]),
         Op::DistanceGradient(map, side) => {
             distances::gradient(builder, (*map, *side), &inputs, &outputs[0])

@@ -1,8 +1,8 @@
 //! Sums over rows, in an order that depends only on how many there are.
 
-use super::{Builder, rows::Rows};
+use super::{Array, Builder, rows::Rows};
 use crate::Element;
-use crate::recipe::{Memory, RowSum, View};
+use crate::recipe::{Memory, Reduction, RowSum, View, ViewAxis};
 
 /// Rows of complex zeros, among which the terms of each of a batch's sums are shared out.
 pub struct PartialSums {
@@ -43,8 +43,36 @@ pub fn sum_rows(
     builder: &mut Builder,
     rows: &Rows,
     len: usize,
-    [terms, mut sums]: [Memory; 2],
+    ends: [Memory; 2],
     compute: Element,
+) {
+    reduce_rows(builder, rows, len, ends, (Reduction::Sum, compute));
+}
+
+/// [`Op::Largest`](crate::Op::Largest). Each value is a row of its own.
+pub fn largest(builder: &mut Builder, dim: usize, input: &[Array], output: &[Array]) {
+    let rows = Rows::new(input, output, &[dim]);
+    let mut terms = rows.view(&input[0]);
+    let ViewAxis { stride, len } =
+        std::mem::replace(&mut terms.axes[0], ViewAxis { stride: 1, len: 1 });
+    terms.row_strides.push(stride);
+    let ends = [&terms, &rows.view(&output[0])].map(Memory::from);
+    let rows = rows.truncated(rows.extents().len(), len);
+    reduce_rows(
+        builder,
+        &rows,
+        1,
+        ends,
+        (Reduction::Largest, input[0].element.compute()),
+    );
+}
+
+fn reduce_rows(
+    builder: &mut Builder,
+    rows: &Rows,
+    len: usize,
+    [terms, mut sums]: [Memory; 2],
+    (reduction, compute): (Reduction, Element),
 ) {
     let extents = rows.extents();
     let (kept, count) = (extents.len() - 1, extents[extents.len() - 1]);
@@ -56,6 +84,7 @@ pub fn sum_rows(
         sums,
         rows: group_rows.extents(),
         len,
+        reduction,
         compute,
     };
     if groups == 1 {
@@ -66,5 +95,11 @@ pub fn sum_rows(
     }
     let partial = Memory::from(&group_rows.scratch(builder, len, compute, 2));
     builder.push(Box::new(sum(partial.clone())));
-    sum_rows(builder, &group_rows, len, [partial, sums], compute);
+    reduce_rows(
+        builder,
+        &group_rows,
+        len,
+        [partial, sums],
+        (reduction, compute),
+    );
 }

@@ -49,6 +49,12 @@ pub enum Op {
     DistanceGradient(Distances, Side),
     /// The weights and the factors of an inverse STFT, from its window.
     Envelope(Envelope),
+    /// An inverse STFT: the signal of a map of [`Frames`], divided by the [`Envelope`] of its window.
+    /// It has no gradient.
+    Istft(BilinearMap),
+    /// The largest float along this axis, or a NaN if there is one. It has no gradient. Burn's own
+    /// reductions are tuned at run time, which takes seconds for each new size.
+    Largest(usize),
 }
 
 // A valid operation holds no NaN.
@@ -97,7 +103,9 @@ impl Op {
         let (first, last) = (inputs[0], inputs[inputs.len() - 1]);
         let shapes = match self {
             Self::Linear(map) => vec![map.output_shape(first.shape); map.output_parts()],
-            Self::Bilinear(map) => vec![map.shape(map.output).to_vec(); map.parts(map.output)],
+            Self::Bilinear(map) | Self::Istft(map) => {
+                vec![map.shape(map.output).to_vec(); map.parts(map.output)]
+            }
             Self::Stages(_) | Self::PowerGradient(_) | Self::DistanceGradient(..) => {
                 vec![first.shape.to_vec()]
             }
@@ -105,6 +113,11 @@ impl Op {
             Self::Exact(map) => vec![map.output_shape(first.shape)],
             Self::Powers(map) => vec![map.output_shape(first.shape[0]).into()],
             Self::Envelope(map) => vec![first.shape.to_vec(), vec![1, map.samples]],
+            Self::Largest(dim) => {
+                let mut shape = first.shape.to_vec();
+                shape[*dim] = 1;
+                vec![shape]
+            }
             Self::Distances(_) => vec![vec![Distances::TERMS]],
         };
         match self {

@@ -8,7 +8,7 @@
 mod l2;
 mod rules;
 
-pub use rules::{ChainRules, Geometry, NttRules, SignalRules, SumRules, TileRules};
+pub use rules::{ChainRules, GeneralRules, Geometry, NttRules, SignalRules, SumRules, TileRules};
 
 use crate::{Element, Error};
 
@@ -86,6 +86,8 @@ pub struct Profile {
     pub geometry: Geometry,
     /// The preferred shapes of tiles.
     pub tiles: TileRules,
+    /// Which calls share a few kernels, whatever their length.
+    pub general: GeneralRules,
     /// `None` if passes never share a launch on this device.
     pub chains: Option<ChainRules>,
     /// The preferred tiles of a number-theoretic transform.
@@ -104,11 +106,18 @@ impl Profile {
             limits,
             geometry: Geometry::H100,
             tiles: TileRules::H100,
+            general: GeneralRules::H100,
             chains: l2_bytes.and_then(ChainRules::for_l2),
             ntt: NttRules::H100,
             signals: SignalRules::H100,
             sums: SumRules::H100,
         }
+    }
+
+    /// This profile, but every call takes the kernels of its own length, however small it is.
+    pub fn with_own_kernels(mut self) -> Self {
+        (self.general.one_pass_values, self.general.passes_values) = (0, 0);
+        self
     }
 
     /// The most values that one tile holds. A ninth of shared memory is left for padding.

@@ -73,6 +73,38 @@ impl TileRules {
     };
 }
 
+/// Which Fourier transforms take the general kernel, and the shape of its cubes.
+///
+/// It does about four times the work of a length's own kernel, which takes 0.3 to 1.5 s to compile.
+/// A real signal's packed pair counts as one value, and a round trip counts each value twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GeneralRules {
+    /// A call of one pass takes it below this many values, where the host is about as slow.
+    pub one_pass_values: usize,
+    /// The same for several passes. Their own kernels take longer to compile, and long rows more
+    /// often change their length.
+    pub passes_values: usize,
+    /// The bytes of values in a tile.
+    pub tile_bytes: usize,
+    /// The values of a full tile for each unit.
+    pub unit_values: usize,
+    /// Lines share a cube once there would be more cubes than this.
+    pub cubes: usize,
+    /// A cube takes at least this many lines that lie side by side.
+    pub adjacent_columns: usize,
+}
+
+impl GeneralRules {
+    pub(super) const H100: Self = Self {
+        one_pass_values: 5 << 19,
+        passes_values: 1 << 22,
+        tile_bytes: 32 << 10,
+        unit_values: 8,
+        cubes: 256,
+        adjacent_columns: 4,
+    };
+}
+
 /// The sizes, in bytes, that keep a chain's partial results in the L2 cache.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ChainRules {
@@ -121,6 +153,10 @@ pub struct NttRules {
     /// A round's twiddle factors are multiplied into one table, which saves a multiplication for
     /// each value, while a row of that table has at most this many entries over all limbs.
     pub merged_twiddles: usize,
+    /// An RNS with fewer rows than this in each limb is planned as if it had `typical_limbs`.
+    pub merging_rows: usize,
+    /// See `merging_rows`.
+    pub typical_limbs: usize,
     /// The most cosets that a zero-padded input is split into. Each has tables of its own.
     pub max_cosets: usize,
     /// In natural order, cosets interleave. They then need this many adjacent rows to write whole sectors.
@@ -134,6 +170,8 @@ impl NttRules {
         part_tile_bytes: 32 << 10,
         part_radix: 16,
         merged_twiddles: 1 << 16,
+        merging_rows: 16,
+        typical_limbs: 32,
         max_cosets: 16,
         coset_neighbours: 8,
     };

@@ -28,6 +28,12 @@ impl Gain {
             conjugate: false,
         }
     }
+
+    /// This gain, with one more conjugation if `condition` holds.
+    pub(crate) fn conjugated_if(mut self, condition: bool) -> Self {
+        self.conjugate ^= condition;
+        self
+    }
 }
 
 /// The multiplication by the chirp at one end of [`Bluestein`](super::Bluestein)'s convolution.

@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::{
     BufferId, Clear, Comparison, DenseProduct, DirectSum, Elementwise, EnvelopeFactors, FixedRule,
-    FourierWork, FramePowers, Garner, LearnedGradient, Matmul, Matrices, MatrixTable, Mix, NttWork,
-    OverlapAdd, RankedProduct, RowSum, SpectrumPowers, SpectrumProducts, StagesWork, Steps,
-    Synthesis, View,
+    FourierWork, FramePowers, Garner, GeneralPass, LearnedGradient, Matmul, Matrices, MatrixTable,
+    Mix, NttWork, OverlapAdd, RankedProduct, RowSum, SpectrumPowers, SpectrumProducts, StagesWork,
+    Steps, Synthesis, View,
 };
 use crate::Element;
 
@@ -38,6 +38,8 @@ macro_rules! launches {
 launches! {
     /// Passes of a Fourier transform or a filter.
     Fourier(Steps<FourierWork>),
+    /// A pass of a small Fourier transform or filter, whatever its length.
+    General(Box<GeneralPass>),
     /// Passes of a Hadamard or a zeta transform.
     FixedStages(Steps<StagesWork<FixedRule>>),
     /// Passes of a learned butterfly.

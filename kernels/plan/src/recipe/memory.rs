@@ -120,13 +120,26 @@ impl Stored {
     }
 }
 
+/// How weights multiply values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Weighting {
+    /// Both are real.
+    Real,
+    /// The same, but a weight of zero gives zero whatever the value is.
+    Masking,
+    /// Both are complex.
+    Complex,
+}
+
 /// An array, and what happens to its values as they are read or written.
 #[derive(Clone, Debug)]
 pub struct Memory {
     /// The array.
     pub values: Stored,
-    /// Real factors on real values, such as a window or a gate.
+    /// Factors on the values, such as a window or a gate.
     pub weights: Option<Stored>,
+    /// How they multiply.
+    pub weighting: Weighting,
     /// Whether a write adds to what the array holds. Only one unit may then write to each place.
     pub accumulates: bool,
 }
@@ -136,6 +149,7 @@ impl From<Stored> for Memory {
         Self {
             values,
             weights: None,
+            weighting: Weighting::Real,
             accumulates: false,
         }
     }
@@ -176,8 +190,13 @@ impl Memory {
                 Some(weights) => Some(weights.in_pairs(len)?),
                 None => None,
             },
-            accumulates: self.accumulates,
+            ..*self
         })
+    }
+
+    /// The values and the weights.
+    pub(crate) fn arrays_mut(&mut self) -> impl Iterator<Item = &mut Stored> {
+        self.weights.iter_mut().chain([&mut self.values])
     }
 
     pub(super) fn list_accesses(&self, accesses: &mut Accesses, rows: &[usize], is_written: bool) {
@@ -215,6 +234,16 @@ impl Port {
         match self {
             Self::Memory(memory) => Some(memory),
             Self::Open(_) => None,
+        }
+    }
+
+    /// The memory of a port that is not open.
+    pub(crate) fn into_memory(self) -> Memory {
+        match self {
+            Self::Memory(memory) => *memory,
+            Self::Open(_) => {
+                unreachable!("only a batch has open ends, and it takes its own kernels")
+            }
         }
     }
 

@@ -10,11 +10,13 @@ mod distances;
 mod envelope;
 mod fourier;
 mod frames;
+mod general;
 mod kernel;
 mod matrices;
 mod memory;
 mod modular;
 mod schedule;
+mod slots;
 mod stages;
 mod steps;
 mod sums;
@@ -30,16 +32,18 @@ pub use fourier::{
 pub use frames::{
     Bands, BankTables, FramePass, FramePowers, FrameSource, SpectrumPowers, Synthesis,
 };
+pub use general::{GeneralEnd, GeneralPass, GeneralRound, GeneralTile, GeneralTurn, Phasor};
 pub use kernel::{Access, Accesses, Binding, Grid, Kernel, Launch};
 pub use matrices::{DenseProduct, Matmul, MatmulSide, MatmulTile, Mix, MixBlock};
-pub use memory::{Beyond, Memory, Parts, Port, Span, Stored};
+pub use memory::{Beyond, Memory, Parts, Port, Span, Stored, Weighting};
 pub use modular::{ElementWork, Elementwise, Finish, Garner, NttFlow, NttWork, RankedProduct};
 pub use schedule::Schedule;
+pub use slots::Slots;
 pub use stages::{
     FixedRule, LearnedGradient, Matrices, MatrixTable, Reals, Residues, StagesWork, Turn,
 };
 pub use steps::{Chain, Step, Steps, Work};
-pub use sums::{Clear, DirectSum, DirectTile, OverlapAdd, RowSum};
+pub use sums::{Clear, DirectSum, DirectTile, OverlapAdd, Reduction, RowSum};
 pub use table::{Bluestein, Constant, LimbTable, Limbs, Table};
 pub use view::{View, ViewAxis};
 

@@ -46,6 +46,15 @@ impl fmt::Display for Clear {
     }
 }
 
+/// What a [`RowSum`] makes of its terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reduction {
+    /// Their sum.
+    Sum,
+    /// The largest real part, or a NaN if there is one.
+    Largest,
+}
+
 /// Sums rows over the last batch axis. The terms are dealt to groups, and each group makes one sum.
 #[derive(Clone, Debug)]
 pub struct RowSum {
@@ -59,6 +68,8 @@ pub struct RowSum {
     pub rows: Vec<usize>,
     /// The length of a row.
     pub len: usize,
+    /// What takes the place of a sum.
+    pub reduction: Reduction,
     /// The type of the arithmetic.
     pub compute: Element,
 }
@@ -67,7 +78,12 @@ impl Kernel for RowSum {
     /// A cube's first axis takes neighbouring sums, at least a sector of them. Its second axis
     /// shares the terms of each.
     fn grid(&self) -> Grid {
-        let slices = (self.count / 8).clamp(1, 32).next_power_of_two();
+        // Each shape of cube is a kernel of its own.
+        let slices = match self.count {
+            ..16 => 1,
+            16..128 => 8,
+            _ => 32,
+        };
         let across = Grid::UNITS / slices;
         Grid {
             units: [across, slices],
@@ -85,7 +101,10 @@ impl Kernel for RowSum {
 
 impl fmt::Display for RowSum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "sums of {} rows", self.count)
+        match self.reduction {
+            Reduction::Sum => write!(f, "sums of {} rows", self.count),
+            Reduction::Largest => write!(f, "the largest of {} rows", self.count),
+        }
     }
 }
 
@@ -102,6 +121,8 @@ pub struct OverlapAdd {
     pub window: Memory,
     /// The signal.
     pub output: Memory,
+    /// The window's length, if each sum is divided as an [`Envelope`](crate::op::Envelope) says.
+    pub divides: Option<usize>,
     /// The samples that are written.
     pub samples: Range<usize>,
     /// The number of rows.

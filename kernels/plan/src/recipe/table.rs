@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Accesses, Binding, BufferId};
+use super::{Accesses, Binding, BufferId, Slots};
 use crate::Element;
 use crate::arithmetic::Arithmetic;
 use crate::op::{Bank, Base, Limb};
@@ -15,7 +15,7 @@ pub enum Table {
     /// real samples, the first m roots of order 2m follow.
     Twiddles(Arc<Pass>, Element),
     /// The chirp of Bluestein's algorithm, and from [`Bluestein::response_start`] the spectrum of
-    /// its conjugate.
+    /// its conjugate. The device computes it, by [`chirp_table`](crate::lower::chirp_table).
     Chirp {
         /// The transform.
         bluestein: Bluestein,
@@ -181,6 +181,8 @@ pub struct LimbTable {
     pub limbs: usize,
     /// The entries of each limb.
     pub entries: usize,
+    /// Where each limb is in the table, which may hold others too.
+    pub slots: Slots,
 }
 
 impl LimbTable {
@@ -191,7 +193,10 @@ impl LimbTable {
 
     /// For a kernel that reads the constants of each limb, and so many `twiddles` after them.
     pub(super) fn list_access(&self, accesses: &mut Accesses, twiddles: usize) {
-        let end = (self.limbs - 1) * self.entries + Constant::ENTRIES + twiddles;
+        let last = (0..self.limbs)
+            .map(|limb| self.slots.of(limb))
+            .fold(0, usize::max);
+        let end = last * self.entries + Constant::ENTRIES + twiddles;
         accesses.prefix(self.binding(), end, false);
     }
 }

@@ -10,11 +10,11 @@ use crate::{Planner, Profile};
 
 #[test]
 fn a_recipe_prints_as_a_few_lines() {
-    let recipe = calls::fft(COMPLEX, &[64, 4096], 1).recipe(&Planner::new(h100()));
+    let recipe = calls::fft(COMPLEX, &[1024, 4096], 1).recipe(&Planner::new(h100()));
     let lines = [
         "1 launch, 0 KiB of scratch memory, 32 KiB of tables",
         "1. FFT (radices 16·16·16)",
-        "   64 cubes of 256 units and 33 KiB; reads input 0, input 1; writes output 0, output 1",
+        "   1024 cubes of 256 units and 33 KiB; reads input 0, input 1; writes output 0, output 1",
     ];
     assert_eq!(recipe.to_string(), lines.join("\n"));
 }
@@ -106,7 +106,7 @@ fn frames_and_their_spectra_stay_out_of_memory(
     #[values(16, 40, 256, 400, 512, 1024)] len: usize,
     #[values(1, 64)] batch: usize,
 ) {
-    let planner = Planner::new(profile);
+    let planner = Planner::new(profile.with_own_kernels());
     let inverse = calls::stft(batch, 480_000, len).with_gradients().remove(1);
     let mut interleaved = inverse.clone();
     for part in &mut interleaved.inputs[1..] {

@@ -3,5 +3,7 @@
 mod calls;
 mod checks;
 mod choices;
+mod few_kernels;
 pub mod profiles;
+mod roots;
 mod sweeps;

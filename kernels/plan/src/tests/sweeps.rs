@@ -9,15 +9,19 @@ use crate::op::ExactOp;
 use crate::tile::is_smooth;
 use crate::{Element, Planner, Profile};
 
-/// Plans each call and its gradients, in two layouts and in every float type of the device.
+/// Plans each call and its gradients, in two layouts and in every float type of the device. A small
+/// call is also planned as a large one is.
 fn plan_all(planner: &Planner, calls: impl IntoIterator<Item = Call>) {
+    let own = Planner::new(planner.profile().clone().with_own_kernels());
     let mut floats = vec![Element::F16, Element::F32, Element::F64];
     floats.retain(|&float| planner.profile().limits.require(float).is_ok());
     for call in calls.into_iter().flat_map(Call::with_gradients) {
         for &float in &floats {
             let call = call.clone().stored_as(float);
-            assert!(!call.recipe(planner).launches.is_empty(), "{call:?}");
-            call.column_major().recipe(planner);
+            for planner in [planner, &own] {
+                assert!(!call.recipe(planner).launches.is_empty(), "{call:?}");
+                call.clone().column_major().recipe(planner);
+            }
         }
     }
 }
@@ -30,7 +34,7 @@ fn up_to(random: &mut StdRng, bits: u32) -> usize {
 
 #[rstest]
 fn every_length_to_2_16(#[values(h100(), webgpu())] profile: Profile) {
-    let planner = Planner::new(profile);
+    let planner = Planner::new(profile.with_own_kernels());
     for len in 1..=1 << 16 {
         for transform in [COMPLEX, REAL] {
             let recipe = calls::fft(transform, &[3, len], 1).recipe(&planner);

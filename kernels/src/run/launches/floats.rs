@@ -9,7 +9,7 @@ use butterfly_plan::recipe::{
 };
 use cubecl::prelude::*;
 
-use super::on_grid;
+use super::{ANYWHERE, frames::division_arg, on_grid};
 use crate::run::binder::{DeviceMemory, batch_arg};
 use crate::run::passes::{matrices_arg, reals_arg};
 use crate::run::{Binder, fourier::PassArgs, storage};
@@ -24,9 +24,6 @@ use crate::tile::BatchLaunch;
 type First = DeviceMemory<Operand<0>>;
 type Second = DeviceMemory<Operand<1>>;
 type Third = DeviceMemory<Operand<2>>;
-
-/// A reach that makes a view guard every position.
-const ANYWHERE: &[usize] = &[usize::MAX; 2];
 
 fn narrow(extents: &[usize]) -> RuntimeArg<Sequence<u32>> {
     extents.iter().map(|&extent| extent as u32).collect()
@@ -250,6 +247,10 @@ pub unsafe fn overlap_add(binder: &Binder, overlap: &OverlapAdd) {
             binder.memory(&overlap.window, &[form.len]),
             binder.memory(&overlap.output, &[signal_len.max(samples.end)]),
             lens,
+            overlap
+                .divides
+                .map(|taps| division_arg(taps, overlap.compute))
+                .into(),
             storage(overlap.compute),
         );
     }
@@ -267,6 +268,7 @@ pub unsafe fn row_sum(binder: &Binder, sum: &RowSum) {
             sum.len,
             sum.rows.iter().product::<usize>() * sum.len,
             sum.count as u32,
+            sum.reduction,
             storage(sum.compute),
         );
     }

@@ -1,6 +1,7 @@
 //! The kernels of an STFT that are no [`Step`](crate::steps::Step). Each function requires what
 //! [`launch`](super::launch) does.
 
+use butterfly_plan::Element;
 use butterfly_plan::op::Envelope;
 use butterfly_plan::recipe::{
     self, BankTables, EnvelopeFactors, FramePowers, FrameSource, Gain, Port, SpectrumPowers,
@@ -13,10 +14,10 @@ use crate::io::{
     BandsLaunch, BankLaunch, Exponent, FramesLaunch, InnerFramesLaunch, PowerGradient,
     PowerGradientLaunch,
 };
-use crate::run::binder::{DeviceMemory, batch_arg};
+use crate::run::binder::{Array, DeviceMemory, batch_arg};
 use crate::run::fourier::{Compute, PassArgs};
 use crate::run::{Binder, storage};
-use crate::steps::envelope::{WindowsLaunch, envelope_kernel};
+use crate::steps::envelope::{DivisionLaunch, WindowsLaunch, envelope_kernel};
 use crate::steps::flat::ElementsLaunch;
 use crate::steps::fourier::{Backward, BackwardLaunch};
 use crate::steps::synthesis::{SharesLaunch, synthesis_kernel};
@@ -25,6 +26,8 @@ use crate::steps::{Operand, powers};
 
 type Input = DeviceMemory<Operand<0>>;
 type Output = DeviceMemory<Operand<1>>;
+type Signal = Array<Operand<1>>;
+type Factors = Array<[Operand<1>; 1]>;
 type Window = DeviceMemory<Operand<2>>;
 type Inner = DeviceMemory<Operand<4>>;
 type Gradient = PowerGradient<DeviceMemory<Operand<3>>>;
@@ -65,8 +68,12 @@ pub unsafe fn synthesis(binder: &Binder, synthesis: &Synthesis) {
         match &synthesis.source {
             FrameSource::Spectra(spectra) => {
                 let spectra = ends.spectrum(spectra, |port, reach| binder.port(port, reach));
-                let launch =
-                    synthesis_kernel::launch_unchecked::<Backward<Compute, Input>, Window, Output>;
+                let launch = synthesis_kernel::launch_unchecked::<
+                    Backward<Compute, Input>,
+                    Window,
+                    Signal,
+                    Factors,
+                >;
                 on_grid!(
                     binder,
                     launch,
@@ -93,7 +100,8 @@ pub unsafe fn synthesis(binder: &Binder, synthesis: &Synthesis) {
                 let launch = synthesis_kernel::launch_unchecked::<
                     Trip<Compute, Input, Gradient>,
                     Window,
-                    Output,
+                    Signal,
+                    Factors,
                 >;
                 on_grid!(binder, launch, source, window, output, shares, pass);
             }
@@ -114,13 +122,11 @@ pub unsafe fn envelope(binder: &Binder, factors: &EnvelopeFactors) {
     ) = (factors.map, factors.taps);
     let first_place = pad.wrapping_sub((len - taps) / 2);
     let windows = WindowsLaunch::new(
-        taps as u32,
         hop as u32,
         count as u32 - 1,
         first_place as u32,
         ((count - 1) * hop + taps) as u32,
     );
-    let compute = storage(factors.compute);
     // SAFETY: the kernel keeps to the taps and to the samples.
     unsafe {
         on_grid!(
@@ -131,11 +137,16 @@ pub unsafe fn envelope(binder: &Binder, factors: &EnvelopeFactors) {
             binder.memory(&factors.factors, &[samples]),
             windows,
             ElementsLaunch::new([samples].into_iter().collect(), samples),
-            InputScalar::new(factors.compute.least_normal(), compute),
-            InputScalar::new(Envelope::least(factors.compute), compute),
-            compute,
+            division_arg(taps, factors.compute),
+            storage(factors.compute),
         );
     }
+}
+
+pub fn division_arg(taps: usize, compute: Element) -> DivisionLaunch {
+    let [least_normal, least_envelope] = [compute.least_normal(), Envelope::least(compute)]
+        .map(|least| InputScalar::new(least, storage(compute)));
+    DivisionLaunch::new(taps as u32, least_normal, least_envelope)
 }
 
 pub unsafe fn frame_powers(binder: &Binder, powers: &FramePowers) {

@@ -3,12 +3,16 @@
 mod distances;
 mod floats;
 mod frames;
+mod general;
 mod integers;
 
 use butterfly_plan::recipe::Launch;
 
 use super::{Binder, fourier::OpenEnds, passes, program::launch_steps};
 use crate::steps::flat::clear_kernel;
+
+/// A reach that makes a view guard every position.
+const ANYWHERE: &[usize] = &[usize::MAX; 2];
 
 /// Calls a kernel's `launch_unchecked` with the binder's grid, and then these arguments.
 macro_rules! on_grid {
@@ -37,6 +41,7 @@ pub unsafe fn launch(binder: &Binder, launch: &Launch, ends: &mut dyn OpenEnds) 
             Launch::Fourier(steps) => {
                 launch_steps(binder, steps, |step| ends.arguments(binder, step))
             }
+            Launch::General(pass) => general::pass(binder, pass),
             Launch::FixedStages(steps) => {
                 launch_steps(binder, steps, |step| passes::fixed(binder, step))
             }

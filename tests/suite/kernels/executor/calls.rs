@@ -74,6 +74,12 @@ pub fn calls() -> Vec<Call> {
     };
     let mut calls = vec![
         call(Op::Envelope(envelope), Element::F32, &[&[6]]),
+        call(
+            Op::Istft(envelope.sum(6)),
+            Element::F32,
+            &[&[6], &[1, 5, 5], &[1, 5, 5]],
+        ),
+        call(Op::Largest(1), Element::F32, &[&[3, 20, 2]]),
         call(Op::Distances(distances), Element::F32, &[powers; 2]),
         call(
             Op::DistanceGradient(distances, Side::Target),

@@ -26,6 +26,8 @@ pub struct Lens {
 pub struct BlockLens {
     pub shortest: usize,
     pub longest_in_one_pass: usize,
+    /// A convolution that needs longer segments takes one transform for everything.
+    pub longest: usize,
 }
 
 /// A convolution as `count` transforms of `len` real samples.
@@ -108,7 +110,9 @@ impl Lens {
         let whole = self.whole();
         let shortest = (2 * overlap).next_power_of_two().max(lens.shortest);
         let doubling = std::iter::successors(Some(shortest), |len| len.checked_mul(2));
-        let candidates = doubling.take_while(|&len| len < whole.len).map(blocks);
+        let candidates = doubling
+            .take_while(|&len| len < whole.len && len <= lens.longest)
+            .map(blocks);
         std::iter::once(whole)
             .chain(candidates)
             .min_by_key(|segments| segments.cost(lens))
@@ -137,6 +141,7 @@ mod tests {
     const H100: BlockLens = BlockLens {
         shortest: 1024,
         longest_in_one_pass: 16384,
+        longest: usize::MAX,
     };
 
     /// The factor on signal\[`sample`\]·kernel\[`tap`\] in output `t`, when one transform has the signal

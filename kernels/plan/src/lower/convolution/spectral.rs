@@ -1,10 +1,9 @@
 //! A convolution as a product of spectra, in the [`Segments`] that cost the least.
 
 use super::Convolving;
-use super::segments::{BlockLens, Segments};
-use crate::lower::fourier::{FourierPasses, round_trip, sizes};
-use crate::lower::sum::{PartialSums, sum_rows};
-use crate::lower::{Builder, rows::Rows};
+use super::segments::{BlockLens, Lens, Segments};
+use crate::lower::fourier::{FourierPasses, RoundTrip, round_trip, sizes};
+use crate::lower::{Builder, general::General, rows::Rows, sum::sum_rows};
 use crate::recipe::{Beyond, Flow, Gain, Memory, Samples, Signal, Span, Spectrum, View};
 use crate::tile::{Algebra, Request, Trip};
 
@@ -34,16 +33,12 @@ pub fn lower(builder: &mut Builder, mut operands: Convolving) {
 impl Convolving {
     /// Stores the kernel's spectrum, and takes each segment of the signal there and back.
     fn overlap_save(&self, builder: &mut Builder, mut rows: Rows) {
-        let segments = self
-            .lens
-            .by_output(self.block_lens(builder, Trip::Round, &rows));
+        let (segments, passes) = self.plan(builder, Trip::Round, &rows, Lens::by_output);
         let axis = (segments.count > 1).then(|| rows.insert_axis(0, segments.count));
         let [signal, kernel, output] = self.parts().map(|parts| rows.views(parts));
-        let request = self.request(Trip::Round, segments.len, &rows);
-        let passes = FourierPasses::smooth(builder, request, self.compute);
 
         let kernel_rows = rows.distinct_in(&kernel);
-        let response = kernel_rows.scratch(builder, segments.len / 2, self.compute, 2);
+        let response = passes.scratch(builder, &kernel_rows, segments.len / 2);
         let flow = Flow::Forward(
             self.kernel_end(&kernel, segments, None),
             normalised(&response, segments),
@@ -55,7 +50,7 @@ impl Convolving {
                 segments,
                 axis.map(|axis| (axis, segments.hop as isize)),
             ),
-            Spectrum::plain(&response),
+            Spectrum::plain(response),
             self.output_end(&output, segments, axis),
         );
         passes.launch(builder, &rows, flow, None);
@@ -63,29 +58,27 @@ impl Convolving {
 
     /// Adds up the products of both operands' spectra, and takes the sums back.
     fn sum_spectra(&self, builder: &mut Builder, mut rows: Rows) {
-        let segments = self
-            .lens
-            .by_kernel(self.block_lens(builder, Trip::Product, &rows));
-        let (hop, half) = (segments.hop as isize, segments.len / 2);
         let kept = rows.sort_repeats_last(&self.output.parts[0]);
+        let (segments, passes) = self.plan(builder, Trip::Product, &rows, Lens::by_kernel);
+        let (hop, half) = (segments.hop as isize, segments.len / 2);
         let axis = (segments.count > 1).then(|| rows.insert_axis(kept, segments.count));
         let [signal, kernel, _] = self.parts().map(|parts| rows.views(parts));
-        let request = self.request(Trip::Product, segments.len, &rows);
-        let passes = FourierPasses::smooth(builder, request, self.compute);
 
-        let partial = PartialSums::new(builder, &rows, kept, half, self.compute);
         let signals = [
             self.signal_end(&signal, segments, axis.map(|axis| (axis, -hop))),
             self.kernel_end(&kernel, segments, axis),
         ];
-        let accumulator = Spectrum::plain(partial.accumulator());
-        passes.add_products(builder, &rows, (signals, false), (&partial, accumulator));
-
-        let (output_rows, mut sums) = (rows.truncated(kept, 1), partial.view.clone());
-        if partial.rows.count() > output_rows.count() {
-            sums = output_rows.scratch(builder, half, self.compute, 2);
-            let ends = [&partial.view, &sums].map(Memory::from);
-            sum_rows(builder, &partial.rows, half, ends, self.compute);
+        let (terms, products) = passes.products(builder, (&rows, kept), signals, (half, None));
+        let (output_rows, mut sums) = (rows.truncated(kept, 1), products.clone());
+        if terms.count() > output_rows.count() || products.weights.is_some() {
+            sums = passes.scratch(builder, &output_rows, half);
+            sum_rows(
+                builder,
+                &terms,
+                half,
+                [products, sums.clone()],
+                self.compute,
+            );
         }
         let output = self.output_end(&output_rows.views(&self.output.parts), segments, None);
         let flow = Flow::Backward(normalised(&sums, segments), output);
@@ -98,13 +91,38 @@ impl Convolving {
         round_trip(Algebra::TwistedFourier, trip, len / 2, sizes, rows)
     }
 
-    fn block_lens(&self, builder: &Builder, trip: Trip, rows: &Rows) -> BlockLens {
-        let profile = builder.profile;
-        let capacity = self.request(trip, 2, rows).capacity(profile);
-        BlockLens {
+    /// The segments that `cut` gives, and their passes.
+    fn plan(
+        &self,
+        builder: &Builder,
+        trip: Trip,
+        rows: &Rows,
+        cut: fn(Lens, BlockLens) -> Segments,
+    ) -> (Segments, RoundTrip) {
+        let (profile, compute) = (builder.profile, self.compute);
+        let lens = |longest_in_one_pass, longest| BlockLens {
             shortest: profile.signals.min_segment,
-            longest_in_one_pass: 2 * capacity.min(profile.tiles.narrow_convolution),
+            longest_in_one_pass,
+            longest,
+        };
+        // Segments of several passes would save a small call nothing, and need further kernels.
+        let one_pass = 2 * General::tile(profile, compute).capacity;
+        let segments = cut(self.lens, lens(one_pass, one_pass));
+        let request = self.request(trip, segments.len, rows);
+        if let Some(general) =
+            RoundTrip::general(builder, &request, compute, rows.count() * segments.count)
+        {
+            return (segments, general);
         }
+        let capacity = request
+            .capacity(profile)
+            .min(profile.tiles.narrow_convolution);
+        let segments = cut(self.lens, lens(2 * capacity, usize::MAX));
+        let request = self.request(trip, segments.len, rows);
+        (
+            segments,
+            RoundTrip::Own(FourierPasses::smooth(builder, request, compute)),
+        )
     }
 
     fn signal_end(
@@ -176,9 +194,9 @@ fn halves(views: &[View], span: Span, end: usize, segments: Segments) -> Signal 
 }
 
 /// A spectrum in scratch memory that carries the scale of the way back.
-fn normalised(view: &View, segments: Segments) -> Spectrum {
+fn normalised(memory: &Memory, segments: Segments) -> Spectrum {
     Spectrum {
         gain: Some(Gain::uniform(2.0 / segments.len as f64)),
-        ..Spectrum::plain(view)
+        ..Spectrum::plain(memory.clone())
     }
 }

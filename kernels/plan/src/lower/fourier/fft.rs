@@ -2,7 +2,7 @@
 
 use super::passes::{FourierPasses, sizes};
 use crate::Element;
-use crate::lower::{Builder, rows::Rows};
+use crate::lower::{Builder, general::General, rows::Rows};
 use crate::op::{Direction, Transform};
 use crate::recipe::{
     Binding, Bluestein, Chirp, Flow, FramePass, Gain, Port, Signal, Spectrum, Table, View,
@@ -58,7 +58,60 @@ impl Fft {
         builder.plan(&self.request([1; 2])).is_some()
     }
 
-    /// Several axes must fit one tile.
+    /// Launches it by the general kernel if `rows` are few enough, and otherwise by its own. `ends`
+    /// is given the [bounds](PlannedFft::bounds).
+    pub fn launch(
+        &self,
+        builder: &mut Builder,
+        rows: &Rows,
+        ends: impl FnOnce(Option<(usize, usize)>) -> [Port; 2],
+    ) {
+        match self.general(builder, rows) {
+            Some((general, None)) => {
+                let spectrum = |port, gain| Spectrum {
+                    gain: Some(gain),
+                    ..Spectrum::plain(port)
+                };
+                general.launch(
+                    builder,
+                    rows,
+                    self.flow(ends(None), Signal::plain, spectrum),
+                );
+            }
+            Some((general, Some(bluestein))) => {
+                let ([input, output], [first, last]) = (ends(None), self.chirp_gains(bluestein));
+                let ends = [(input.into_memory(), first), (output.into_memory(), last)];
+                general.launch_bluestein(builder, rows, bluestein, ends);
+            }
+            None => {
+                let planned = self.plan(builder, rows);
+                planned.launch(builder, rows, ends(planned.bounds()));
+            }
+        }
+    }
+
+    /// Whether [`launch`](Self::launch) takes the general kernel.
+    pub fn is_general(&self, builder: &Builder, rows: &Rows) -> bool {
+        self.general(builder, rows).is_some()
+    }
+
+    fn general(&self, builder: &Builder, rows: &Rows) -> Option<(General, Option<Bluestein>)> {
+        let (profile, bluestein) = (builder.profile, self.bluestein()?);
+        let (general, bluestein) =
+            match General::new(profile, self.algebra(), bluestein.len, self.compute) {
+                Some(direct) => (direct, None),
+                None => (
+                    General::convolving(profile, bluestein, self.compute),
+                    Some(bluestein),
+                ),
+            };
+        let transforms = rows.count() << u32::from(bluestein.is_some());
+        general
+            .suits(profile, transforms)
+            .then_some((general, bluestein))
+    }
+
+    /// With kernels of its own. Several axes must fit one tile.
     pub fn plan(&self, builder: &Builder, rows: &Rows) -> PlannedFft {
         let planned = self.try_plan(builder, rows);
         planned.expect("axes are grouped only if they fit a tile")
@@ -78,15 +131,7 @@ impl Fft {
                 bluestein: None,
             });
         }
-        let &[len] = &self.lens[..] else {
-            return None;
-        };
-        let [inputs, outputs] = self.transform.lens(len);
-        let bluestein = Bluestein {
-            len,
-            inputs,
-            outputs,
-        };
+        let bluestein = self.bluestein()?;
         let convolution = Request {
             lens: vec![bluestein.padded_len()],
             algebra: Algebra::ComplexFourier,
@@ -106,6 +151,61 @@ impl Fft {
         })
     }
 
+    /// `None` if it has several axes.
+    fn bluestein(&self) -> Option<Bluestein> {
+        let &[len] = &self.lens[..] else {
+            return None;
+        };
+        let [inputs, outputs] = self.transform.lens(len);
+        Some(Bluestein {
+            len,
+            inputs,
+            outputs,
+        })
+    }
+
+    /// The gains beside the first chirp and the second.
+    fn chirp_gains(&self, bluestein: Bluestein) -> [Gain; 2] {
+        let ends = [(1.0, bluestein.inputs), (self.scale, bluestein.outputs)];
+        ends.map(|(scale, count)| {
+            let weight = self
+                .transform
+                .interior_weight()
+                .filter(|_| count < bluestein.len);
+            Gain {
+                edge: scale,
+                interior: scale * weight.unwrap_or(1.0),
+                // The chirp is the forward one, so the inverse conjugates on the way in and out.
+                conjugate: self.transform.direction() == Direction::Inverse,
+            }
+        })
+    }
+
+    /// The transform with no convolution, between two ports that `signal` and `spectrum` describe.
+    fn flow(
+        &self,
+        [input, output]: [Port; 2],
+        signal: impl FnOnce(Port) -> Signal,
+        spectrum: impl FnOnce(Port, Gain) -> Spectrum,
+    ) -> Flow {
+        let gain = Gain {
+            edge: self.scale,
+            interior: self.scale * self.transform.kernel_weight(),
+            conjugate: self.way() != self.transform.direction(),
+        };
+        match self.way() {
+            Direction::Forward => Flow::Forward(signal(input), spectrum(output, gain)),
+            Direction::Inverse => Flow::Backward(spectrum(input, gain), signal(output)),
+        }
+    }
+
+    fn algebra(&self) -> Algebra {
+        match self.transform.interior_weight() {
+            Some(_) => Algebra::RealFourier,
+            None => Algebra::ComplexFourier,
+        }
+    }
+
     /// Which way the plan runs. A real transform conjugates its bins for the other direction.
     fn way(&self) -> Direction {
         match self.transform {
@@ -120,15 +220,11 @@ impl Fft {
         if self.way() == Direction::Inverse {
             neighbours.reverse();
         }
-        let algebra = match self.transform.interior_weight() {
-            Some(_) => Algebra::RealFourier,
-            None => Algebra::ComplexFourier,
-        };
         Request {
             neighbours: self.interleaving.map_or(neighbours, |fixed| [fixed; 2]),
             signal_memory: self.signal_memory,
             launches: self.launches,
-            ..Request::new(algebra, &self.lens, sizes(self.stored, self.compute))
+            ..Request::new(self.algebra(), &self.lens, sizes(self.stored, self.compute))
         }
     }
 }
@@ -153,23 +249,15 @@ impl PlannedFft {
     }
 
     /// The whole transform, from the first port to the second.
-    pub fn flow(&self, builder: &mut Builder, rows: &Rows, [input, output]: [Port; 2]) -> Flow {
-        let (fft, passes) = (&self.fft, &self.passes);
-        if let Some(bluestein) = self.bluestein {
-            return self.convolution(builder, rows, bluestein, [input, output]);
-        }
-        let gain = Gain {
-            edge: fft.scale,
-            interior: fft.scale * fft.transform.kernel_weight(),
-            conjugate: fft.way() != fft.transform.direction(),
-        };
-        match fft.way() {
-            Direction::Forward => {
-                Flow::Forward(passes.signal(input), passes.spectrum(output, gain))
-            }
-            Direction::Inverse => {
-                Flow::Backward(passes.spectrum(input, gain), passes.signal(output))
-            }
+    pub fn flow(&self, builder: &mut Builder, rows: &Rows, ends: [Port; 2]) -> Flow {
+        let passes = &self.passes;
+        match self.bluestein {
+            Some(bluestein) => self.convolution(builder, rows, bluestein, ends),
+            None => self.fft.flow(
+                ends,
+                |port| passes.signal(port),
+                |port, gain| passes.spectrum(port, gain),
+            ),
         }
     }
 
@@ -186,20 +274,14 @@ impl PlannedFft {
             pass_lens: passes.plan.passes.iter().map(|pass| pass.lens[0]).collect(),
             element: fft.compute,
         });
-        let end = |port: Port, scale: f64, halved: bool| {
+        let end = |port: Port, gain: Gain, halved: bool| {
             // The padded length is at least inputs + outputs - 2. Complex ends have half of that
             // each. A real signal has two thirds, and its half spectrum one third.
             let room = bluestein.padded_len() + 2;
-            let (interior, bound) = match fft.transform.interior_weight() {
-                None => (1.0, room / 2),
-                Some(weight) if halved => (weight, room / 3 + 1),
-                Some(_) => (1.0, 2 * room / 3),
-            };
-            let gain = Gain {
-                edge: scale,
-                interior: scale * interior,
-                // The chirp is the forward one, so the inverse conjugates on the way in and out.
-                conjugate: fft.transform.direction() == Direction::Inverse,
+            let bound = match fft.algebra() {
+                Algebra::RealFourier if halved => room / 3 + 1,
+                Algebra::RealFourier => 2 * room / 3,
+                _ => room / 2,
             };
             let len = bluestein.len;
             Signal {
@@ -221,10 +303,11 @@ impl PlannedFft {
             start: bluestein.response_start(),
             ..View::dense(binding, still, bluestein.padded_len())
         };
+        let [first, last] = fft.chirp_gains(bluestein);
         Flow::Filter(
-            end(input, 1.0, bluestein.inputs < bluestein.outputs),
+            end(input, first, bluestein.inputs < bluestein.outputs),
             Spectrum::plain(&response),
-            end(output, fft.scale, bluestein.outputs < bluestein.inputs),
+            end(output, last, bluestein.outputs < bluestein.inputs),
         )
     }
 }

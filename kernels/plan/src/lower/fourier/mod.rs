@@ -6,12 +6,14 @@
 mod batch;
 mod fft;
 mod passes;
+mod round_trip;
 mod sweep;
 mod trip;
 
 pub use batch::{BatchArray, FftBatch, fft_batch};
 pub(super) use fft::Fft;
-pub(super) use passes::{FourierPasses, round_trip, sizes};
+pub(super) use passes::{FourierPasses, sizes};
+pub(super) use round_trip::{RoundTrip, round_trip};
 pub(super) use trip::there_and_back;
 
 use self::sweep::Sweep;
@@ -71,6 +73,9 @@ fn groups(builder: &Builder, map: &LinearMap, input: &Array, output: &Array) -> 
 
     let types = [input.element, output.element.compute()];
     let mut template = Fft::new(map.transform.clone(), 1, map.scale, types);
+    // The general kernel takes one axis at a time.
+    let values = [input, output].map(|array| array.shape.iter().product::<usize>());
+    let is_small = values[0].max(values[1]) < builder.profile.general.one_pass_values;
     let (mut groups, mut rest): (_, &[MapAxis]) = (Vec::new(), &axes);
     while let Some(main) = rest.first() {
         let is_nearer = |dim: usize| output.strides[dim] < output.strides[main.dim];
@@ -81,8 +86,9 @@ fn groups(builder: &Builder, map: &LinearMap, input: &Array, output: &Array) -> 
             interleaving: (count > 1).then(|| Request::round_neighbours(interleaving)),
             ..template.clone()
         };
-        let joins =
-            |&count: &usize| !is_nearer(rest[count - 1].dim) && first(count).fits_a_tile(builder);
+        let joins = |&count: &usize| {
+            !is_small && !is_nearer(rest[count - 1].dim) && first(count).fits_a_tile(builder)
+        };
         let count = (2..=rest.len()).take_while(joins).last().unwrap_or(1);
         groups.push((
             first(count),
@@ -140,15 +146,16 @@ pub(super) fn low_modes(
     let rows = Rows::new(input, output, &[dim]);
     let types = [input[0].element, output[0].element.compute()];
     let transform = Transform::Complex(map.transform.direction());
-    let fft = Fft::new(transform, len, map.scale, types).plan(builder, &rows);
-    let mut ends = [input, output].map(|parts| Memory::of(&rows.views(parts)));
-    let modes = &mut ends[usize::from(!reads_modes)].values;
-    modes.span = Span {
-        start: (modes.views[0].axes[0].len / 2) as isize,
-        ends: Beyond::Periodic,
-        period: len,
-        bounds: fft.bounds(),
-        ..Span::default()
-    };
-    fft.launch(builder, &rows, ends.map(Port::from));
+    Fft::new(transform, len, map.scale, types).launch(builder, &rows, |bounds| {
+        let mut ends = [input, output].map(|parts| Memory::of(&rows.views(parts)));
+        let modes = &mut ends[usize::from(!reads_modes)].values;
+        modes.span = Span {
+            start: (modes.views[0].axes[0].len / 2) as isize,
+            ends: Beyond::Periodic,
+            period: len,
+            bounds,
+            ..Span::default()
+        };
+        ends.map(Port::from)
+    });
 }

@@ -9,7 +9,7 @@ use crate::recipe::{
     Binding, Flow, Folding, FourierWork, FramePass, Gain, Port, Samples, Signal, Spectrum,
     SpectrumProducts, Step, Table, View,
 };
-use crate::tile::{Algebra, Launches, Plan, Request, Trip};
+use crate::tile::{Plan, Request};
 
 /// A plan of complex values, with what it was made for.
 #[derive(Clone)]
@@ -25,25 +25,6 @@ pub struct FourierPasses {
 pub fn sizes(stored: Element, compute: Element) -> [usize; 2] {
     let size = compute.size();
     [2 * size, stored.size().clamp(size / 2, size)]
-}
-
-/// The request of a transform whose spectrum stays in its last pass.
-pub fn round_trip(
-    algebra: Algebra,
-    trip: Trip,
-    len: usize,
-    sizes: [usize; 2],
-    rows: &Rows,
-) -> Request {
-    Request {
-        trip,
-        neighbours: [rows.interleaving(); 2],
-        launches: match trip {
-            Trip::Product => Launches::Separate,
-            _ => Launches::MayChain,
-        },
-        ..Request::new(algebra, &[len], sizes)
-    }
 }
 
 impl FourierPasses {

@@ -47,12 +47,17 @@ impl Sweep {
     }
 
     pub fn launch(self, builder: &mut Builder) {
-        let fft = self.fft.plan(builder, &self.rows);
-        fft.launch(builder, &self.rows, self.ends);
+        self.fft.launch(builder, &self.rows, |_| self.ends);
     }
 
     /// Launches this sweep and `next`, which reads its output, as a chain. False if they suit none.
     pub fn try_chain(&self, builder: &mut Builder, next: &Self) -> bool {
+        if [self, next]
+            .iter()
+            .any(|sweep| sweep.fft.is_general(builder, &sweep.rows))
+        {
+            return false;
+        }
         let Some((items, item_bytes)) = self.items(builder, next) else {
             return false;
         };

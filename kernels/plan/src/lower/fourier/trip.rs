@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use super::{FourierPasses, along_axes, groups, round_trip, sizes};
+use super::{RoundTrip, along_axes, groups, round_trip, sizes};
 use crate::Error;
 use crate::lower::{Array, Builder, rows::Rows};
 use crate::op::Direction::{self, Forward, Inverse};
@@ -132,7 +132,7 @@ fn last_axis(
         [value_bytes, number_bytes * input[0].width],
         &rows,
     );
-    let passes = FourierPasses::smooth(builder, request, compute);
+    let passes = RoundTrip::new(builder, request, compute, rows.count());
     let memory = |parts| {
         let mut views = rows.views(parts);
         // Swapping the parts everywhere swaps the two directions.

@@ -1,11 +1,12 @@
 //! The two adjoints of the short-time Fourier transform.
 //!
 //! The frames wait in a buffer of bounded size, a chunk at a time, for a second launch that adds them in
-//! a fixed order. The signal takes this way only if [one kernel](super::synthesis) cannot hold them.
+//! a fixed order. The signal takes this way if it is small, or if [one kernel](super::synthesis) cannot hold
+//! them.
 
 use std::ops::Range;
 
-use super::Stft;
+use super::{Division, Stft};
 use crate::lower::{Builder, fourier::Fft, rows::Rows, sum::sum_rows};
 use crate::op::limits::MAX_SAMPLES;
 use crate::op::{Direction, Frames, Transform};
@@ -14,8 +15,10 @@ use crate::tile::Request;
 
 impl Stft<'_> {
     /// The adjoint in the signal: the windowed frames, added up.
-    pub(super) fn synthesise(&self, builder: &mut Builder) {
-        if builder.try_push(|builder| self.synthesis_of_spectra(builder)) {
+    pub(super) fn synthesise(&self, builder: &mut Builder, division: Division) {
+        if !self.is_small(builder)
+            && builder.try_push(|builder| self.synthesis_of_spectra(builder, division))
+        {
             return;
         }
         let (Frames { len, hop, .. }, samples) = (self.form, self.signal.shape[1]);
@@ -42,7 +45,8 @@ impl Stft<'_> {
                     frames,
                     frame_range,
                     window: self.centred_window().into(),
-                    output: Memory::from(&output),
+                    output: division.output(&output),
+                    divides: matches!(division, Division::InKernel).then_some(self.window.shape[0]),
                     samples: part,
                     rows: rows.len(),
                     compute: self.compute,
@@ -99,11 +103,9 @@ impl Stft<'_> {
         }
         let bins = self.spectrum_views(rows.start, frames.start);
         let (fft, chunk) = self.inverse(chunk, &bins);
-        fft.plan(builder, &chunk).launch(
-            builder,
-            &chunk,
-            [Memory::of(&bins).into(), (&samples).into()],
-        );
+        fft.launch(builder, &chunk, |_| {
+            [Memory::of(&bins).into(), (&samples).into()]
+        });
         samples
     }
 

@@ -1,17 +1,20 @@
 //! The short-time Fourier transform, whose framing, padding and window are loads.
 
 mod adjoints;
+mod inverse;
 mod powers;
 mod synthesis;
 
 use std::ops::Range;
 
+pub use inverse::{envelope, istft};
 pub use powers::{power_gradient, powers};
 
+use self::inverse::Division;
 use super::{Array, Builder, fourier::Fft, rows::Rows};
 use crate::Element;
-use crate::op::{Direction, Envelope, Frames, Operand, Transform};
-use crate::recipe::{Beyond, EnvelopeFactors, Memory, Span, Stored, View};
+use crate::op::{Direction, Frames, Operand, Transform};
+use crate::recipe::{Beyond, Memory, Span, Stored, View};
 use crate::tile::SignalMemory;
 
 /// The three arrays of [`Frames`].
@@ -28,41 +31,47 @@ struct Stft<'a> {
 }
 
 pub fn lower(builder: &mut Builder, form: Frames, output: Operand, operands: [&[Array]; 3]) {
-    let [signal, window, spectrum] = operands;
-    let stft = Stft {
-        form,
-        element: spectrum[0].element,
-        compute: spectrum[0].element.compute(),
-        signal: &signal[0],
-        window: &window[0],
-        spectrum,
-        batch: spectrum[0].shape[0],
-        frames: spectrum[0].shape[1],
-    };
+    let stft = Stft::new(form, operands);
     match output {
         Operand::Result => stft.analyse(builder),
-        Operand::Signal => stft.synthesise(builder),
+        Operand::Signal => stft.synthesise(builder, Division::None),
         Operand::Weights => stft.window_gradient(builder),
     }
 }
 
-/// The outputs are the weights and the factors.
-pub fn envelope(builder: &mut Builder, map: Envelope, window: &Array, outputs: &[Array]) {
-    let row = |array: &Array| Memory::from(&array.view(&[None], &[array.shape.len() - 1]));
-    builder.push(Box::new(EnvelopeFactors {
-        map,
-        taps: window.shape[0],
-        window: row(window),
-        weights: row(&outputs[0]),
-        factors: row(&outputs[1]),
-        compute: window.element.compute(),
-    }));
-}
+impl<'a> Stft<'a> {
+    fn new(form: Frames, [signal, window, spectrum]: [&'a [Array]; 3]) -> Self {
+        Self {
+            form,
+            element: spectrum[0].element,
+            compute: spectrum[0].element.compute(),
+            signal: &signal[0],
+            window: &window[0],
+            spectrum,
+            batch: spectrum[0].shape[0],
+            frames: spectrum[0].shape[1],
+        }
+    }
 
-impl Stft<'_> {
+    /// Every frame of every row.
+    fn rows(&self) -> Rows {
+        Rows::with_extents(&[self.frames, self.batch])
+    }
+
+    /// Whether the frames are few enough for the general kernel, which adds up none of them.
+    fn is_small(&self, builder: &Builder) -> bool {
+        self.forward().is_general(builder, &self.rows())
+    }
+
     fn analyse(&self, builder: &mut Builder) {
         let Some(inner) = self.many_inner_frames(builder) else {
-            return self.analyse_frames(builder, 0..self.frames, false);
+            return self.forward().launch(builder, &self.rows(), |bounds| {
+                [
+                    self.windowed_frames(0, bounds),
+                    Memory::of(&self.spectrum_views(0, 0)),
+                ]
+                .map(Into::into)
+            });
         };
         let parts = [
             (0..inner.start, false),

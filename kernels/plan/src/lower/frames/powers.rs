@@ -1,12 +1,12 @@
-//! The bands of an STFT's power, and their gradient. Each is one launch if a frame fits a tile, and
-//! otherwise goes through spectra in scratch memory.
+//! The bands of an STFT's power, and their gradient. Each is one launch if the call is large and a
+//! frame fits a tile, and otherwise goes through spectra in scratch memory.
 
 use std::sync::Arc;
 
-use super::Stft;
+use super::{Division, Stft};
 use crate::Element;
 use crate::lower::fourier::{FourierPasses, round_trip, sizes};
-use crate::lower::{Array, Builder, rows::Rows};
+use crate::lower::{Array, Builder};
 use crate::op::{Bank, Filter, PowerMap};
 use crate::recipe::{
     Bands, BankTables, Binding, FramePowers, FrameSource, Gain, Memory, Port, SpectrumPowers,
@@ -18,7 +18,9 @@ use crate::tile::{Algebra, Request, SignalMemory, Trip};
 pub fn powers(builder: &mut Builder, map: &PowerMap, inputs: &[Array], output: &Array) {
     let stft = Stft::of_powers(map, inputs);
     let bands = bands(builder, map, map.bank.clone(), output);
-    if !builder.try_push(|builder| stft.frame_powers(builder, bands.clone())) {
+    if stft.is_small(builder)
+        || !builder.try_push(|builder| stft.frame_powers(builder, bands.clone()))
+    {
         let spectrum = stft.analyse_into_scratch(builder);
         builder.push(stft.spectrum_powers(&spectrum, bands, None));
     }
@@ -32,7 +34,9 @@ pub fn power_gradient(builder: &mut Builder, map: &PowerMap, inputs: &[Array], o
         .as_ref()
         .map(|bank| Arc::new(bank.transposed(map.bins())));
     let bands = bands(builder, map, transposed, &inputs[2]);
-    if builder.try_push(|builder| stft.gradient_in_one_pass(builder, bands.clone(), output)) {
+    if !stft.is_small(builder)
+        && builder.try_push(|builder| stft.gradient_in_one_pass(builder, bands.clone(), output))
+    {
         return;
     }
     let (spectrum, gradient) = (
@@ -45,7 +49,7 @@ pub fn power_gradient(builder: &mut Builder, map: &PowerMap, inputs: &[Array], o
         spectrum: &gradient,
         ..stft
     }
-    .synthesise(builder);
+    .synthesise(builder, Division::None);
 }
 
 fn bands(builder: &mut Builder, map: &PowerMap, bank: Option<Arc<Bank>>, values: &Array) -> Bands {
@@ -94,7 +98,7 @@ impl<'a> Stft<'a> {
 
     fn frame_powers(&self, builder: &mut Builder, bands: Bands) -> Option<Box<FramePowers>> {
         let rows = [self.frames, self.batch];
-        let fft = self.forward().plan(builder, &Rows::with_extents(&rows));
+        let fft = self.forward().plan(builder, &self.rows());
         let transform = fft
             .single(builder)
             .filter(|single| single.pass.tile.mirror.is_some())?;
@@ -119,10 +123,7 @@ impl<'a> Stft<'a> {
         bands: Bands,
         output: &Array,
     ) -> Option<Box<Synthesis>> {
-        let (len, rows) = (
-            self.form.len,
-            Rows::with_extents(&[self.frames, self.batch]),
-        );
+        let (len, rows) = (self.form.len, self.rows());
         let request = round_trip(
             Algebra::RealFourier,
             Trip::Stepped,
@@ -146,7 +147,7 @@ impl<'a> Stft<'a> {
             signal: output,
             ..*self
         }
-        .synthesis(builder, transform, source, window)
+        .synthesis(builder, transform, source, (window, Division::None))
     }
 
     fn scratch_spectrum(&self, builder: &mut Builder) -> [Array; 1] {

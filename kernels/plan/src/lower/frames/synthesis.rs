@@ -1,8 +1,8 @@
 //! The inverse transform of frames and their overlap-add, as one launch.
 
-use super::Stft;
+use super::{Division, Stft};
+use crate::lower::Builder;
 use crate::lower::fourier::FourierPasses;
-use crate::lower::{Builder, rows::Rows};
 use crate::op::Frames;
 use crate::recipe::{Flow, FramePass, FrameSource, Kernel, Memory, Signal, Synthesis};
 use crate::tile::{Launches, Request, SignalMemory};
@@ -12,9 +12,13 @@ const MAX_TURNS: usize = 64;
 
 impl Stft<'_> {
     /// `None` if a frame's transform is not one pass.
-    pub(super) fn synthesis_of_spectra(&self, builder: &mut Builder) -> Option<Box<Synthesis>> {
+    pub(super) fn synthesis_of_spectra(
+        &self,
+        builder: &mut Builder,
+        division: Division,
+    ) -> Option<Box<Synthesis>> {
         let bins = self.spectrum_views(0, 0);
-        let (mut fft, rows) = self.inverse(Rows::with_extents(&[self.frames, self.batch]), &bins);
+        let (mut fft, rows) = self.inverse(self.rows(), &bins);
         // The frames end in shared memory, so no exchange needs to line them up.
         fft.signal_memory = SignalMemory::Frames;
         let mut fft = fft.plan(builder, &rows);
@@ -27,7 +31,12 @@ impl Stft<'_> {
         let Flow::Backward(spectra, window) = fft.flow(builder, &rows, ends) else {
             unreachable!("the transform is an inverse, and needs no convolution");
         };
-        self.synthesis(builder, transform, FrameSource::Spectra(spectra), window)
+        self.synthesis(
+            builder,
+            transform,
+            FrameSource::Spectra(spectra),
+            (window, division),
+        )
     }
 
     /// `passes`, with enough frames in a tile that a few turns leave little to make twice.
@@ -66,13 +75,13 @@ impl Stft<'_> {
         builder: &Builder,
         transform: FramePass,
         source: FrameSource,
-        window: Signal,
+        (window, division): (Signal, Division),
     ) -> Option<Box<Synthesis>> {
         let (profile, columns) = (builder.profile, transform.pass.tile.columns);
         let Frames {
             hop, pad, reflect, ..
         } = self.form;
-        let output = Memory::from(&self.signal.view(&[Some(0)], &[1]));
+        let output = division.output(&self.signal.view(&[Some(0)], &[1]));
         let keeps_pairs = !reflect && hop.is_multiple_of(2) && pad.is_multiple_of(2);
         let pairs = output.in_pairs(usize::MAX).filter(|_| keeps_pairs);
         let mut synthesis = Box::new(Synthesis {

@@ -35,6 +35,11 @@ fn bind_launch(launch: &mut Launch, computed: Bind) {
             let ports = steps.iter_mut().flat_map(|step| ports(&mut step.work.flow));
             ports.filter_map(memory).collect()
         }
+        Launch::General(pass) => {
+            let ends = pass.ends.iter_mut().map(|end| &mut end.memory);
+            ends.chain(pass.turn.as_mut().map(|turn| &mut turn.memory))
+                .collect()
+        }
         Launch::SpectrumProducts(products) => {
             let ports = products.signals.iter_mut().map(|signal| &mut signal.port);
             ports.filter_map(memory).collect()
@@ -64,13 +69,8 @@ fn bind_launch(launch: &mut Launch, computed: Bind) {
         Launch::LearnedStages(steps) => return bind_stages(steps, computed),
         _ => return,
     };
-    for Memory {
-        values, weights, ..
-    } in memories
-    {
-        for stored in weights.iter_mut().chain([values]) {
-            stored.computed = computed(&stored.views[0]);
-        }
+    for stored in memories.into_iter().flat_map(Memory::arrays_mut) {
+        stored.computed = computed(&stored.views[0]);
     }
 }
 

@@ -73,6 +73,7 @@ fn moduli_table(builder: &mut Builder, moduli: Arc<[u64]>) -> LimbTable {
         arithmetic: Arithmetic::serving(moduli.iter().copied()),
         limbs: moduli.len(),
         entries: Constant::ENTRIES,
+        slots: Default::default(),
         buffer: builder.table(Table::Moduli(moduli)),
     }
 }

@@ -24,7 +24,7 @@ pub fn transform(builder: &mut Builder, map: &NttMap, inputs: &[Array], output: 
     // A product's spectra never reach memory, so their order is free.
     let bit_reversed = map.ntt.bit_reversed && map.op != ExactOp::Multiply;
     let passes = NttPasses {
-        plan: builder.smooth_plan(&request(builder, (map.op, bit_reversed), &operands, &limbs)),
+        plan: builder.smooth_plan(&request(builder, (map, bit_reversed), &operands, &limbs)),
         operands: &operands,
         limbs,
         bit_reversed,
@@ -113,12 +113,12 @@ fn split_into_cosets(builder: &Builder, map: &NttMap, operands: &mut Words) -> A
 
 fn request(
     builder: &Builder,
-    (op, bit_reversed): (ExactOp, bool),
+    (map, bit_reversed): (&NttMap, bool),
     Words { rows, output, .. }: &Words,
     limbs: &Limbs,
 ) -> Request {
     let (rules, [input, results]) = (builder.profile.ntt, rows.neighbours);
-    let (trip, neighbours) = match op {
+    let (trip, neighbours) = match map.op {
         ExactOp::Forward | ExactOp::Pointwise => (Trip::OneWay, [input, results]),
         ExactOp::Inverse => (Trip::OneWay, [results, input]),
         ExactOp::Multiply => (Trip::Product, [rows.interleaving(); 2]),
@@ -136,9 +136,14 @@ fn request(
         true => (rules.whole_block_bytes / bytes, rules.whole_tile_bytes),
         false => (rules.part_radix, rules.part_tile_bytes),
     };
+    // Few rows do not repay long tables. Every level of an RNS then has one plan, and shares its roots.
+    let sharing = match map.limb_dim.is_some() && rows.count() < rules.merging_rows {
+        true => rules.typical_limbs,
+        false => limbs.each.len(),
+    };
     let algebra = Algebra::Ntt {
         bit_reversed,
-        merged_twiddles: (rules.merged_twiddles / limbs.each.len()).max(rules.part_radix.pow(2)),
+        merged_twiddles: (rules.merged_twiddles / sharing).max(rules.part_radix.pow(2)),
     };
     Request {
         trip,
@@ -240,6 +245,7 @@ impl NttPasses<'_> {
             arithmetic: self.limbs.arithmetic(),
             limbs: self.limbs.each.len(),
             entries: self.limbs.entries(pass),
+            slots: Default::default(),
         }
     }
 }

@@ -9,7 +9,8 @@ mod linear;
 mod powers;
 mod shape;
 
-use super::{Envelope, Op, Operand, StageMap, TensorType};
+use super::limits::MAX_ROWS;
+use super::{BilinearMap, Envelope, Form, Op, Operand, StageMap, TensorType};
 use crate::{Element, Error};
 
 type Checked<T = ()> = Result<T, Error>;
@@ -31,6 +32,8 @@ pub fn op(op: &Op, inputs: &[TensorType]) -> Checked {
         Op::Distances(map) => powers::distances(*map, inputs, 2),
         Op::DistanceGradient(map, _) => powers::distances(*map, inputs, 4),
         Op::Envelope(map) => envelope(*map, inputs),
+        Op::Istft(map) => istft(map, inputs),
+        Op::Largest(dim) => largest(*dim, inputs),
     }?;
     let (_, outputs) = op.outputs(inputs);
     outputs
@@ -72,6 +75,23 @@ fn envelope(map: Envelope, inputs: &[TensorType]) -> Checked {
         ..window
     };
     bilinear::check(&sum, &[window, spectra, spectra])
+}
+
+fn istft(map: &BilinearMap, inputs: &[TensorType]) -> Checked {
+    let adds_frames = matches!(map.form, Form::Frames(frames) if !frames.reflect);
+    require!(
+        adds_frames && map.output == Operand::Signal,
+        "an inverse STFT adds up frames, and mirrors none"
+    );
+    bilinear::check(map, inputs)?;
+    envelope(Envelope::of(map), &inputs[..1])
+}
+
+fn largest(dim: usize, inputs: &[TensorType]) -> Checked {
+    have_count(inputs, 1)?;
+    let len = shape::axis(inputs[0].shape, dim)?;
+    shape::within("the axis's length", len, 1..=MAX_ROWS)?;
+    are_floats(inputs)
 }
 
 fn have_shapes(inputs: &[TensorType], shapes: &[&[usize]]) -> Checked {
