@@ -1,7 +1,11 @@
-"""Times PyTorch on the benchmark's fused cases, models and programs, and prints one JSON object a case."""
+"""Times PyTorch on the benchmark's fused cases, models, programs and stalls, and prints one JSON object a case."""
 
 import json
+import os
 import statistics
+import subprocess
+import sys
+import time
 from collections.abc import Callable
 
 import torch
@@ -44,9 +48,9 @@ def stft(n: int) -> Call:
     return lambda: torch.stft(x, n, 2 * n // 5, window=window, return_complex=True)
 
 
-def istft(n: int) -> Call:
+def istft(n: int, clips: int = 64) -> Call:
     hop, window = 2 * n // 5, torch.hann_window(n, device="cuda")
-    spectra = noise(64, n // 2 + 1, 480_000 // hop + 1, dtype=torch.complex64)
+    spectra = noise(clips, n // 2 + 1, 480_000 // hop + 1, dtype=torch.complex64)
     return lambda: torch.istft(spectra, n, hop, window=window)
 
 
@@ -157,6 +161,10 @@ PROGRAMS: dict[str, Callable[[], Call]] = {
     "batch/log-mel": lambda: applied(log_mel(), noise(64, 480_000)),
     "batch/log-mel-train": lambda: trained(log_mel(), noise(64, 480_000)),
     "loss-train/24000": loss_train,
+    "call/rfft-1024": lambda: applied(torch.fft.rfft, noise(1, 1024)),
+    "call/fft2-512x512": lambda: applied(torch.fft.fft2, noise(512, 512, dtype=torch.complex64)),
+    "clip/log-mel": lambda: applied(log_mel(), noise(1, 480_000)),
+    "clip/istft": lambda: istft(400, clips=1),
 }
 
 
@@ -180,9 +188,46 @@ def measure(name: str, call: Call) -> dict[str, object]:
     return {"case": name, "ms": ms, "peak_bytes": peak_bytes, "gpu": gpu, "torch": torch.__version__}
 
 
-if __name__ == "__main__":
+def total_ms(function: Callable[[torch.Tensor], object], inputs: list[torch.Tensor]) -> float:
+    """Waits for each call."""
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    for x in inputs:
+        function(x)
+        torch.cuda.synchronize()
+    return (time.perf_counter() - start) * 1e3
+
+
+def first_calls() -> None:
+    """The cases build on each other, and need a new process."""
+
+    def report(name: str, function: Callable[[torch.Tensor], object], inputs: list[torch.Tensor]) -> None:
+        line = {"case": f"first/{name}", "ms": total_ms(function, inputs), "gpu": torch.cuda.get_device_name()}
+        print(json.dumps(line | {"torch": torch.__version__}))
+
+    def reverb(x: torch.Tensor, taps: int) -> torch.Tensor:
+        return torchaudio.functional.fftconvolve(x, response[:, :taps])
+
+    clips, response = [noise(1, 16_000 + (7919 * i * i + 160 * i) % 176_000) for i in range(200)], noise(1, 48_000)
+    report("8-lengths", torch.fft.rfft, [noise(8, n) for n in (1024, 400, 1000, 1009, 4096, 48_000, 480_000, 100_003)])
+    report("40-clips-rfft", torch.fft.rfft, clips[:40])
+    report("40-clips-reverb", lambda x: reverb(x, 8000), clips[:40])
+    total_ms(torch.fft.rfft, clips)
+    report("200-clips-again", torch.fft.rfft, clips)
+    report("log-mel", log_mel(), [noise(1, 480_000)])
+    report("200-reverbs", lambda x: reverb(x, x.shape[1] // 4), clips)
+
+
+def main() -> None:
+    if sys.argv[1:] == ["--story"]:
+        return first_calls()
+    subprocess.run([sys.executable, __file__, "--story"], env=os.environ | {"CUDA_CACHE_DISABLE": "1"}, check=True)
     for prefix, prepare, sizes in CASES:
         for size in sizes:
             print(json.dumps(measure(f"{prefix}{size}", prepare(size))))
     for name, program in PROGRAMS.items():
         print(json.dumps(measure(name, program())))
+
+
+if __name__ == "__main__":
+    main()

@@ -35,7 +35,7 @@ const GROUPS: &[(&str, &str)] = &[
         "fft",
         "c2c/32768 c2c/16777216 c2c/400 c2c/1000 c2c/1920 c2c/44100 c2c/1009 c2c/65537 r2c/400 \
          r2c/65536 r2c/1048576 c2c-f64/4096 c2c-f64/1048576 fft2/64x64 fft2/128x128 fft2/512x512 \
-         fft3/128x128x128 c2c-middle/1024 call/fft2-512x512 call/rfft-1024",
+         fft3/128x128x128 c2c-middle/1024",
     ),
     (
         "fused",
@@ -61,6 +61,18 @@ const GROUPS: &[(&str, &str)] = &[
          expr/deblur-512 expr/interleaved-fft expr/interleaved-padded stft/400 istft/400 expr/masked-istft batch/log-mel \
          batch/log-mel-train loss-train/24000",
     ),
+    (
+        "calls",
+        "call/burn-flip call/rfft-1024 call/fft2-512x512 call/rotation-4096 clip/log-mel clip/istft",
+    ),
+];
+
+/// Each with its length and its dtype.
+const SMALL: &[(&str, Small, usize, DType)] = &[
+    ("call/burn-flip", Small::Flip, 1024, DType::F32),
+    ("call/rotation-4096", Small::Rotation, 4096, DType::BF16),
+    ("clip/log-mel", Small::LogMel, AUDIO[3], DType::F32),
+    ("clip/istft", Small::Istft, AUDIO[3], DType::F32),
 ];
 
 /// Pairs whose second has ten times the batch, or ten times the frames.
@@ -85,6 +97,17 @@ pub enum Work {
     Plan(Reader),
     /// The whole expression with this index in [`PROGRAMS`].
     Program(usize),
+    Small(Small),
+}
+
+/// A call on one row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Small {
+    /// Burn's cheapest call.
+    Flip,
+    Rotation,
+    LogMel,
+    Istft,
 }
 
 /// Unless it says otherwise, a transform is negacyclic, with a bit-reversed spectrum.
@@ -150,8 +173,12 @@ pub fn matching(filters: &[String]) -> Result<Vec<Case>, String> {
     let sweep = crate::sweep::names();
     let mut names: Vec<&str> = Vec::new();
     for filter in filters {
-        match GROUPS.iter().find(|(group, _)| group == filter) {
+        match GROUPS
+            .iter()
+            .find(|(group, _)| group == filter || (*group, &filter[..]) == ("calls", "stalls"))
+        {
             Some((_, group)) => names.extend(group.split(' ')),
+            None if filter == "first" => {}
             None if filter == "sweep" => names.extend(sweep.iter().map(String::as_str)),
             None if filter == "scaling" => names.extend(SCALING.split(' ')),
             None if filter.ends_with('/') && listed().any(|name| name.starts_with(filter)) => {
@@ -177,6 +204,16 @@ impl Case {
                 work: Work::Program(index),
                 dtype: PROGRAMS[index].dtype,
                 shape: [items, 1, rows, len],
+                dims: vec![3],
+                len,
+            });
+        }
+        if let Some(&(_, work, len, dtype)) = SMALL.iter().find(|small| small.0 == name) {
+            return Some(Self {
+                name: name.to_owned(),
+                work: Work::Small(work),
+                dtype,
+                shape: [1, 1, 1, len],
                 dims: vec![3],
                 len,
             });
@@ -283,7 +320,7 @@ impl Case {
 
     /// Whether the case times the cost of a call, on one small item.
     pub fn is_single_call(&self) -> bool {
-        self.name.starts_with("call/")
+        self.name.starts_with("call/") || self.name.starts_with("clip/")
     }
 
     /// Whether the case has a batch of its own, and is timed in a CUDA graph to leave out the host.
@@ -312,9 +349,7 @@ impl Case {
             Work::Fft => [(2, self.shape); 2],
             Work::Rfft | Work::Plan(_) => [(1, self.shape), (2, bins)],
             Work::Irfft => [(2, bins), (1, self.shape)],
-            Work::Fwht | Work::Exact(..) | Work::Fno { .. } | Work::Fused(_) | Work::Program(_) => {
-                [(1, self.shape); 2]
-            }
+            _ => [(1, self.shape); 2],
         }
     }
 
@@ -331,7 +366,7 @@ impl Case {
             (Work::Program(index), _) => PROGRAMS[index].tolerance,
             (_, DType::F64) => 2e-15,
             (_, DType::BF16) => 4e-3,
-            (Work::Fused(_) | Work::Fno { .. }, _) => 2e-6,
+            (Work::Fused(_) | Work::Fno { .. } | Work::Small(_), _) => 2e-6,
             _ => 5e-7,
         }
     }

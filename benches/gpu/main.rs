@@ -8,16 +8,19 @@ mod callback;
 mod cases;
 mod cuda;
 mod exact;
+mod first;
 mod fused;
 mod models;
 mod ours;
 mod programs;
+mod small;
 mod sweep;
 mod timing;
 
 use std::{env, fs::File, sync::atomic::Ordering};
 
 use burn::tensor::Device;
+use burn_cubecl::cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
 use serde::Serialize;
 
 use cases::{Case, Work};
@@ -41,6 +44,15 @@ struct Line<'a> {
 fn main() -> Outcome<()> {
     // Cargo passes `--bench` to every benchmark.
     let mut filters: Vec<String> = env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    // Every first call is timed with its compilation.
+    let mut config = CubeClRuntimeConfig::from_current_dir().override_from_env();
+    config.compilation.cache = false;
+    CubeClRuntimeConfig::set(config);
+    if let [flag, index] = &filters[..]
+        && flag == first::FLAG
+    {
+        return first::run(index, Cuda::new()?.name()?);
+    }
     let mut has = |flag: &str| filters.extract_if(.., |arg| arg == flag).count() > 0;
     let (with_peers, only_names, is_quick) = (!has("--no-peers"), has("--list"), has("--quick"));
     timing::IS_QUICK.store(is_quick, Ordering::Relaxed);
@@ -52,6 +64,15 @@ fn main() -> Outcome<()> {
 
     // Several processes may share the cases, to compile side by side. Each times with the machine to itself.
     let turn = File::create(env::temp_dir().join("burn-butterfly-bench.lock"))?;
+    if filters.is_empty()
+        || filters
+            .iter()
+            .any(|filter| filter == "first" || filter == "stalls")
+    {
+        turn.lock()?;
+        first::run_each_in_a_new_process()?;
+        turn.unlock()?;
+    }
     turn.lock_shared()?;
     let (device, cuda) = (Device::cuda(0), Cuda::new()?);
     let cufft = |case, figure| {
@@ -106,6 +127,7 @@ fn check(case: &Case, device: &Device) -> Checked {
         Work::Fno { trains } => models::check(case, trains, device),
         Work::Plan(reader) => callback::check(case, reader),
         Work::Program(index) => programs::check(&PROGRAMS[index], device),
+        Work::Small(work) => small::check(case, work, device),
         _ => ours::check(case, device),
     }
 }
@@ -117,6 +139,7 @@ fn time(case: &Case, device: &Device) -> f64 {
         Work::Fno { trains } => models::time(case, trains, device),
         Work::Plan(reader) => callback::time(case, reader),
         Work::Program(index) => programs::time(case, &PROGRAMS[index], device),
+        Work::Small(work) => small::time(case, work, device),
         _ => ours::time(case, device),
     }
 }

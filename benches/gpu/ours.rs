@@ -110,10 +110,13 @@ pub fn transform(case: &Case, parts: &[Tensor<4>]) -> Vec<Tensor<4>> {
             let hadamard = Hadamard::new(case.len).expect("the length has a Hadamard matrix");
             vec![hadamard.forward(real(), case.last_dim(), norm)]
         }
-        Work::Exact(..) | Work::Fno { .. } | Work::Fused(_) | Work::Plan(_) | Work::Program(_) => {
-            unreachable!("{:?} is no plain float transform", case.work)
-        }
+        other => unreachable!("{other:?} is no plain float transform"),
     }
+}
+
+/// F32 on the CPU, which reaches a GPU with no kernel.
+pub fn host_noise<const D: usize>(shape: [usize; D]) -> Tensor<D> {
+    Tensor::random(shape, Distribution::Uniform(-1.0, 1.0), &Device::flex())
 }
 
 pub fn on_cpu(data: TensorData) -> Tensor<4> {

@@ -173,12 +173,12 @@ fn interleaved_fft(x: Tensor<3>) -> Call {
     })
 }
 
-fn log_mel(device: &Device) -> impl Fn(Tensor<2>) -> Tensor<3> + use<> {
+pub fn log_mel(device: &Device) -> impl Fn(Tensor<2>) -> Tensor<3> + use<> {
     let mel = MelSpectrogramConfig::new(16_000, 400, 160, 80).init(device);
     move |x| mel.forward(x).clamp_min(1e-10).log()
 }
 
-fn gradient<const D: usize>(x: &Tensor<D>, loss: impl Fn(Tensor<D>) -> Tensor<1>) -> Tensor<D> {
+pub fn gradient<const D: usize>(x: &Tensor<D>, loss: impl Fn(Tensor<D>) -> Tensor<1>) -> Tensor<D> {
     let x = Tensor::from_inner(x.clone()).require_grad();
     x.grad(&loss(x.clone()).backward())
         .expect("the input is tracked")
