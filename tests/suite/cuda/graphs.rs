@@ -1,4 +1,5 @@
 //! Every operation is captured as a CUDA graph, which takes no upload and no readback.
+//! A capture fails while another thread uses the device, so run these with `--test-threads 1`.
 
 use std::cell::RefCell;
 
@@ -23,6 +24,8 @@ type Integers = Tensor<3, Int>;
 /// Replays `operation` on new values, after its tables have left the cache.
 fn assert_replays(shape: [usize; 3], operation: impl Fn(Floats) -> Floats) {
     let device = Device::cuda(0);
+    // CubeCL cannot capture a table that another test's thread made.
+    cache::clear(&device);
     let [first, second] = [1, 2].map(|seed| upload::<3>(&random(&shape, seed), &device));
     let expected = download(operation(second.clone()));
     let input = RefCell::new(first);
