@@ -5,6 +5,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 
@@ -221,7 +222,9 @@ def first_calls() -> None:
 def main() -> None:
     if sys.argv[1:] == ["--story"]:
         return first_calls()
-    subprocess.run([sys.executable, __file__, "--story"], env=os.environ | {"CUDA_CACHE_DISABLE": "1"}, check=True)
+    # The driver's cache starts empty, but stays on: cuFFT needs it to share kernels between lengths.
+    with tempfile.TemporaryDirectory() as cache:
+        subprocess.run([sys.executable, __file__, "--story"], env=os.environ | {"CUDA_CACHE_PATH": cache}, check=True)
     for prefix, prepare, sizes in CASES:
         for size in sizes:
             print(json.dumps(measure(f"{prefix}{size}", prepare(size))))

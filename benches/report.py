@@ -17,6 +17,7 @@ DOCS = Path(__file__).parent.parent / "docs"
 SLOW = 1.3
 # The cases that time a whole expression. Most of their peers fuse nothing, so they stay out of the mean.
 PROGRAMS = ("expr/", "batch/", "loss-train/")
+SMALL = ("call/", "clip/")
 CHARTED = {
     "expr/log-power": "log power of an rfft",
     "expr/filter-by-hand": "irfft(rfft(x) * h)",
@@ -48,6 +49,8 @@ def read(name: str) -> dict[str, Line]:
 
 
 OURS, SWEEP, PYTORCH = read("gpu.jsonl"), read("sweep.jsonl"), read("pytorch.jsonl")
+FIRST = {case: OURS.pop(case) for case in list(OURS) if case.startswith("first/")}
+CALLS = {case: OURS.pop(case) for case in list(OURS) if case.startswith(SMALL)}
 with (RESULTS / "stated.tsv").open() as file:
     STATED = {row["case"]: row for row in csv.DictReader(file, delimiter="\t")}
 
@@ -91,12 +94,28 @@ def lead() -> str:
 
 def headline() -> str:
     speedups = {case: peer[0] / line["ms"] for case, line in OURS.items() if (peer := fastest_peer(case))}
-    batches = [speedup for case, speedup in speedups.items() if not case.startswith(("call/", *PROGRAMS))]
+    batches = [speedup for case, speedup in speedups.items() if not case.startswith(PROGRAMS)]
     return (
         f"On {len(batches)} single operations we run at {statistics.geometric_mean(batches):.2f} times the speed of the "
         "fastest peer, as a geometric mean. Short transforms tie\nwith cuFFT, because both run at the speed of a copy. "
-        f"A small call costs the host {OURS['call/rfft-1024']['ms'] * 1e3:.0f} µs, which is several times cuFFT's."
+        f"A small call costs the host {CALLS['call/rfft-1024']['ms'] * 1e3:.0f} µs, where Burn's `flip` costs "
+        f"{CALLS['call/burn-flip']['ms'] * 1e3:.0f} µs."
     )
+
+
+def first_calls() -> str:
+    rows = [[f"`{case}`", cell(line["ms"], ".0f"), cell(PYTORCH.get(case, {}).get("ms"), ".0f")] for case, line in FIRST.items()]
+    return table(["Case", "Ours", "PyTorch"], "|---|--:|--:|", rows)
+
+
+def small_calls() -> str:
+    def row(case: str, line: Line) -> list[str]:
+        times = (line["ms"], PYTORCH.get(case, {}).get("ms"), line["peer_ms"])
+        ours, *peers = (cell(ms and ms * 1e3, ".0f") for ms in times)
+        return [f"`{case}`", ours, cell(line["ms"] / CALLS["call/burn-flip"]["ms"], ".2f"), *peers]
+
+    heads = ["Case", "Ours", "Over `flip`", "PyTorch", "cuFFT"]
+    return table(heads, "|---|--:|--:|--:|--:|", [row(*item) for item in CALLS.items()])
 
 
 def sweep_class(case: str) -> str:
@@ -180,7 +199,7 @@ def fill(page: Path, **bodies: str) -> None:
 
 
 def main() -> None:
-    fill(DOCS / "performance.md", times=times(), sweep=sweep(), memory=memory())
+    fill(DOCS / "performance.md", times=times(), first=first_calls(), calls=small_calls(), sweep=sweep(), memory=memory())
     fill(DOCS / "cpu-performance.md", cpu=cpu())
     fill(DOCS.parent / "README.md", lead=lead(), headline=headline())
     chart()
