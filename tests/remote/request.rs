@@ -6,6 +6,8 @@ use burn_ir::{CustomOpIr, OperationIr, ScalarIr, TensorId, TensorIr, TensorStatu
 use burn_router::TensorInterpreter;
 use serde_json::{Value, json};
 
+/// The version of the wire format that these requests follow.
+const FORMAT: u64 = 3;
 pub const RUN: &str = "burn_butterfly::run";
 const VERDICT: &str = "burn_butterfly::verdict";
 
@@ -119,7 +121,7 @@ pub fn refused(request: Request, cause: &str) {
 }
 
 pub fn scalars(mut bytes: Vec<u8>) -> Vec<ScalarIr> {
-    let header = [1, bytes.len() as u64];
+    let header = [FORMAT, bytes.len() as u64];
     bytes.resize(bytes.len().next_multiple_of(8), 0);
     let words = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes);
     header
@@ -131,7 +133,7 @@ pub fn scalars(mut bytes: Vec<u8>) -> Vec<ScalarIr> {
 
 /// Asks why `subject` was not computed.
 pub fn question(subject: TensorIr, answer: TensorIr) -> CustomOpIr {
-    CustomOpIr::with_scalars(VERDICT, &[subject], &[answer], vec![ScalarIr::UInt(1)])
+    CustomOpIr::with_scalars(VERDICT, &[subject], &[answer], vec![ScalarIr::UInt(FORMAT)])
 }
 
 pub fn text(verdict: TensorData) -> String {
