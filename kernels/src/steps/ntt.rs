@@ -86,7 +86,7 @@ fn is_long<W>(pass: &Pass) -> bool {
 
 #[cube]
 impl<R: Word, W: Word> NttPass<R, W> {
-    /// One for each input.
+    /// The spectrum of each input.
     fn spectra(
         &self,
         staging: &mut Staging<Ntt<W>>,
@@ -120,7 +120,7 @@ impl<R: Word, W: Word> NttPass<R, W> {
         spectra
     }
 
-    /// The same for two inputs, from one copy of the transform.
+    /// The spectra of two inputs. A loop holds one copy of the transform, so it compiles sooner.
     fn spectra_in_a_loop(
         &self,
         staging: &mut Staging<Ntt<W>>,

@@ -142,6 +142,7 @@ pub fn synthesis_kernel<
         end,
         CUBE_DIM_X * WRITES_AT_ONCE as u32,
     ) {
+        // All weights are loaded before the first write, whose branch would hold up the other loads.
         let mut positions = Sequence::<Sequence<u32>>::new();
         let mut values = Sequence::<Complex<Number>>::new();
         #[unroll]

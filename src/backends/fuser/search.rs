@@ -37,7 +37,7 @@ pub struct Fuser {
     /// Before the first call: Burn's own fuser, from operation `kept` on.
     burn: Option<Box<dyn OperationFuser<CubeOptimization>>>,
     foreign: Foreign,
-    /// How many of those had come before its first operation, or before its last call.
+    /// How many foreign operations came before its last call, or else before its first operation.
     foreign_before: usize,
 }
 
@@ -163,7 +163,7 @@ impl OperationFuser<CubeOptimization> for Fuser {
     }
 
     fn status(&self) -> FuserStatus {
-        // After a call it waits out one, which may make an operand of what follows.
+        // After a call it stays open over one foreign operation, whose result the expression may read.
         let patience = usize::from(self.calls > 0);
         let foreign = self.foreign.operations().len() - self.foreign_before;
         match self.is_closed || (self.taken > 0 && foreign > patience) {

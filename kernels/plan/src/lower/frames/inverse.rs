@@ -39,7 +39,7 @@ pub fn istft(builder: &mut Builder, map: &BilinearMap, inputs: &[Array], output:
     };
     let (window, spectrum) = inputs.split_at(1);
     let stft = Stft::new(form, [slice::from_ref(output), window, spectrum]);
-    // Each cube of that kernel reads the window over a whole frame.
+    // To divide in the kernel, each cube reads a whole frame's window, so the frame must be short.
     if stft.is_small(builder) && form.len <= Envelope::MAX_TAPS {
         return stft.synthesise(builder, Division::InKernel);
     }
