@@ -8,8 +8,9 @@
 //! On a GPU, a small Fourier transform needs no table. A large one with a large prime factor computes
 //! its chirp on the device, which costs about one more transform of one row, and a wait for the device.
 //!
-//! An [`Rns`](crate::ntt::Rns) shares the tables of one that has run, if its primes form at most three
-//! runs of that one's, and both take the same arithmetic and passes. So run the highest level first.
+//! The roots of an NTT are computed once for each prime, while the transform keeps its arithmetic and
+//! its passes. An [`Rns`](crate::ntt::Rns) whose primes form at most three runs of a cached table reads
+//! that table. Any other copies the known primes on the device, and waits for that once.
 //!
 //! # Example
 //!

@@ -1,5 +1,7 @@
 //! The cache of tables keeps to its budget, and the levels of an RNS share theirs.
 
+use std::ops::Range;
+
 use burn::tensor::{Device, Distribution, Int, Tensor};
 use burn_butterfly::ntt::{Kind, NttConfig, Rns, find_primes};
 use burn_butterfly::{Norm, cache, fft};
@@ -44,38 +46,37 @@ fn new_lengths_push_old_ones_out() {
     assert!(weights[200..].iter().all(|&bytes| bytes > BUDGET / 2));
 }
 
-#[test]
-fn the_levels_of_an_rns_share_the_tables_of_the_highest() {
+/// Squares polynomials modulo these runs of twelve primes, and returns what that adds to the cache.
+fn square(device: &Device, runs: &[Range<usize>]) -> u64 {
     const LEN: usize = 1 << 13;
-    let (device, _turn) = gpu_alone();
-    let limb = |&prime: &u64| {
-        NttConfig::new(LEN, prime)
+    let primes = find_primes(LEN, &[29; 12]).unwrap();
+    let limb = |index: usize| {
+        NttConfig::new(LEN, primes[index])
             .with_kind(Kind::Negacyclic)
             .init()
             .unwrap()
     };
-    let limbs = Vec::from_iter(find_primes(LEN, &[29; 12]).unwrap().iter().map(limb));
-    let weight = |runs: [std::ops::Range<usize>; 3]| {
-        let level = Vec::from_iter(runs.into_iter().flatten().map(|index| limbs[index].clone()));
-        let (rns, before) = (Rns::new(&level).unwrap(), cache::bytes(&device));
-        let x = Tensor::<2, Int>::random(
-            [level.len(), LEN],
-            Distribution::Uniform(0.0, 1e8),
-            &Device::flex(),
-        );
-        let [found, expected] = [&device, &Device::flex()].map(|device| {
-            let spectra = rns.forward(x.clone().to_device(device), 1, 0);
-            Vec::from_iter(
-                rns.inverse(rns.pointwise(spectra.clone(), spectra, 1, 0), 1, 0)
-                    .into_data()
-                    .iter::<i64>(),
-            )
-        });
-        assert!(found == expected);
-        cache::bytes(&device) - before
-    };
+    let level = Vec::from_iter(runs.iter().cloned().flatten().map(limb));
+    let (rns, before) = (Rns::new(&level).unwrap(), cache::bytes(device));
+    let x = Tensor::<2, Int>::random(
+        [level.len(), LEN],
+        Distribution::Uniform(0.0, 1e8),
+        &Device::flex(),
+    );
+    let [found, expected] = [device, &Device::flex()].map(|device| {
+        let spectra = rns.forward(x.clone().to_device(device), 1, 0);
+        let squares = rns.inverse(rns.pointwise(spectra.clone(), spectra, 1, 0), 1, 0);
+        Vec::from_iter(squares.into_data().iter::<i64>())
+    });
+    assert!(found == expected, "{runs:?}");
+    cache::bytes(device) - before
+}
+
+#[test]
+fn the_levels_of_an_rns_share_the_tables_of_the_highest() {
+    let (device, _turn) = gpu_alone();
     cache::clear(&device);
-    let highest = weight([0..12, 0..0, 0..0]);
+    let highest = square(&device, &[0..6, 6..12]);
     // A lower level adds only its recipes, and a few constants for each limb.
     for runs in [
         [0..11, 0..0, 0..0],
@@ -84,10 +85,21 @@ fn the_levels_of_an_rns_share_the_tables_of_the_highest() {
         [0..2, 4..7, 9..12],
         [8..12, 1..3, 0..0],
     ] {
-        let added = weight(runs);
+        let added = square(&device, &runs);
         assert!(
             added < 70_000 && 4 * added < highest,
             "{added} bytes, and {highest}"
         );
     }
+}
+
+#[test]
+fn tables_that_are_gathered_from_others_are_right() {
+    let (device, _turn) = gpu_alone();
+    cache::clear(&device);
+    for level in 1..6 {
+        square(&device, &[0..level, 10..12]);
+    }
+    square(&device, &[4..5, 2..3, 11..12, 0..1]);
+    square(&device, &[7..9, 3..4, 6..7, 10..11]);
 }

@@ -1,7 +1,8 @@
 //! Putting the tables that an executable lacks on its device.
 
+use butterfly_plan::Recipe;
 use butterfly_plan::lower::chirp_table;
-use butterfly_plan::recipe::Table;
+use butterfly_plan::recipe::{Gathering, Table};
 use cubecl::{dry_run::RealRun, future::block_on, prelude::*, server::Handle};
 
 use super::{Device, Executable, InMemory};
@@ -27,24 +28,52 @@ impl<'a> NewTables<'a> {
 
     /// Queues the upload or the launches that make `table`.
     pub fn make(&mut self, table: &Table) -> Result<Handle, Error> {
-        let Table::Chirp {
-            bluestein,
-            pass_lens,
-            element,
-        } = table
-        else {
-            let handle = self.client.create_from_slice(&tables::compute(table));
-            return Ok(self.handles.push_mut(handle).clone());
+        let handle = match table {
+            Table::Chirp {
+                bluestein,
+                pass_lens,
+                element,
+            } => {
+                let recipe = chirp_table(&self.device.planner, *bluestein, pass_lens, *element);
+                self.launch(recipe, Vec::new())?
+            }
+            _ => match self.gathering(table) {
+                Some((gathering, mut inputs)) => {
+                    let missing = tables::some_roots(table, &gathering.missing);
+                    inputs.insert(0, self.upload(missing));
+                    self.launch(gathering.recipe, inputs)?
+                }
+                None => self.upload(tables::compute(table)),
+            },
         };
-        let recipe = chirp_table(&self.device.planner, *bluestein, pass_lens, *element);
+        Ok(self.handles.push_mut(handle).clone())
+    }
+
+    /// With the memory of its sources, which the cache may drop at any time.
+    fn gathering(&self, table: &Table) -> Option<(Gathering, Vec<Handle>)> {
+        let cache = self.device.cache();
+        let gathering = table.gathering(cache.tables())?;
+        let sources = gathering.sources.iter().map(|source| cache.table(source));
+        let sources = sources.collect::<Option<_>>()?;
+        Some((gathering, sources))
+    }
+
+    fn upload(&self, mut bytes: Vec<u8>) -> Handle {
+        bytes.resize(bytes.len().max(Table::LEAST_BYTES), 0);
+        self.client.create_from_slice(&bytes)
+    }
+
+    /// Runs a recipe whose first buffer is the new table, and whose others are `inputs`.
+    fn launch(&mut self, recipe: Recipe, mut inputs: Vec<Handle>) -> Result<Handle, Error> {
+        let handle = self.client.empty(recipe.buffers[0].bytes());
+        inputs.insert(0, handle.clone());
         let executable = Executable::new(self.client, self.device, recipe, |_| None)?;
-        let handle = self.client.empty(table.bytes());
         // A dry run would drop these launches, and leave the table unwritten in the cache.
         let _real = RealRun::new();
         let ends = &mut (Some(InMemory), Some(InMemory));
-        executable.run(self.client, (vec![handle.clone()], &[]), None, ends)?;
+        executable.run(self.client, (inputs, &[]), None, ends)?;
         self.has_launches = true;
-        Ok(self.handles.push_mut(handle).clone())
+        Ok(handle)
     }
 
     /// Whether the device took them all. A failure stays attached to its handle.

@@ -72,6 +72,15 @@ pub fn clear_kernel(words: &mut [Vector<u32, Const<4>>], len: usize) {
     }
 }
 
+/// Copies `len` words, from `from` in the source to `to` in the sink.
+#[cube(launch_unchecked, address_type = "dynamic")]
+pub fn copy_kernel(source: &[u32], sink: &mut [u32], from: usize, to: usize, len: usize) {
+    let index = CUBE_POS * CUBE_UNITS + UNIT_POS as usize;
+    if index < len {
+        sink[to + index] = source[from + index];
+    }
+}
+
 /// The elements of an array, dealt to the units a few at a time.
 #[derive(CubeType, CubeLaunch)]
 pub struct Elements {

@@ -9,20 +9,12 @@ use num_complex::Complex64;
 
 pub use fourier::unit_root;
 
-/// The contents of `table`, in as many bytes as it says.
+/// The contents of `table`, without any padding up to [`Table::LEAST_BYTES`].
 pub fn compute(table: &Table) -> Vec<u8> {
-    let mut bytes = match *table {
+    let bytes = match *table {
         Table::Twiddles(ref pass, element) => complex(fourier::twiddles(pass), element),
         Table::Chirp { .. } => unreachable!("the device computes a chirp"),
-        Table::Roots {
-            ref pass,
-            ref limbs,
-            bit_reversed,
-            is_inverse,
-        } => words(
-            modular::roots(pass, limbs, bit_reversed, is_inverse),
-            limbs.arithmetic(),
-        ),
+        Table::Roots { ref limbs, .. } => some_roots(table, &Vec::from_iter(0..limbs.each.len())),
         Table::Moduli(ref moduli) => {
             let arithmetic = Arithmetic::serving(moduli.iter().copied());
             let constants = |&prime: &u64| modular::constants(arithmetic, prime, 1);
@@ -51,12 +43,24 @@ pub fn compute(table: &Table) -> Vec<u8> {
         }
         Table::BankWeights(ref bank, element) => floats(bank.weights.iter().copied(), element),
     };
-    if bytes.len() < Table::LEAST_BYTES {
-        bytes.resize(Table::LEAST_BYTES, 0);
-    }
     // Recipes are checked against this size.
-    assert_eq!(bytes.len(), table.bytes());
+    assert_eq!(bytes.len().max(Table::LEAST_BYTES), table.bytes());
     bytes
+}
+
+/// The part of a table of roots that belongs to the limbs with these `numbers`.
+pub fn some_roots(table: &Table, numbers: &[usize]) -> Vec<u8> {
+    let Table::Roots {
+        pass,
+        limbs,
+        bit_reversed,
+        is_inverse,
+    } = table
+    else {
+        unreachable!("only a table of roots has such parts");
+    };
+    let entries = modular::roots(pass, (limbs, numbers), *bit_reversed, *is_inverse);
+    words(entries, limbs.arithmetic())
 }
 
 fn complex(entries: Vec<Complex64>, element: Element) -> Vec<u8> {

@@ -6,10 +6,16 @@ use butterfly_plan::op::Limb;
 use butterfly_plan::recipe::{Constant, Limbs};
 use butterfly_plan::tile::{Factor, FactorIndex, Pass, Round};
 
-/// The entries of [`Table::Roots`](butterfly_plan::recipe::Table::Roots).
-pub fn roots(pass: &Pass, limbs: &Limbs, bit_reversed: bool, is_inverse: bool) -> Vec<[u64; 2]> {
+/// The entries of [`Table::Roots`](butterfly_plan::recipe::Table::Roots) for the limbs with these `numbers`.
+pub fn roots(
+    pass: &Pass,
+    (limbs, numbers): (&Limbs, &[usize]),
+    bit_reversed: bool,
+    is_inverse: bool,
+) -> Vec<[u64; 2]> {
     let arithmetic = limbs.arithmetic();
-    let entries = |&limb: &Limb| {
+    let entries = |&number: &usize| {
+        let limb = limbs.each[number];
         let directed = |root| {
             if is_inverse {
                 field::inverse(root, limb.modulus)
@@ -29,7 +35,7 @@ pub fn roots(pass: &Pass, limbs: &Limbs, bit_reversed: bool, is_inverse: bool) -
         };
         builder.table(pass)
     };
-    limbs.each.iter().flat_map(entries).collect()
+    numbers.iter().flat_map(entries).collect()
 }
 
 /// The [`Constant`]s of `prime`, for a transform with so many `bins`.

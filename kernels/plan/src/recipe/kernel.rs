@@ -6,7 +6,7 @@ use super::{
     BufferId, Clear, Comparison, DenseProduct, DirectSum, Elementwise, EnvelopeFactors, FixedRule,
     FourierWork, FramePowers, Garner, GeneralPass, LearnedGradient, Matmul, Matrices, MatrixTable,
     Mix, NttWork, OverlapAdd, RankedProduct, RowSum, SpectrumPowers, SpectrumProducts, StagesWork,
-    Steps, Synthesis, View,
+    Steps, Synthesis, View, WordCopy,
 };
 use crate::Element;
 
@@ -82,6 +82,8 @@ launches! {
     RankedProduct(Box<RankedProduct>),
     /// The zeroing of a buffer.
     Clear(Clear),
+    /// The copying of part of a table into another.
+    WordCopy(WordCopy),
 }
 
 /// What a launch tells about itself. It prints as what it computes.

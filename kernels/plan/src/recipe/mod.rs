@@ -10,6 +10,7 @@ mod distances;
 mod envelope;
 mod fourier;
 mod frames;
+mod gathering;
 mod general;
 mod kernel;
 mod matrices;
@@ -32,6 +33,7 @@ pub use fourier::{
 pub use frames::{
     Bands, BankTables, FramePass, FramePowers, FrameSource, SpectrumPowers, Synthesis,
 };
+pub use gathering::{Gathering, WordCopy};
 pub use general::{GeneralEnd, GeneralPass, GeneralRound, GeneralTile, GeneralTurn, Phasor};
 pub use kernel::{Access, Accesses, Binding, Grid, Kernel, Launch};
 pub use matrices::{DenseProduct, Matmul, MatmulSide, MatmulTile, Mix, MixBlock};

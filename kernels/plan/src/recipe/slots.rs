@@ -41,7 +41,7 @@ impl Table {
     }
 
     /// All that its entries depend on beside a limb, and its limbs.
-    fn roots(&self) -> Option<(impl PartialEq, &Limbs)> {
+    pub(super) fn roots(&self) -> Option<(impl PartialEq, &Limbs)> {
         let Self::Roots {
             pass,
             limbs,

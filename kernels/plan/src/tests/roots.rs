@@ -76,3 +76,28 @@ fn a_few_runs_of_a_held_table(#[case] runs: &[Range<usize>], #[case] are_shared:
         assert_eq!(Vec::from_iter(found), own);
     }
 }
+
+#[rstest]
+#[case::one_level_up(&[0..8, 24..30], &[7], 3)]
+#[case::scattered(&[0..1, 2..3, 4..5, 6..7], &[], 4)]
+#[case::new_primes_between(&[10..12, 24..25, 12..14], &[0, 1, 3, 4], 3)]
+fn any_other_table_computes_only_its_new_primes(
+    #[case] runs: &[Range<usize>],
+    #[case] missing: &[usize],
+    #[case] launches: usize,
+) {
+    let (planner, own) = (Planner::new(h100()), limbs(runs));
+    let held = recipe(&planner, &limbs(&[0..7, 24..30]));
+    for table in recipe(&planner, &own).tables() {
+        let gathering = table.gathering(held.tables()).unwrap();
+        gathering.recipe.check(&planner.profile().limits).unwrap();
+        assert_eq!(gathering.missing, missing);
+        assert_eq!(gathering.recipe.launches.len(), launches);
+    }
+    let unrelated = recipe(&planner, &limbs(&[14..16, 17..19]));
+    assert!(
+        unrelated
+            .tables()
+            .all(|table| table.gathering(held.tables()).is_none())
+    );
+}

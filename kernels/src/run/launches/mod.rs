@@ -9,7 +9,7 @@ mod integers;
 use butterfly_plan::recipe::Launch;
 
 use super::{Binder, fourier::OpenEnds, passes, program::launch_steps};
-use crate::steps::flat::clear_kernel;
+use crate::steps::flat::{clear_kernel, copy_kernel};
 
 /// A reach that makes a view guard every position.
 const ANYWHERE: &[usize] = &[usize::MAX; 2];
@@ -72,6 +72,19 @@ pub unsafe fn launch(binder: &Binder, launch: &Launch, ends: &mut dyn OpenEnds) 
                     clear_kernel::launch_unchecked,
                     binder.buffer(clear.binding()),
                     clear.len
+                );
+            }
+            Launch::WordCopy(copy) => {
+                let [source, sink] = copy.bindings().map(|binding| binder.buffer(binding));
+                let [from, to] = copy.ends.map(|(_, start)| start);
+                on_grid!(
+                    binder,
+                    copy_kernel::launch_unchecked,
+                    source,
+                    sink,
+                    from,
+                    to,
+                    copy.len
                 );
             }
         }
