@@ -25,6 +25,7 @@
 //! assert_eq!(cache::bytes(&device), 0);
 //! ```
 
+#[cfg(feature = "_gpu")]
 use burn::backend::DispatchDevice;
 use burn::tensor::Device;
 
@@ -38,7 +39,7 @@ use crate::{cpu, features};
 ///
 /// If this crate's feature for the device's backend is off.
 pub fn bytes(device: &Device) -> u64 {
-    match owner(device) {
+    match features::served(device) {
         #[cfg(feature = "_gpu")]
         DispatchDevice::Cube(gpu) => cubecl_butterfly::plugin::cache_bytes(&gpu.client()),
         _ => cpu::cache::bytes(),
@@ -51,7 +52,7 @@ pub fn bytes(device: &Device) -> u64 {
 ///
 /// If this crate's feature for the device's backend is off.
 pub fn clear(device: &Device) {
-    match owner(device) {
+    match features::served(device) {
         #[cfg(feature = "_gpu")]
         DispatchDevice::Cube(gpu) => cubecl_butterfly::plugin::clear_cache(&gpu.client()),
         _ => cpu::cache::clear(),
@@ -64,7 +65,7 @@ pub fn clear(device: &Device) {
 ///
 /// If this crate's feature for the device's backend is off.
 pub fn budget(device: &Device) -> u64 {
-    match owner(device) {
+    match features::served(device) {
         #[cfg(feature = "_gpu")]
         DispatchDevice::Cube(gpu) => cubecl_butterfly::plugin::cache_budget(&gpu.client()),
         _ => cpu::cache::budget(),
@@ -90,17 +91,11 @@ pub fn budget(device: &Device) -> u64 {
 /// assert!(cache::bytes(&device) <= cache::budget(&device));
 /// ```
 pub fn set_budget(device: &Device, bytes: u64) {
-    match owner(device) {
+    match features::served(device) {
         #[cfg(feature = "_gpu")]
         DispatchDevice::Cube(gpu) => {
             cubecl_butterfly::plugin::set_cache_budget(&gpu.client(), bytes)
         }
         _ => cpu::cache::set_budget(bytes),
     }
-}
-
-fn owner(device: &Device) -> DispatchDevice {
-    let device = device.clone().without_autodiff().as_dispatch().clone();
-    features::require(&device);
-    device
 }

@@ -140,6 +140,14 @@ pub enum Error {
         /// What is wrong with it, in words that may change.
         reason: String,
     },
+
+    /// A [profile](crate::profile) cannot be read, or does not suit the device.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Profile {
+        /// Which profile it is and what is wrong with it, in words that may change.
+        reason: String,
+    },
 }
 
 /// What else serves a width whose largest power-of-two factor is `block`.

@@ -40,6 +40,30 @@ pub fn require(device: &DispatchDevice) {
     }
 }
 
+/// The backend's own device, without autodiff. Panics unless this build serves it.
+#[track_caller]
+pub fn served(device: &Device) -> DispatchDevice {
+    let device = device.clone().without_autodiff().as_dispatch().clone();
+    require(&device);
+    device
+}
+
+/// Panics if the environment names a profile that `device` cannot use. Fusion would defer that panic.
+#[track_caller]
+pub fn require_profile(device: &DispatchDevice) {
+    match device {
+        DispatchDevice::Autodiff(device) => require_profile(device),
+        #[cfg(feature = "_gpu")]
+        DispatchDevice::Cube(gpu) if cubecl_butterfly::plugin::is_profile_named() => {
+            let gpu = cubecl_butterfly::plugin::Device::of(&gpu.client());
+            if let Err(error) = gpu.and_then(|gpu| gpu.selection()) {
+                panic!("burn-butterfly: {error}");
+            }
+        }
+        _ => {}
+    }
+}
+
 /// Whether kernels for `device` may be SPIR-V. A remote server may run on any device.
 pub fn may_use_spirv(device: &Device) -> bool {
     matches!(

@@ -12,6 +12,7 @@
 //! | [`nn`] | Layers built on these |
 //! | [`cpu`] | The main transforms on `ndarray` views, with no Burn tensor |
 //! | [`cache`] | The plans and tables that transforms keep between calls |
+//! | [`profile`] | What was measured on a kind of GPU, from which the kernels are picked |
 //! | `remote` | The handlers that a Burn remote server needs, with the feature of that name |
 //!
 //! # Example
@@ -42,7 +43,7 @@
 //! - A result has the dtype of its input. f16 and bf16 are storage: their arithmetic is f32.
 //!   [`fft::rfft_int`] and [`stft::stft_int`] take integer samples, such as 16-bit audio.
 //! - Every float operation is differentiable in every float tensor that it takes.
-//! - The same call on the same device gives the same bits, from any thread.
+//! - The same call on the same device and [`profile`] gives the same bits, from any thread.
 //! - After its first call, and while its tables stay in the [`cache`], a transform uploads and reads
 //!   back nothing, so Burn can capture it in a CUDA graph. The exception is
 //!   [`butterfly::staged_inverse`], which reads its matrices.
@@ -70,6 +71,7 @@ pub mod ntt;
 mod operand;
 mod ops;
 mod precision;
+pub mod profile;
 #[cfg(feature = "remote")]
 pub mod remote;
 pub mod stft;

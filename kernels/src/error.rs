@@ -85,6 +85,10 @@ pub enum Error {
     #[error("the device is not supported: {0}")]
     Device(String),
 
+    /// The profile that `BUTTERFLY_PROFILE` names cannot be read, or does not suit the device.
+    #[error("{0}")]
+    Profile(String),
+
     /// The device did not take a plan's tables, usually for lack of memory. Planning again may succeed.
     #[error("the device did not take the plan's tables: {0}")]
     Upload(String),
@@ -98,6 +102,7 @@ impl From<butterfly_plan::Error> for Error {
             Element(element) => Self::ElementType(crate::run::storage(element)),
             Length { len, accepted } => Self::Length { len, accepted },
             TooLarge(limit) => Self::TooLarge(limit),
+            Profile(cause) => Self::Profile(cause),
             Unsound(_) => Self::Device(error.to_string()),
         }
     }

@@ -36,7 +36,7 @@ pub use precision::Precision;
 #[doc(hidden)]
 pub mod plugin {
     pub use crate::run::{
-        Input, cache_budget, cache_bytes, clear_cache, is_pair_aligned, run, run_fused,
-        set_cache_budget, use_own_kernels,
+        Device, Input, Origin, Selection, cache_budget, cache_bytes, clear_cache, is_pair_aligned,
+        is_profile_named, run, run_fused, set_cache_budget, use_own_kernels,
     };
 }

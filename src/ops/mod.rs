@@ -64,7 +64,11 @@ fn run(op: &Op, inputs: impl Inputs) -> Operands<Dispatch> {
     inputs.push_to(&mut operands);
     operands
         .iter()
-        .for_each(|input| features::require(&input.device()));
+        .map(|input| input.device())
+        .for_each(|device| {
+            features::require(&device);
+            features::require_profile(&device);
+        });
     let promised = cfg!(debug_assertions).then(|| output_shapes(op, &operands));
     let outputs = Dispatch::run(op, operands);
     // Burn's fusion trusts declared shapes, so test builds hold every adapter to the operation's.

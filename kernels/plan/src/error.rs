@@ -26,6 +26,10 @@ pub enum Error {
     #[error("the batch is too large: {0}")]
     TooLarge(&'static str),
 
+    /// A profile's file is damaged, or does not suit the device.
+    #[error("{0}")]
+    Profile(String),
+
     /// The recipe failed [`Recipe::check`](crate::Recipe::check), which is a fault of the planner.
     #[error("the planner made an unsound launch: {0}")]
     Unsound(String),

@@ -12,7 +12,7 @@
 //! use butterfly_plan::op::{Direction, LinearMap, Op, Transform};
 //! use butterfly_plan::{Element, Layout, Planner, Profile, profile::Limits};
 //!
-//! let planner = Planner::new(Profile::new("any", Limits::webgpu_minimum()));
+//! let planner = Planner::new(Profile::cautious(Limits::webgpu_minimum()));
 //! let fft = Op::Linear(LinearMap::along(1, 256, Transform::Complex(Direction::Forward), 1.0));
 //! let part = Layout::contiguous(Element::F32, &[64, 256]);
 //! let recipe = planner.recipe(&fft, &[part.clone(), part])?;
@@ -32,6 +32,16 @@ macro_rules! require {
         let holds: bool = $condition;
         if !holds {
             return Err($crate::Error::Invalid(format!($($message)+)));
+        }
+    };
+}
+
+/// The same for [`Error::Profile`].
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::Profile(format!($($message)+)));
         }
     };
 }

@@ -24,6 +24,9 @@ pub struct FftConfig {
 /// Making a plan for a length with a large prime factor compiles kernels and waits for the device.
 /// The first launch with each kind of input and output compiles its kernels. After
 /// that a launch which is given its scratch memory neither allocates, uploads nor waits.
+///
+/// A plan keeps the profile that its device had when it was made. If a program selects another, make
+/// the plan again, or each launch plans anew.
 #[derive(Clone)]
 pub struct FftPlan<I, O> {
     client: Client,
@@ -79,7 +82,8 @@ impl FftConfig {
     /// [`Error::Length`] unless `len` is from 1 to 2^28, [`Error::ElementType`] if the device has no
     /// `F`, and [`Error::TooLarge`] if the batch is more than one launch takes: at most 2^31 rows,
     /// and fewer if a row takes several cubes. [`Error::Device`] if the kernels do not run on the
-    /// device, and [`Error::Upload`] if it has no memory for the tables.
+    /// device, [`Error::Profile`] if its profile cannot be used, and [`Error::Upload`] if it has no
+    /// memory for the tables.
     ///
     /// # Example
     ///

@@ -155,7 +155,7 @@ impl CubeConfig {
         tables: impl FnOnce(&Arc<Pass>) -> Vec<Table>,
     ) -> Result<CubePlan<K>, Error> {
         let device = Device::of(client)?;
-        device.limits().require(element)?;
+        device.limits.require(element)?;
         let value_bytes = numbers * element.size();
         let request = Request {
             neighbours: self
@@ -164,10 +164,14 @@ impl CubeConfig {
             launches: Launches::Single(self.rows),
             ..Request::new(algebra, &[self.len], [value_bytes, element.size()])
         };
-        let plan = device.planner.plan(&request).ok_or(Error::Cube {
-            len: self.len,
-            rows: self.rows.unwrap_or(1),
-        })?;
+        let plan = device
+            .selection()?
+            .planner
+            .plan(&request)
+            .ok_or(Error::Cube {
+                len: self.len,
+                rows: self.rows.unwrap_or(1),
+            })?;
         let pass = plan.passes[0].clone();
         let tables = device.executable(client, Call::Tables(tables(&pass)), None)?;
         tables.uploaded.clone()?;

@@ -92,6 +92,13 @@ impl Cache {
         self.tables.keys()
     }
 
+    pub fn recipes(&self) -> impl Iterator<Item = &Recipe> {
+        self.executables
+            .iter()
+            .rev()
+            .map(|(_, executable)| executable.recipe())
+    }
+
     pub fn get(&mut self, call: &Call) -> Option<Arc<Executable>> {
         self.executables.get(call).cloned()
     }

@@ -2,36 +2,36 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, hash_map::Entry};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-use butterfly_plan::profile::Limits;
-use butterfly_plan::{Element, Planner, Profile};
+use butterfly_plan::profile::{Identity, Limits, Tuning};
+use butterfly_plan::{Element, Recipe};
 use cubecl::prelude::*;
 use cubecl_common::device::ServiceId;
 
 use super::cache::{Cache, Call};
-use super::{Executable, storage};
+use super::{Executable, Origin, Selection, storage};
 use crate::Error;
 
-static USES_OWN_KERNELS: AtomicBool = AtomicBool::new(false);
-
-/// Makes every device that has run no call yet give small calls the kernels of large ones, so that
-/// tests can reach those with small tensors.
-pub fn use_own_kernels() {
-    USES_OWN_KERNELS.store(true, Ordering::Relaxed);
-}
-
-/// A device's planner and cache. They last as long as the process, as the device does.
+/// A device's profile and cache. They last as long as the process, as the device does.
 pub struct Device {
-    pub planner: Planner,
+    /// What a profile must be made for.
+    pub identity: Identity,
+    /// As the device reports them. A profile may lower them.
+    pub limits: Limits,
     /// A buffer can be bound only at a multiple of this many bytes.
-    pub binding_alignment: usize,
+    pub(super) binding_alignment: usize,
+    /// Its lock is taken after the cache's. An error waits here until the program selects a profile.
+    selection: Mutex<Result<Arc<Selection>, Error>>,
     cache: Mutex<Cache>,
 }
 
 impl Device {
     /// A thread takes the lock that all devices share only the first time that it asks for each.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Device`] if the kernels do not run on it.
     pub fn of(client: &Client) -> Result<&'static Self, Error> {
         type Devices = HashMap<ServiceId, &'static Device>;
         static ALL: LazyLock<Mutex<Devices>> = LazyLock::new(Mutex::default);
@@ -65,12 +65,14 @@ impl Device {
             cubes_may_wait: client.name() == "cuda" && client.features().device_memory_scope,
             elements: Element::ALL.into_iter().filter(has).collect(),
         };
-        let profile = Profile::new(&properties.identity.name, limits);
+        let identity = Identity {
+            name: properties.identity.name.clone(),
+            runtime: client.name().into(),
+        };
         Ok(Self {
-            planner: Planner::new(match USES_OWN_KERNELS.load(Ordering::Relaxed) {
-                true => profile.with_own_kernels(),
-                false => profile,
-            }),
+            selection: Mutex::new(Selection::default_for(&identity, &limits)),
+            identity,
+            limits,
             // The other compilers take any address.
             binding_alignment: match client.name() {
                 "wgpu<wgsl>" | "wgpu<msl>" => properties.memory.alignment as usize,
@@ -80,8 +82,40 @@ impl Device {
         })
     }
 
-    pub fn limits(&self) -> &Limits {
-        &self.planner.profile().limits
+    /// The profile in use.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Profile`] if the environment names one that cannot be used.
+    pub fn selection(&self) -> Result<Arc<Selection>, Error> {
+        self.selection
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
+    }
+
+    /// Plans later calls with `tuning`, or without one as if none had been selected.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Profile`] if it does not suit the device, which then keeps the profile that it had.
+    pub fn select(&self, tuning: Option<Tuning>) -> Result<(), Error> {
+        let selection = match tuning {
+            Some(tuning) => Selection::new(tuning, Origin::Selected, &self.identity, &self.limits),
+            None => Selection::default_for(&self.identity, &self.limits),
+        }?;
+        let mut cache = self.cache();
+        *self
+            .selection
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner) = Ok(selection);
+        cache.clear();
+        Ok(())
+    }
+
+    /// The recipes in the cache, the least recently used first.
+    pub fn recipes(&self) -> Vec<Recipe> {
+        self.cache().recipes().cloned().collect()
     }
 
     pub(super) fn cache(&self) -> MutexGuard<'_, Cache> {
@@ -89,13 +123,18 @@ impl Device {
     }
 
     /// The executable of `call`. A new one takes any table that `sibling` or the cache holds.
-    pub fn executable(
+    ///
+    /// With a `sibling` it has that one's profile, and so needs the scratch memory that that one states.
+    pub(crate) fn executable(
         &'static self,
         client: &Client,
         call: Call,
         sibling: Option<&Executable>,
     ) -> Result<Arc<Executable>, Error> {
-        if let Some(known) = self.cache().get(&call) {
+        let suits = |known: &Arc<Executable>| {
+            sibling.is_none_or(|sibling| Arc::ptr_eq(&sibling.selection, &known.selection))
+        };
+        if let Some(known) = self.cache().get(&call).filter(suits) {
             return Ok(known);
         }
         // This is outside the lock. Two threads may both build it, but neither holds up the others.
@@ -103,12 +142,23 @@ impl Device {
             let held = sibling.and_then(|sibling| sibling.table(table).cloned());
             held.or_else(|| self.cache().table(table))
         };
-        let mut recipe = call.recipe(&self.planner)?;
+        let selection =
+            sibling.map_or_else(|| self.selection(), |sibling| Ok(sibling.selection.clone()))?;
+        let mut recipe = call.recipe(&selection.planner)?;
         recipe.share_roots(self.cache().tables());
-        let executable = Arc::new(Executable::new(client, self, recipe, known_table)?);
+        let executable = Arc::new(Executable::new(
+            client,
+            (self, selection),
+            recipe,
+            known_table,
+        )?);
+        let mut cache = self.cache();
+        let is_current = self
+            .selection()
+            .is_ok_and(|current| Arc::ptr_eq(&current, &executable.selection));
         // The next call must try a failed upload again, since memory may be free by then.
-        if executable.uploaded.is_ok() {
-            self.cache().insert(call, executable.clone());
+        if is_current && executable.uploaded.is_ok() {
+            cache.insert(call, executable.clone());
         }
         Ok(executable)
     }

@@ -1,12 +1,14 @@
 //! A checked recipe with its tables on the device.
 
-use std::iter::zip;
+use std::{iter::zip, sync::Arc};
 
 use butterfly_plan::Recipe;
 use butterfly_plan::recipe::{Binding, Buffer, BufferId, Grid, Table};
 use cubecl::{prelude::*, server::Handle};
 
-use super::{Binder, Device, check_buffer, fourier::OpenEnds, launches, new_tables::NewTables};
+use super::{
+    Binder, Device, Selection, check_buffer, fourier::OpenEnds, launches, new_tables::NewTables,
+};
 use crate::Error;
 
 /// A caller's scratch memory starts at a multiple of the widest access.
@@ -14,6 +16,8 @@ const WIDEST_ACCESS_BYTES: usize = 16;
 
 pub struct Executable {
     device: &'static Device,
+    /// The profile that it was planned with.
+    pub(super) selection: Arc<Selection>,
     recipe: Recipe,
     /// For each buffer: its memory, if it is a table.
     tables: Vec<Option<Handle>>,
@@ -39,11 +43,11 @@ impl Executable {
     /// Checks `recipe`, and makes the tables that `known_table` does not find.
     pub(super) fn new(
         client: &Client,
-        device: &'static Device,
+        (device, selection): (&'static Device, Arc<Selection>),
         recipe: Recipe,
         known_table: impl Fn(&Table) -> Option<Handle>,
     ) -> Result<Self, Error> {
-        recipe.check(device.limits())?;
+        recipe.check(&selection.planner.profile().limits)?;
         let mut sizes = Vec::from_iter(recipe.buffers.iter().map(|buffer| [buffer.bytes(), 1]));
         let mut setups = Vec::new();
         for launch in &recipe.launches {
@@ -53,7 +57,7 @@ impl Executable {
             }
             setups.push(Setup {
                 grid: launch.kernel().grid(),
-                shared: launch.shared_bindings(device.limits()),
+                shared: launch.shared_bindings(&device.limits),
                 first_uses: Vec::new(),
                 last_uses: Vec::new(),
             });
@@ -63,7 +67,7 @@ impl Executable {
             setups[*launches.end()].last_uses.push(buffer);
         }
 
-        let mut new_tables = NewTables::new(client, device);
+        let mut new_tables = NewTables::new(client, device, selection.clone());
         let table = |buffer: &Buffer| match buffer {
             Buffer::Table(table) => known_table(table)
                 .map_or_else(|| new_tables.make(table), Ok)
@@ -73,6 +77,7 @@ impl Executable {
         let tables = recipe.buffers.iter().map(table).collect::<Result<_, _>>()?;
         Ok(Self {
             device,
+            selection,
             recipe,
             tables,
             sizes,
@@ -131,7 +136,7 @@ impl Executable {
             }
             let binder = Binder::new(
                 client,
-                self.device.limits(),
+                &self.device.limits,
                 setup,
                 (&handles, &self.sizes),
                 scalars,

@@ -18,6 +18,7 @@ mod fourier;
 mod launches;
 mod new_tables;
 mod passes;
+mod profiles;
 mod program;
 
 use butterfly_plan::{Element, Layout, Op, fused::Fused, recipe::Buffer};
@@ -27,10 +28,11 @@ pub use self::{
     binder::{Binder, table_arg},
     bounds::{check_buffer, is_pair_aligned},
     cache::Call,
-    device::{Device, use_own_kernels},
+    device::Device,
     elements::{element, storage},
     executable::Executable,
     fourier::{InMemory, Sink, Source},
+    profiles::{Origin, Selection, is_profile_named, use_own_kernels},
 };
 use crate::Error;
 

@@ -1,26 +1,30 @@
 //! Putting the tables that an executable lacks on its device.
 
+use std::sync::Arc;
+
 use butterfly_plan::Recipe;
 use butterfly_plan::lower::chirp_table;
 use butterfly_plan::recipe::{Gathering, Table};
 use cubecl::{dry_run::RealRun, future::block_on, prelude::*, server::Handle};
 
-use super::{Device, Executable, InMemory};
+use super::{Device, Executable, InMemory, Selection};
 use crate::{Error, tables};
 
 pub struct NewTables<'a> {
     client: &'a Client,
     device: &'static Device,
+    selection: Arc<Selection>,
     handles: Vec<Handle>,
     /// Whether kernels write any of them.
     has_launches: bool,
 }
 
 impl<'a> NewTables<'a> {
-    pub fn new(client: &'a Client, device: &'static Device) -> Self {
+    pub fn new(client: &'a Client, device: &'static Device, selection: Arc<Selection>) -> Self {
         Self {
             client,
             device,
+            selection,
             handles: Vec::new(),
             has_launches: false,
         }
@@ -34,7 +38,7 @@ impl<'a> NewTables<'a> {
                 pass_lens,
                 element,
             } => {
-                let recipe = chirp_table(&self.device.planner, *bluestein, pass_lens, *element);
+                let recipe = chirp_table(&self.selection.planner, *bluestein, pass_lens, *element);
                 self.launch(recipe, Vec::new())?
             }
             _ => match self.gathering(table) {
@@ -67,7 +71,12 @@ impl<'a> NewTables<'a> {
     fn launch(&mut self, recipe: Recipe, mut inputs: Vec<Handle>) -> Result<Handle, Error> {
         let handle = self.client.empty(recipe.buffers[0].bytes());
         inputs.insert(0, handle.clone());
-        let executable = Executable::new(self.client, self.device, recipe, |_| None)?;
+        let executable = Executable::new(
+            self.client,
+            (self.device, self.selection.clone()),
+            recipe,
+            |_| None,
+        )?;
         // A dry run would drop these launches, and leave the table unwritten in the cache.
         let _real = RealRun::new();
         let ends = &mut (Some(InMemory), Some(InMemory));

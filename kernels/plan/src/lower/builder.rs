@@ -1,10 +1,10 @@
 //! A recipe while it is being made.
 
-use std::sync::Arc;
+use std::{cell::RefCell, sync::Arc};
 
 use super::{Array, fused::is_stand_in};
-use crate::recipe::{Buffer, BufferId, Clear, Launch, Table};
-use crate::tile::{Plan, Request};
+use crate::recipe::{Buffer, BufferId, Clear, Decision, Launch, Table};
+use crate::tile::{Choice, Plan, Request};
 use crate::{Dims, Element, Layout, Planner, Profile, Recipe};
 
 /// Collects buffers and launches.
@@ -12,6 +12,8 @@ pub struct Builder<'a> {
     planner: &'a Planner,
     pub profile: &'a Profile,
     recipe: Recipe,
+    /// Each with its plan, which a lowering may ask for and then not use.
+    planned: RefCell<Vec<(Decision, Arc<Plan>)>>,
 }
 
 impl<'a> Builder<'a> {
@@ -20,11 +22,47 @@ impl<'a> Builder<'a> {
             planner,
             profile: planner.profile(),
             recipe: Recipe::default(),
+            planned: RefCell::default(),
         }
     }
 
     pub fn plan(&self, request: &Request) -> Option<Arc<Plan>> {
-        self.planner.plan(request)
+        self.plan_rows(request, None)
+    }
+
+    pub fn has_plan(&self, request: &Request) -> bool {
+        self.planner.plan(request).is_some()
+    }
+
+    /// As [`plan`](Self::plan). With the `rows` of an FFT, it heeds the profile's entries for few rows.
+    pub fn plan_rows(&self, request: &Request, rows: Option<usize>) -> Option<Arc<Plan>> {
+        let entry = rows.and_then(|rows| self.profile.entry_for_few(request, rows));
+        let plan = self.planner.plan(&Request {
+            max_rows: entry
+                .filter(|entry| !entry.choice.is_general())
+                .and_then(|entry| entry.subject.max_rows),
+            ..request.clone()
+        })?;
+        let decision = Decision::new(
+            (request, rows),
+            self.profile,
+            (plan.choice.clone(), plan.is_from_entry),
+        );
+        self.planned
+            .borrow_mut()
+            .extend(decision.map(|decision| (decision, plan.clone())));
+        Some(plan)
+    }
+
+    /// Notes that the general kernel takes an FFT of so many `rows`.
+    pub fn choose_general(&mut self, request: &Request, rows: usize) {
+        let is_from_entry = self.profile.entry_for_few(request, rows).is_some();
+        let decision = Decision::new(
+            (request, Some(rows)),
+            self.profile,
+            (Choice::default(), is_from_entry),
+        );
+        self.recipe.decisions.extend(decision);
     }
 
     /// The plan of one axis whose length has no prime factor above 13, which always exists.
@@ -122,7 +160,20 @@ impl<'a> Builder<'a> {
         self.recipe.launches.push(launch.into());
     }
 
-    pub fn finish(self) -> Recipe {
+    pub fn finish(mut self) -> Recipe {
+        let Recipe {
+            launches,
+            decisions,
+            ..
+        } = &mut self.recipe;
+        for (decision, plan) in self.planned.into_inner() {
+            let is_new = decisions
+                .iter()
+                .all(|other| other.subject != decision.subject);
+            if is_new && launches.iter().any(|launch| launch.runs(&plan.passes[0])) {
+                decisions.push(decision);
+            }
+        }
         self.recipe
     }
 }

@@ -2,13 +2,19 @@
 //! same on every device, and stand beside its launch.
 //!
 //! A device reports its [`Limits`], which a recipe must keep to. The other values affect only speed
-//! and rounding. They were measured on an H100, and every device takes them, except that the sizes of
-//! chains follow the card's L2 cache.
+//! and rounding. They start as cautious rules, which a [`Tuning`] adapts to one kind of device.
 
-mod l2;
+mod constants;
+mod entry;
 mod rules;
+pub(crate) mod shipped;
+mod tuning;
 
+pub use constants::Constants;
+pub use entry::{Entry, Kind, Subject};
 pub use rules::{ChainRules, GeneralRules, Geometry, NttRules, SignalRules, SumRules, TileRules};
+pub(crate) use tuning::write_inline;
+pub use tuning::{Identity, Tuning};
 
 use crate::{Element, Error};
 
@@ -96,27 +102,30 @@ pub struct Profile {
     pub signals: SignalRules,
     /// How long sums are shared among cubes.
     pub sums: SumRules,
+    /// The transforms whose passes were measured, and do not follow the rules.
+    pub entries: Vec<Entry>,
 }
 
 impl Profile {
-    /// The profile of the device that has this name and these limits.
-    pub fn new(name: &str, limits: Limits) -> Self {
-        let l2_bytes = l2::bytes(name).filter(|_| limits.cubes_may_wait);
+    /// The rules alone. They assume nothing of the L2 cache, and so make no chains.
+    pub fn cautious(limits: Limits) -> Self {
         Self {
             limits,
-            geometry: Geometry::H100,
-            tiles: TileRules::H100,
-            general: GeneralRules::H100,
-            chains: l2_bytes.and_then(ChainRules::for_l2),
-            ntt: NttRules::H100,
-            signals: SignalRules::H100,
-            sums: SumRules::H100,
+            geometry: Geometry::DEFAULT,
+            tiles: TileRules::DEFAULT,
+            general: GeneralRules::DEFAULT,
+            chains: None,
+            ntt: NttRules::DEFAULT,
+            signals: SignalRules::DEFAULT,
+            sums: SumRules::DEFAULT,
+            entries: Vec::new(),
         }
     }
 
     /// This profile, but every call takes the kernels of its own length, however small it is.
     pub fn with_own_kernels(mut self) -> Self {
         (self.general.one_pass_values, self.general.passes_values) = (0, 0);
+        self.entries.retain(|entry| !entry.choice.is_general());
         self
     }
 

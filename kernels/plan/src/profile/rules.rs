@@ -1,4 +1,4 @@
-//! The parts of a profile that affect only speed and rounding, with the values for an H100.
+//! The parts of a profile that affect only speed and rounding. The defaults were measured on an H100.
 
 /// The sizes of a device's registers and memory accesses, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    pub(super) const H100: Self = Self {
+    pub(super) const DEFAULT: Self = Self {
         register_bytes: 144 << 10,
         unit_bytes: 256,
         line_bytes: 128,
@@ -59,7 +59,7 @@ pub struct TileRules {
 }
 
 impl TileRules {
-    pub(super) const H100: Self = Self {
+    pub(super) const DEFAULT: Self = Self {
         cube_units: 128,
         unit_values: 16,
         columns_tile_bytes: 64 << 10,
@@ -95,7 +95,7 @@ pub struct GeneralRules {
 }
 
 impl GeneralRules {
-    pub(super) const H100: Self = Self {
+    pub(super) const DEFAULT: Self = Self {
         one_pass_values: 5 << 19,
         passes_values: 1 << 22,
         tile_bytes: 32 << 10,
@@ -122,19 +122,16 @@ pub struct ChainRules {
 }
 
 impl ChainRules {
-    /// A smaller cache cannot hold what enough cubes to fill a card work on.
-    const LEAST_L2_BYTES: usize = 32 << 20;
-
-    /// The shares of the cache that are fastest on an H100, or `None` if the cache is too small.
-    pub fn for_l2(l2_bytes: usize) -> Option<Self> {
+    /// The shares of the cache that are fastest on an H100.
+    pub fn for_l2(l2_bytes: usize) -> Self {
         let percent = |share: usize| l2_bytes * share / 100;
-        (l2_bytes >= Self::LEAST_L2_BYTES).then(|| Self {
+        Self {
             item_bytes: percent(16),
             round_trip_item_bytes: percent(3),
             group_bytes: 256 << 10,
             lag_bytes: percent(30),
             spare_bytes: percent(8),
-        })
+        }
     }
 }
 
@@ -164,7 +161,7 @@ pub struct NttRules {
 }
 
 impl NttRules {
-    pub(super) const H100: Self = Self {
+    pub(super) const DEFAULT: Self = Self {
         whole_tile_bytes: 128 << 10,
         whole_block_bytes: 128,
         part_tile_bytes: 32 << 10,
@@ -196,7 +193,7 @@ pub struct SignalRules {
 }
 
 impl SignalRules {
-    pub(super) const H100: Self = Self {
+    pub(super) const DEFAULT: Self = Self {
         min_segment: 1024,
         split_samples: 1 << 24,
         chunk_samples: 1 << 24,
@@ -228,7 +225,7 @@ pub struct SumRules {
 }
 
 impl SumRules {
-    pub(super) const H100: Self = Self {
+    pub(super) const DEFAULT: Self = Self {
         cube_terms: 8192,
         spectrum_values: 1 << 22,
         direct_cubes: 2048,

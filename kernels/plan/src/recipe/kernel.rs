@@ -189,6 +189,8 @@ pub struct Access {
     pub binding: Binding,
     /// The kernel stays below this many vectors from the buffer's start.
     pub end: u128,
+    /// The vectors that it names, with any repeats.
+    pub count: u128,
     /// The length of the longest batch axis, whose coordinates are 32-bit numbers.
     pub longest_axis: usize,
     /// For a view whose rows take turns in a ring, the ring's length.
@@ -203,7 +205,12 @@ pub struct Accesses(pub(super) Vec<Access>);
 impl Accesses {
     /// Every position of `view` in a batch of these extents.
     pub(super) fn view(&mut self, view: &View, rows: &[usize], is_written: bool) -> &mut Access {
+        let lens = rows
+            .iter()
+            .copied()
+            .chain(view.axes.iter().map(|axis| axis.len));
         self.0.push_mut(Access {
+            count: lens.map(|len| len as u128).fold(1, u128::saturating_mul),
             binding: view.binding,
             end: view.end(rows),
             longest_axis: rows.iter().copied().max().unwrap_or(1),
@@ -225,6 +232,7 @@ impl Accesses {
         self.0.push(Access {
             binding,
             end: len as u128,
+            count: len as u128,
             longest_axis: 1,
             ring_len: None,
             is_written,

@@ -5,6 +5,7 @@
 
 mod check;
 mod computed;
+mod decision;
 mod display;
 mod distances;
 mod envelope;
@@ -25,6 +26,7 @@ mod table;
 mod view;
 
 pub use computed::Computed;
+pub use decision::Decision;
 pub use distances::{Compared, Comparison, ComparisonWork};
 pub use envelope::EnvelopeFactors;
 pub use fourier::{
@@ -93,6 +95,8 @@ pub struct Recipe {
     pub outputs: Vec<Layout>,
     /// In running order.
     pub launches: Vec<Launch>,
+    /// One for each of its transforms that a profile's entry may serve.
+    pub decisions: Vec<Decision>,
 }
 
 impl Recipe {
@@ -146,6 +150,22 @@ impl Recipe {
                 .for_each(|bytes| *bytes += self.buffers[buffer].bytes());
         }
         in_use.into_iter().fold(0, usize::max)
+    }
+
+    /// The bytes that its launches read and write. A value counts once in each use of its buffer, and
+    /// a chain's ring counts once however often it is filled.
+    pub fn bytes_moved(&self) -> u128 {
+        let accesses = self
+            .launches
+            .iter()
+            .flat_map(|launch| launch.kernel().accesses());
+        let bytes = accesses.map(|access| {
+            access
+                .count
+                .min(access.end)
+                .saturating_mul(access.binding.vector_bytes() as u128)
+        });
+        bytes.fold(0, u128::saturating_add)
     }
 
     /// The tables, in the order of their buffers.

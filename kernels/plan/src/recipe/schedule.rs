@@ -57,7 +57,7 @@ mod tests {
         #[values(8, 40_000, 1 << 18, 3 << 20, 8 << 20)] item_bytes: usize,
         #[values(2, 3, 5)] passes: usize,
     ) {
-        let rules = ChainRules::for_l2(50 << 20).unwrap();
+        let rules = ChainRules::for_l2(50 << 20);
         let schedule = Schedule::new(&rules, items, item_bytes, passes);
         let Schedule {
             groups,

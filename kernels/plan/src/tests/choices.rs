@@ -3,7 +3,7 @@
 use rstest::rstest;
 
 use super::calls::{self, COMPLEX, REAL};
-use super::profiles::{amd, apple, h100, rtx_4090, t4, unknown_cuda, webgpu};
+use super::profiles::{amd, apple, h100, rtx_4090, t4, tuned_h100, webgpu};
 use crate::op::ExactOp;
 use crate::recipe::{Kernel, Launch};
 use crate::{Planner, Profile};
@@ -20,17 +20,13 @@ fn a_recipe_prints_as_a_few_lines() {
 }
 
 #[rstest]
-#[case(h100(), true)]
+#[case(tuned_h100(), true)]
 #[case(rtx_4090(), true)]
-#[case::small_cache(t4(), false)]
-#[case::unknown_cache(unknown_cuda(), false)]
+#[case(t4(), false)]
 #[case(amd(), false)]
 #[case(apple(), false)]
 #[case(webgpu(), false)]
-fn only_a_card_with_a_known_and_large_cache_gets_chains(
-    #[case] profile: Profile,
-    #[case] has_chains: bool,
-) {
+fn only_a_card_with_a_known_cache_gets_chains(#[case] profile: Profile, #[case] has_chains: bool) {
     let planner = Planner::new(profile);
     let calls = [
         calls::fft(COMPLEX, &[256, 1 << 16], 1),

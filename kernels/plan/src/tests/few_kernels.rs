@@ -7,7 +7,7 @@ use std::mem::discriminant;
 use rstest::rstest;
 
 use super::calls::{self, COMPLEX, Call, REAL};
-use super::profiles::{h100, t4};
+use super::profiles::{t4, tuned_h100};
 use crate::op::Filter;
 use crate::recipe::{Launch, Memory};
 use crate::{Planner, Profile};
@@ -96,7 +96,7 @@ fn lengths(last: usize) -> impl Iterator<Item = usize> {
 
 #[test]
 fn every_length_of_one_real_row() {
-    let planner = Planner::new(h100());
+    let planner = Planner::new(tuned_h100());
     let mut kernels = HashSet::new();
     for len in 1..=1 << 20 {
         let recipe = calls::fft(REAL, &[1, len], 1).recipe(&planner);
@@ -112,7 +112,7 @@ fn every_length_of_one_real_row() {
 }
 
 #[rstest]
-fn transforms_of_rows_and_images(#[values(h100(), t4())] profile: Profile) {
+fn transforms_of_rows_and_images(#[values(tuned_h100(), t4())] profile: Profile) {
     for transform in [COMPLEX, REAL] {
         let row = |len| calls::fft(transform.clone(), &[1, len], 1);
         assert_few(profile.clone(), lengths(900_000).map(row));
@@ -124,14 +124,14 @@ fn transforms_of_rows_and_images(#[values(h100(), t4())] profile: Profile) {
 #[rstest]
 fn convolutions(#[values(3, 129, 8000, 1 << 19)] taps: usize) {
     let call = |samples| calls::convolution(1, samples, taps.min(samples), false);
-    assert_few(h100(), lengths(1 << 18).skip(16).map(call));
+    assert_few(tuned_h100(), lengths(1 << 18).skip(16).map(call));
 }
 
 /// As `LongConv` runs on each prefix of a sequence.
 #[test]
 fn gated_convolutions_of_every_prefix() {
     assert_few(
-        h100(),
+        tuned_h100(),
         lengths(1 << 16).map(|len| calls::convolution(8, len, len, true)),
     );
 }
@@ -139,17 +139,17 @@ fn gated_convolutions_of_every_prefix() {
 #[test]
 fn filters() {
     let lengths = (1..=1 << 18).filter(|&len| Filter::takes(len));
-    assert_few(h100(), lengths.map(|len| calls::filter(4, len)));
+    assert_few(tuned_h100(), lengths.map(|len| calls::filter(4, len)));
 }
 
 #[rstest]
 fn frames(#[values(calls::stft, calls::powers)] call: fn(usize, usize, usize) -> Call) {
     assert_few(
-        h100(),
+        tuned_h100(),
         lengths(1 << 20).map(|more| call(1, 200 + more, 400)),
     );
     assert_few(
-        h100(),
+        tuned_h100(),
         lengths(1 << 14).skip(1).map(|len| call(1, 48_000, len)),
     );
 }

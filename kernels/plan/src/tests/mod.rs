@@ -3,7 +3,13 @@
 mod calls;
 mod checks;
 mod choices;
+mod entries;
 mod few_kernels;
+mod files;
 pub mod profiles;
+mod random_choice;
 mod roots;
 mod sweeps;
+
+use crate::profile::{Kind, Subject};
+use crate::tile::{Choice, PassChoice};

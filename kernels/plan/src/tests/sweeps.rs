@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 use rstest::rstest;
 
 use super::calls::{self, COMPLEX, Call, REAL};
-use super::profiles::{amd, apple, h100, rtx_4090, t4, webgpu};
+use super::profiles::{amd, apple, least, most, rtx_4090, t4, tuned_h100, webgpu};
 use crate::op::ExactOp;
 use crate::tile::is_smooth;
 use crate::{Element, Planner, Profile};
@@ -33,7 +33,7 @@ fn up_to(random: &mut StdRng, bits: u32) -> usize {
 }
 
 #[rstest]
-fn every_length_to_2_16(#[values(h100(), webgpu())] profile: Profile) {
+fn every_length_to_2_16(#[values(tuned_h100(), webgpu())] profile: Profile) {
     let planner = Planner::new(profile.with_own_kernels());
     for len in 1..=1 << 16 {
         for transform in [COMPLEX, REAL] {
@@ -50,7 +50,17 @@ fn every_length_to_2_16(#[values(h100(), webgpu())] profile: Profile) {
 
 #[rstest]
 fn fourier_transforms(
-    #[values(h100(), rtx_4090(), t4(), amd(), apple(), webgpu())] profile: Profile,
+    #[values(
+        tuned_h100(),
+        rtx_4090(),
+        t4(),
+        amd(),
+        apple(),
+        webgpu(),
+        least(),
+        most()
+    )]
+    profile: Profile,
 ) {
     let (planner, random) = (Planner::new(profile), &mut StdRng::seed_from_u64(1));
     for _ in 0..24 {
@@ -69,7 +79,17 @@ fn fourier_transforms(
 
 #[rstest]
 fn convolutions_filters_and_frames(
-    #[values(h100(), rtx_4090(), t4(), amd(), apple(), webgpu())] profile: Profile,
+    #[values(
+        tuned_h100(),
+        rtx_4090(),
+        t4(),
+        amd(),
+        apple(),
+        webgpu(),
+        least(),
+        most()
+    )]
+    profile: Profile,
 ) {
     let (planner, random) = (Planner::new(profile), &mut StdRng::seed_from_u64(2));
     for _ in 0..24 {
@@ -89,7 +109,17 @@ fn convolutions_filters_and_frames(
 
 #[rstest]
 fn stages_and_products(
-    #[values(h100(), rtx_4090(), t4(), amd(), apple(), webgpu())] profile: Profile,
+    #[values(
+        tuned_h100(),
+        rtx_4090(),
+        t4(),
+        amd(),
+        apple(),
+        webgpu(),
+        least(),
+        most()
+    )]
+    profile: Profile,
 ) {
     let (planner, random) = (Planner::new(profile), &mut StdRng::seed_from_u64(3));
     for bits in 1..=20 {
@@ -107,7 +137,19 @@ fn stages_and_products(
 }
 
 #[rstest]
-fn exact_maps(#[values(h100(), rtx_4090(), t4(), amd(), apple(), webgpu())] profile: Profile) {
+fn exact_maps(
+    #[values(
+        tuned_h100(),
+        rtx_4090(),
+        t4(),
+        amd(),
+        apple(),
+        webgpu(),
+        least(),
+        most()
+    )]
+    profile: Profile,
+) {
     let planner = Planner::new(profile);
     for len in (0..=27).map(|bits| 1usize << bits) {
         let mut calls = Vec::from(calls::integer_maps(3, len));

@@ -7,7 +7,10 @@
 //! Every plan is written from signal to spectrum. The inverse runs the same plan backwards.
 
 mod blocks;
+mod candidates;
+mod choice;
 mod distribution;
+mod estimate;
 mod exchange;
 mod pass;
 mod phases;
@@ -17,10 +20,12 @@ mod shape;
 mod split;
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use std::{fmt, sync::Arc};
 
+pub use candidates::{Aspect, Candidates};
+pub use choice::{Choice, PassChoice};
 pub use distribution::{Distribution, LinearForm, Term};
 pub use exchange::Exchange;
 pub use pass::{Pass, Side};
@@ -31,6 +36,7 @@ pub use radices::is_smooth;
 pub(crate) use request::Order;
 pub use request::{Algebra, Launches, Request, SignalMemory, TileLimit, Trip};
 
+use self::shape::Shape;
 use crate::Profile;
 
 /// The passes of one transform, from signal to spectrum.
@@ -43,19 +49,42 @@ pub struct Plan {
     pub mirror_period: usize,
     /// Whether its several passes share one launch. They then have the same number of units.
     pub is_chained: bool,
+    /// Its passes, as a profile's entry would give them.
+    pub choice: Choice,
+    /// Whether an entry chose them, and not the rules.
+    pub is_from_entry: bool,
 }
 
 impl Plan {
-    /// The plan with the fewest passes, or `None` if a length has a prime factor above the largest
-    /// radix, or several axes do not fit one tile.
+    /// The plan of the profile's entry, or else the one with the fewest passes. `None` if a length
+    /// has a prime factor above the largest radix, or several axes do not fit one tile.
     pub fn new(request: &Request, profile: &Profile) -> Option<Self> {
-        let mut shapes = split::into_tiles(request, profile)?;
+        let choice = profile.entry(request).map(|entry| &entry.choice);
+        // An entry was checked for a call that allows twins, which this one may not.
+        if let Some(choice) = choice
+            && let Ok(shapes) = choice.shapes(request, profile)
+        {
+            let is_chained = choice.chain && request.may_chain(profile);
+            return Some(Self {
+                is_from_entry: true,
+                ..Self::of_shapes(request, profile, &shapes, is_chained)
+            });
+        }
+        let shapes = split::into_tiles(request, profile)?;
         let levelled = (shapes.len() > 1 && request.suits_a_chain(profile))
             .then(|| split::into_level_tiles(request, profile))
             .flatten()
             .filter(|levelled| levelled.len() == shapes.len());
         let is_chained = levelled.is_some();
-        shapes = levelled.unwrap_or(shapes);
+        Some(Self::of_shapes(
+            request,
+            profile,
+            &levelled.unwrap_or(shapes),
+            is_chained,
+        ))
+    }
+
+    fn of_shapes(request: &Request, profile: &Profile, shapes: &[Shape], is_chained: bool) -> Self {
         // The tiles of a chain leave room for their ticket.
         let request = &Request {
             launches: match is_chained {
@@ -65,18 +94,20 @@ impl Plan {
             ..request.clone()
         };
         let passes = (0..shapes.len())
-            .map(|index| Arc::new(Pass::new(request, profile, &shapes, index)))
+            .map(|index| Arc::new(Pass::new(request, profile, shapes, index)))
             .collect();
         let mirror_period = match shapes[0].digits.first() {
             _ if request.packs_pairs() => shapes[0].len / 2,
             Some(first) if first.kept < first.radix => first.radix,
             _ => 1,
         };
-        Some(Self {
+        Self {
             passes,
             mirror_period,
             is_chained,
-        })
+            choice: Choice::of(request, shapes, is_chained),
+            is_from_entry: false,
+        }
     }
 
     /// Whether a tile takes a real signal whole, as pairs of consecutive samples.

@@ -6,7 +6,7 @@ pub(super) fn radices(len: usize, max_radix: usize) -> Option<Vec<usize>> {
     if !is_smooth(len, max_radix) {
         return None;
     }
-    (0..).find_map(|count| exactly(len, count, max_radix))
+    (0..).find_map(|count| factorings(len, count, max_radix).into_iter().next())
 }
 
 /// Whether `len` has no prime factor above `bound`.
@@ -20,19 +20,6 @@ pub fn is_smooth(len: usize, bound: usize) -> bool {
     rest == 1
 }
 
-fn exactly(len: usize, count: u32, max_radix: usize) -> Option<Vec<usize>> {
-    if count == 0 {
-        return (len == 1).then(Vec::new);
-    }
-    (2..=max_radix)
-        .filter(|&radix| len.is_multiple_of(radix) && radix.saturating_pow(count) >= len)
-        .find_map(|radix| {
-            let mut factors = exactly(len / radix, count - 1, radix)?;
-            factors.insert(0, radix);
-            Some(factors)
-        })
-}
-
 /// A length of at least `needed`: one of five in each octave, so that nearby lengths share their
 /// kernels and none is padded by more than a fifth.
 pub(crate) fn fast_len(needed: usize) -> usize {
@@ -40,4 +27,20 @@ pub(crate) fn fast_len(needed: usize) -> usize {
     let fits = |&len: &usize| len >= needed;
     let candidates = [8, 9, 10, 12, 14].map(|multiple| multiple * unit);
     candidates.into_iter().find(fits).unwrap_or(16 * unit)
+}
+
+/// Every way to write `len` as `count` factors from 2 to `max_radix`, the largest first.
+pub(super) fn factorings(len: usize, count: u32, max_radix: usize) -> Vec<Vec<usize>> {
+    if count == 0 {
+        return Vec::from_iter((len == 1).then(Vec::new));
+    }
+    let leads = |&radix: &usize| len.is_multiple_of(radix) && radix.saturating_pow(count) >= len;
+    let led_by = |radix: usize| {
+        let rests = factorings(len / radix, count - 1, radix).into_iter();
+        rests.map(move |rest| [vec![radix], rest].concat())
+    };
+    (2..=max_radix.min(len))
+        .filter(leads)
+        .flat_map(led_by)
+        .collect()
 }

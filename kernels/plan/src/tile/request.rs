@@ -118,6 +118,10 @@ pub struct Request {
     pub launches: Launches,
     /// A bound below the device's own.
     pub limit: Option<TileLimit>,
+    /// Whether the plan runs from spectrum to signal. Only a profile's entries depend on it.
+    pub is_backward: bool,
+    /// That of the profile's entry for few rows, if the batch has one.
+    pub max_rows: Option<usize>,
 }
 
 impl Request {
@@ -136,6 +140,8 @@ impl Request {
             signal_memory: SignalMemory::Unknown,
             launches: Launches::MayChain,
             limit: None,
+            is_backward: false,
+            max_rows: None,
         }
     }
 
@@ -233,11 +239,25 @@ impl Request {
             .map_or(capacity, |limit| capacity.min(limit.values))
     }
 
-    /// Interleaved rows do not, since all of them would have to be in the cache together.
+    /// Whether two cubes may each read a whole row, and write half of its bins.
+    pub(crate) fn may_have_twins(&self) -> bool {
+        self.algebra == Algebra::ComplexFourier
+            && self.trip == Trip::OneWay
+            && self.signal_memory == SignalMemory::Preserved
+            && self.lens.len() == 1
+            && self.interleaving() == 1
+    }
+
+    /// Interleaved rows may not, since all of them would have to be in the cache together.
+    pub(crate) fn may_chain(&self, profile: &Profile) -> bool {
+        matches!(self.launches, Launches::MayChain | Launches::Chained(_))
+            && profile.chains.is_some()
+            && self.interleaving() == 1
+    }
+
+    /// Whether a row stays in the cache from one pass of a chain to the next.
     pub(super) fn suits_a_chain(&self, profile: &Profile) -> bool {
-        let (Launches::MayChain | Launches::Chained(_), Some(rules)) =
-            (self.launches, profile.chains)
-        else {
+        let Some(rules) = profile.chains.filter(|_| self.may_chain(profile)) else {
             return false;
         };
         let row_bytes = self.lens[0].saturating_mul(self.value_bytes) >> u32::from(self.is_real());
@@ -245,6 +265,6 @@ impl Request {
             true => rules.round_trip_item_bytes,
             false => rules.item_bytes,
         };
-        self.interleaving() == 1 && row_bytes <= largest
+        row_bytes <= largest
     }
 }

@@ -1,7 +1,7 @@
 //! The size of a tile: its digits, its columns and its units.
 
 use super::{
-    Order, Request, SignalMemory,
+    Request,
     blocks::{Blocks, MAX_RADIX, max_radix, unit_capacity},
     radices::radices,
 };
@@ -9,7 +9,7 @@ use crate::Profile;
 
 /// One digit of a tile's index.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Digit {
+pub(crate) struct Digit {
     pub axis: usize,
     pub radix: usize,
     /// How many of the round's outputs go on: `radix`, or half of them in a real block or a twin.
@@ -26,7 +26,7 @@ pub(super) enum Columns {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     /// The length along the main axis, in the signal's own samples.
     pub len: usize,
     /// In the order of their rounds: the main axis first, and the highest digit first.
@@ -66,7 +66,7 @@ impl Columns {
 
 impl Shape {
     /// The tile that does `len` points of the main axis and all the other axes, if one fits.
-    pub fn new(
+    pub(super) fn new(
         request: &Request,
         profile: &Profile,
         len: usize,
@@ -104,18 +104,11 @@ impl Shape {
     /// The tile of two **twin** cubes, for a row of up to twice what one holds. Each reads all of the
     /// row, the second from the cache, and keeps half of the first round's outputs.
     pub fn twin(request: &Request, profile: &Profile) -> Option<Self> {
-        let &[len] = &request.lens[..] else {
-            return None;
-        };
-        let is_plain =
-            !request.is_real() && request.order() == Order::Natural && !request.is_round_trip();
-        let suits = request.signal_memory == SignalMemory::Preserved
-            && is_plain
-            && request.interleaving() == 1;
+        let len = request.lens[0];
         // A chain is faster than twins that are nearly full, or that need many rounds.
         let has_rival = request.suits_a_chain(profile);
         let halves = if has_rival { 3 } else { 4 };
-        if !suits || len > request.capacity(profile) * halves / 2 {
+        if !request.may_have_twins() || len > request.capacity(profile) * halves / 2 {
             return None;
         }
         // The bins that a twin keeps lie in runs of whole sectors.
@@ -207,7 +200,7 @@ fn unit_values(request: &Request, profile: &Profile, digits: &[Digit], blocks: B
 }
 
 /// The units needed if each holds at most `values` values in every round.
-fn units(digits: &[Digit], columns: usize, values: usize) -> usize {
+pub(super) fn units(digits: &[Digit], columns: usize, values: usize) -> usize {
     let spectrum = columns * digits.iter().map(|digit| digit.kept).product::<usize>();
     let round = |digit: &Digit| (spectrum / digit.kept).div_ceil(values / digit.kept);
     let most = digits.iter().map(round).max();

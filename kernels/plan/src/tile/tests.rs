@@ -101,6 +101,13 @@ fn assert_fits(plan: &Plan, request: &Request, profile: &Profile) {
     );
 }
 
+pub(crate) fn assert_sound(plan: &Plan, request: &Request, profile: &Profile) {
+    assert_fits(plan, request, profile);
+    for pass in &plan.passes {
+        assert_exchanges_lose_nothing(pass);
+    }
+}
+
 /// Each exchange gives every value an address of its own, and hands on the same addresses.
 fn assert_exchanges_lose_nothing(pass: &Pass) {
     for (phases, exchange) in pass.tile.phases.windows(2).zip(&pass.tile.exchanges) {
@@ -149,10 +156,7 @@ fn every_power_of_two_has_a_plan_that_fits(
     for request in (0..=31).flat_map(|bits| requests(1 << bits)) {
         let plan =
             Plan::new(&request, &profile).unwrap_or_else(|| panic!("no plan for {request:?}"));
-        assert_fits(&plan, &request, &profile);
-        plan.passes
-            .iter()
-            .for_each(|pass| assert_exchanges_lose_nothing(pass));
+        assert_sound(&plan, &request, &profile);
     }
 }
 
@@ -318,10 +322,7 @@ fn sampled_smooth_lengths_to_2_31_have_plans_that_fit(
         let requests = [complex(len), strided(real(len), 64)];
         for request in requests.into_iter().flat_map(in_every_precision) {
             let plan = Plan::new(&request, &profile).unwrap_or_else(|| panic!("{request:?}"));
-            assert_fits(&plan, &request, &profile);
-            plan.passes
-                .iter()
-                .for_each(|pass| assert_exchanges_lose_nothing(pass));
+            assert_sound(&plan, &request, &profile);
         }
     }
 }

@@ -55,7 +55,7 @@ impl Fft {
 
     /// Whether one tile holds all of its several axes.
     pub fn fits_a_tile(&self, builder: &Builder) -> bool {
-        builder.plan(&self.request([1; 2])).is_some()
+        builder.has_plan(&self.request([1; 2]))
     }
 
     /// Launches it by the general kernel if `rows` are few enough, and otherwise by its own. `ends`
@@ -68,6 +68,7 @@ impl Fft {
     ) {
         match self.general(builder, rows) {
             Some((general, None)) => {
+                builder.choose_general(&self.request(rows.neighbours), rows.count());
                 let spectrum = |port, gain| Spectrum {
                     gain: Some(gain),
                     ..Spectrum::plain(port)
@@ -106,9 +107,12 @@ impl Fft {
                 ),
             };
         let transforms = rows.count() << u32::from(bluestein.is_some());
-        general
-            .suits(profile, transforms)
-            .then_some((general, bluestein))
+        let entry = profile.entry_for_few(&self.request(rows.neighbours), rows.count());
+        let suits = entry.map_or_else(
+            || general.suits(profile, transforms),
+            |entry| entry.choice.is_general(),
+        );
+        suits.then_some((general, bluestein))
     }
 
     /// With kernels of its own. Several axes must fit one tile.
@@ -120,7 +124,7 @@ impl Fft {
     /// `None` if it has several axes, and they do not fit one tile.
     pub fn try_plan(&self, builder: &Builder, rows: &Rows) -> Option<PlannedFft> {
         let (fft, compute, request) = (self.clone(), self.compute, self.request(rows.neighbours));
-        if let Some(plan) = builder.plan(&request) {
+        if let Some(plan) = builder.plan_rows(&request, Some(rows.count())) {
             return Some(PlannedFft {
                 fft,
                 passes: FourierPasses {
@@ -136,6 +140,7 @@ impl Fft {
             lens: vec![bluestein.padded_len()],
             algebra: Algebra::ComplexFourier,
             trip: Trip::Round,
+            is_backward: false,
             neighbours: [request.interleaving(); 2],
             // As a chain these passes take up to 60% longer on an H100.
             launches: match request.launches {
@@ -224,6 +229,7 @@ impl Fft {
             neighbours: self.interleaving.map_or(neighbours, |fixed| [fixed; 2]),
             signal_memory: self.signal_memory,
             launches: self.launches,
+            is_backward: self.way() == Direction::Inverse,
             ..Request::new(self.algebra(), &self.lens, sizes(self.stored, self.compute))
         }
     }

@@ -148,6 +148,7 @@ fn request(
     Request {
         trip,
         neighbours,
+        is_backward: map.op == ExactOp::Inverse,
         launches: if limbs.in_pairs {
             Launches::Single(None)
         } else {

@@ -3,7 +3,7 @@
 
 use std::env;
 use std::iter::zip;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use burn::module::Module;
@@ -13,39 +13,56 @@ use burn_butterfly::nn::{LongConvConfig, MultiResolutionStftLossConfig, NttConv1
 use burn_butterfly::ntt::{Kind, NttConfig, Rns, find_primes};
 use burn_butterfly::{Norm, fft};
 
-use crate::cuda::Outcome;
-use crate::ours::{host_noise, relative_error, values};
-use crate::programs::{gradient, log_mel};
-
-/// The flag that makes a process tell one story.
-pub const FLAG: &str = "--story";
+use crate::Outcome;
+use crate::cases::programs::{gradient, log_mel};
+use crate::cases::workload::{host_noise, relative_error, values};
+use crate::report::{FirstCall, Format, Line};
+use crate::target::{Backend, Target, TargetOptions};
 
 const STORIES: &[fn(&Story)] = &[clips, long_conv, stft_loss, ntt_conv, levels];
 
-pub fn run_each_in_a_new_process() -> Outcome<()> {
+pub fn run_each_in_a_new_process(
+    target: &TargetOptions,
+    print: impl Fn(Line) -> Outcome<()>,
+) -> Outcome<()> {
     for index in 0..STORIES.len() {
         let mut child = Command::new(env::current_exe()?);
-        child.args([FLAG, &index.to_string()]);
-        let caches_off = [("CUDA_CACHE_DISABLE", "1"), ("CUBECL_AUTOTUNE_CACHE", "0")];
-        if !child.envs(caches_off).status()?.success() {
-            return Err(format!("story {index} failed").into());
+        child
+            .arg("story")
+            .args(target.arguments())
+            .arg(index.to_string());
+        let output = child
+            .env("CUDA_CACHE_DISABLE", "1")
+            .stderr(Stdio::inherit())
+            .output()?;
+        for line in serde_json::Deserializer::from_slice(&output.stdout).into_iter() {
+            print(line?)?;
+        }
+        if !output.status.success() {
+            return Err("a case of the group `first` failed".into());
         }
     }
     Ok(())
 }
 
-pub fn run(index: &str, gpu: String) -> Outcome<()> {
-    let device = Device::cuda(0);
-    STORIES[index.parse::<usize>()?](&Story { device, gpu });
+pub fn run(target: &Target, index: usize) -> Outcome<()> {
+    if target.backend == Backend::Flex {
+        return Err(target.lacks_a_gpu("first"));
+    }
+    let story = STORIES.get(index).ok_or("there is no such story")?;
+    story(&Story {
+        device: target.device.clone(),
+        target,
+    });
     Ok(())
 }
 
-struct Story {
+struct Story<'a> {
     device: Device,
-    gpu: String,
+    target: &'a Target,
 }
 
-impl Story {
+impl Story<'_> {
     /// Prints the sum of the times of `work` on each of `inputs`, waiting for each.
     fn case<const D: usize, const E: usize>(
         &self,
@@ -61,11 +78,7 @@ impl Story {
             ms += start.elapsed().as_secs_f64() * 1e3;
         }
         let error = |(input, output): (&Tensor<D>, Vec<Tensor<E>>)| {
-            let widened = |part: Tensor<E>| {
-                Tensor::<E>::from_data(part.into_data(), (&Device::flex(), DType::F64))
-            };
-            let expected = values(work(input.clone().cast(DType::F64)));
-            relative_error(&values(output.into_iter().map(widened)), &expected)
+            relative_error(values(output), values(work(input.clone().cast(DType::F64))))
         };
         let error = zip(inputs, outputs).map(error).max_by(f64::total_cmp);
         let error = error.expect("a case has an input").abs();
@@ -94,14 +107,17 @@ impl Story {
     }
 
     fn wait(&self) {
-        self.device.sync().expect("the device runs the case");
+        self.target.wait();
     }
 
     fn report(&self, case: &str, ms: f64, error: f64) {
-        println!(
-            "{}",
-            serde_json::json!({"case": case, "ms": ms, "error": error, "gpu": self.gpu})
-        );
+        let checked = FirstCall {
+            error: Some(error),
+            ..FirstCall::default()
+        };
+        Format::Json
+            .print(&Line::new(case, ms, checked, self.target))
+            .expect("the parent reads the line");
     }
 }
 

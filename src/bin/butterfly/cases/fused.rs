@@ -1,6 +1,6 @@
 //! The cases that take weights: filters, short-time transforms and learned butterflies, through Burn.
 
-use burn::tensor::{DType, Device, Distribution, Tensor};
+use burn::tensor::{DType, Device, Tensor};
 use burn_butterfly::{
     ComplexTensor, Norm,
     butterfly::{StrideOrder, butterfly, staged},
@@ -10,24 +10,11 @@ use burn_butterfly::{
     stft::{StftConfig, istft, stft},
 };
 
-use crate::cases::{Case, Fused};
-use crate::ours::{Checked, first_call, hash_tensors, relative_error, time_calls, values};
+use super::workload::{Workload, noise, on_cpu};
+use super::{Case, Fused};
 
-pub fn time(case: &Case, work: Fused, device: &Device) -> f64 {
-    time_calls(
-        case,
-        device,
-        call(work, case.len, &inputs(case, work, device)),
-    )
-}
-
-pub fn check(case: &Case, work: Fused, device: &Device) -> Checked {
-    let inputs = inputs(case, work, device);
-    let len = case.len;
-    let run = call(work, len, &inputs);
-    let (outputs, first_call_ms) = first_call(device, &run);
-    let peak_bytes = device.memory_pool_usage().map(|usage| usage.bytes_reserved);
-
+pub fn workload(case: &Case, work: Fused, device: &Device) -> Workload {
+    let (inputs, len) = (inputs(case, work, device), case.len);
     // The kernels' gradient sums over the whole batch, so training is checked on its last
     // channel, or whole.
     let (dim, count) = match work {
@@ -35,33 +22,24 @@ pub fn check(case: &Case, work: Fused, device: &Device) -> Checked {
         Fused::ButterflyTrain => (0, 0),
         _ => (0, case.shape[0]),
     };
-    let last = |x: &Tensor<3>| {
-        let part = if x.dims()[dim] == count {
-            x.clone().narrow(dim, count - 1, 1)
-        } else {
-            x.clone()
-        };
-        Tensor::<3>::from_data(part.into_data(), (&Device::flex(), DType::F64))
+    let last = move |x: &Tensor<3>| match x.dims()[dim] == count {
+        true => x.clone().narrow(dim, count - 1, 1).into_data(),
+        false => x.to_data(),
     };
-    let on_cpu: Vec<_> = inputs.iter().map(last).collect();
-    let expected = match work {
-        Fused::Pcm16 => parts(fft::rfft(on_cpu[0].clone(), 2, None, Norm::Backward)),
-        _ => call(work, len, &on_cpu)(),
-    };
-    let error = |(found, expected)| relative_error(&values([last(found)]), &values([expected]));
-    let errors = outputs.iter().zip(expected).map(error).map(f64::abs);
-    Checked {
-        error: errors.max_by(f64::total_cmp).expect("a case has an output"),
-        first_call_ms,
-        peak_bytes: peak_bytes.filter(|_| work == Fused::LongConvTrain),
-        hash: hash_tensors(&outputs),
-    }
+    Workload::new(call(work, len, &inputs), last, move || {
+        let mut sampled = Vec::from_iter(inputs.iter().map(last).map(on_cpu));
+        match work {
+            Fused::Pcm16 => return parts(fft::rfft(sampled.remove(0), 2, None, Norm::Backward)),
+            // There may be as many stages as items.
+            Fused::Staged | Fused::Butterfly => sampled[1] = on_cpu(inputs[1].to_data()),
+            _ => {}
+        }
+        call(work, len, &sampled)()
+    })
 }
 
 fn inputs(case: &Case, work: Fused, device: &Device) -> Vec<Tensor<3>> {
-    let random = |shape: [usize; 3]| {
-        Tensor::<3>::random(shape, Distribution::Uniform(-1.0, 1.0), device).cast(case.dtype)
-    };
+    let random = |shape: [usize; 3]| noise(shape, device).cast(case.dtype);
     let ([items, _, channels, samples], len) = (case.shape, case.len);
     let shape = [items, channels, samples];
     let window = || random([1, 1, len]) / 4.0 + 0.75;

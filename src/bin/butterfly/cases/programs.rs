@@ -1,12 +1,11 @@
 //! Whole expressions, written as a user writes them.
 
-use burn::tensor::{DType, Device, Distribution, Tensor};
+use burn::tensor::{DType, Device, Tensor};
 use burn_butterfly::nn::{MelSpectrogramConfig, MultiResolutionStftLossConfig};
 use burn_butterfly::stft::{StftConfig, istft};
 use burn_butterfly::{ComplexTensor, Norm, fft, hadamard};
 
-use crate::cases::Case;
-use crate::ours::{Checked, first_call, hash_tensors, relative_error, time_calls, values};
+use super::workload::{Workload, noise, on_cpu};
 
 const ROWS: [usize; 3] = [16384, 1, 4096];
 const ROW: [usize; 3] = [1, 1, 4096];
@@ -184,38 +183,30 @@ pub fn gradient<const D: usize>(x: &Tensor<D>, loss: impl Fn(Tensor<D>) -> Tenso
         .expect("the input is tracked")
 }
 
-fn inputs(program: &Program, device: &Device) -> Vec<Tensor<3>> {
-    let random = |&shape| {
-        Tensor::<3>::random(shape, Distribution::Uniform(-1.0, 1.0), device).cast(program.dtype)
+pub fn workload(program: &'static Program, device: &Device) -> Workload {
+    let inputs = Vec::from_iter(
+        program
+            .shapes
+            .iter()
+            .map(|&shape| noise(shape, device).cast(program.dtype)),
+    );
+    let (call, items) = ((program.prepare)(&inputs), program.shapes[0][0]);
+    let last_item = move |x: &Tensor<3>| match x.dims()[0] == items && !program.mixes_items {
+        true => x.clone().narrow(0, items - 1, 1).into_data(),
+        false => x.to_data(),
     };
-    program.shapes.iter().map(random).collect()
-}
-
-pub fn time(case: &Case, program: &Program, device: &Device) -> f64 {
-    time_calls(case, device, (program.prepare)(&inputs(program, device)))
-}
-
-pub fn check(program: &Program, device: &Device) -> Checked {
-    let (inputs, items) = (inputs(program, device), program.shapes[0][0]);
-    let (output, first_call_ms) = first_call(device, (program.prepare)(&inputs));
-    let last_item = |x: &Tensor<3>| {
-        let is_batch = x.dims()[0] == items && !program.mixes_items;
-        let part = if is_batch {
-            x.clone().narrow(0, items - 1, 1)
-        } else {
-            x.clone()
-        };
-        Tensor::<3>::from_data(part.into_data(), (&Device::flex(), DType::F64))
-    };
-    let mut expected = (program.prepare)(&Vec::from_iter(inputs.iter().map(last_item)))();
-    if program.name.ends_with("-train") {
-        // The loss is a mean over the batch.
-        expected = expected / items as f64;
-    }
-    Checked {
-        error: relative_error(&values([last_item(&output)]), &values([expected])),
-        first_call_ms,
-        peak_bytes: None,
-        hash: hash_tensors(&[output]),
-    }
+    Workload::new(
+        move || vec![call()],
+        last_item,
+        move || {
+            let expected =
+                (program.prepare)(&Vec::from_iter(inputs.iter().map(last_item).map(on_cpu)))();
+            // The loss is a mean over the batch.
+            vec![if program.name.ends_with("-train") {
+                expected / items as f64
+            } else {
+                expected
+            }]
+        },
+    )
 }

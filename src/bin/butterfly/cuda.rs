@@ -1,22 +1,23 @@
 //! The peers that run on the CUDA driver directly: a copy, and cuFFT.
 
-use std::{error::Error, sync::Arc};
+use std::sync::Arc;
 
 use burn::tensor::{DType, TensorData};
 use cudarc::{
     cufft::{CudaFft, result, sys},
     driver::{
         CudaContext, CudaSlice, CudaStream, DevicePtr, DeviceRepr, ValidAsZeroBits,
+        result::memcpy_dtod_async,
         sys::{CUgraphInstantiate_flags, CUstreamCaptureMode},
     },
 };
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
+use crate::cases::plain::transform;
+use crate::cases::workload::{on_cpu, relative_error, values};
 use crate::cases::{Case, PATTERN_VALUES, Work};
-use crate::ours::{on_cpu, relative_error, transform, values};
-use crate::timing::{GRAPH_CALLS, median_ms};
-
-pub type Outcome<T> = Result<T, Box<dyn Error>>;
+use crate::timing::{GRAPH_CALLS, Sampling};
+use crate::{Outcome, peers::Figure};
 
 trait Number: Copy + From<f32> + Into<f64> + DeviceRepr + ValidAsZeroBits {}
 impl Number for f32 {}
@@ -24,41 +25,39 @@ impl Number for f64 {}
 
 pub struct Cuda {
     stream: Arc<CudaStream>,
-}
-
-/// What to find out about a peer.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Figure {
-    /// In milliseconds.
-    Time,
-    /// The relative L2 error of the first item, against the CPU path in f64.
-    Error,
+    sampling: Sampling,
+    has_cufft: bool,
 }
 
 impl Cuda {
-    pub fn new() -> Outcome<Self> {
-        let stream = CudaContext::new(0)?.new_stream()?;
-        Ok(Self { stream })
+    pub fn new(sampling: Sampling) -> Outcome<Self> {
+        Ok(Self {
+            stream: CudaContext::new(0)?.new_stream()?,
+            sampling,
+            // SAFETY: this only loads NVIDIA's library, whose initialisers are sound on any thread.
+            has_cufft: unsafe { sys::is_culib_present() },
+        })
     }
 
-    pub fn name(&self) -> Outcome<String> {
-        Ok(self.stream.context().name()?)
-    }
-
-    pub fn copy(&self, bytes: usize) -> Outcome<f64> {
-        let source = self.repeated(&noise::<f32>(1 << 16), bytes / size_of::<f32>())?;
-        let mut sink = self.stream.alloc_zeros::<f32>(source.len())?;
-        Ok(self.time(|| {
-            self.stream
-                .memcpy_dtod(&source, &mut sink)
-                .expect("the copy runs")
-        }))
+    pub fn copy(&self, case: &Case) -> Outcome<f64> {
+        let source = self.repeated(
+            &noise::<f32>(1 << 16),
+            case.bytes().div_ceil(size_of::<f32>()),
+        )?;
+        let sink = self.stream.alloc_zeros::<f32>(source.len())?;
+        let [from, to] = [&source, &sink].map(|buffer| buffer.device_ptr(&self.stream).0);
+        self.time_case(case, || {
+            // SAFETY: both buffers have this size, and outlive every call.
+            unsafe { memcpy_dtod_async(to, from, source.num_bytes(), self.stream.cu_stream()) }
+                .expect("the copy runs");
+        })
     }
 
     /// Out of place, on interleaved complex numbers. `None` if cuFFT cannot do the case.
     pub fn cufft(&self, case: &Case, figure: Figure) -> Outcome<Option<f64>> {
         use sys::cufftType::*;
         match (case.work, case.dtype) {
+            _ if !self.has_cufft || case.len == 1 => Ok(None),
             (Work::Fft, DType::F32) if case.last_dim() == 2 && case.dims.len() == 1 => {
                 self.run_columns(case, figure).map(Some)
             }
@@ -139,7 +138,7 @@ impl Cuda {
             .collect();
         let tensor = |part| on_cpu(TensorData::new(part, input_shape));
         let parts: Vec<_> = planar(&item, input_parts).into_iter().map(tensor).collect();
-        Ok(relative_error(&found, &values(transform(case, &parts))))
+        Ok(relative_error(found, values(transform(case, &parts))))
     }
 
     /// A plan takes one batch axis, so each item is a call of its own.
@@ -190,13 +189,13 @@ impl Cuda {
         let tensor = |part| on_cpu(TensorData::new(part, [1, 1, len, 1]));
         let parts: Vec<_> = planar(&column, 2).into_iter().map(tensor).collect();
         Ok(relative_error(
-            &planar(&found, 2).concat(),
-            &values(transform(case, &parts)),
+            planar(&found, 2).concat(),
+            values(transform(case, &parts)),
         ))
     }
 
     fn time_case(&self, case: &Case, call: impl Fn()) -> Outcome<f64> {
-        if !case.is_replayed() {
+        if !case.has_own_batch() {
             return Ok(self.time(call));
         }
         self.stream
@@ -206,7 +205,7 @@ impl Cuda {
         let graph = self
             .stream
             .end_capture(flags)?
-            .ok_or("cuFFT launched nothing")?;
+            .ok_or("the peer launched nothing")?;
         Ok(self.time(|| graph.launch().expect("the graph runs")) / GRAPH_CALLS as f64)
     }
 
@@ -227,7 +226,7 @@ impl Cuda {
     }
 
     fn time(&self, call: impl FnMut()) -> f64 {
-        median_ms(call, || {
+        self.sampling.ms(call, || {
             self.stream.synchronize().expect("the device runs the peer")
         })
     }
