@@ -9,6 +9,7 @@ mod explain;
 mod first;
 #[cfg(feature = "_gpu")]
 mod gpu;
+mod panics;
 mod peers;
 mod report;
 mod target;
@@ -16,10 +17,8 @@ mod timing;
 #[cfg(feature = "_gpu")]
 mod tune;
 
-use std::any::Any;
 use std::error::Error;
 use std::io::{self, ErrorKind};
-use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -92,20 +91,15 @@ struct TuneOptions {
 
 fn main() -> ExitCode {
     let command = Command::parse();
-    // The library refuses a wrong call by a panic, whose message is all that a user needs.
-    panic::set_hook(Box::new(|info| {
-        eprintln!("error: {}", panic_message(info.payload()))
-    }));
+    panics::keep_messages();
     #[cfg(feature = "_gpu")]
     gpu::turn_off_disk_caches();
-    match panic::catch_unwind(AssertUnwindSafe(|| run(command))) {
-        Ok(Ok(())) => ExitCode::SUCCESS,
-        Ok(Err(error)) if is_closed_pipe(&*error) => ExitCode::SUCCESS,
-        Ok(Err(error)) => {
+    match panics::caught(|| run(command)) {
+        Err(error) if !is_closed_pipe(&*error) => {
             eprintln!("error: {error}");
             ExitCode::FAILURE
         }
-        Err(_) => ExitCode::FAILURE,
+        _ => ExitCode::SUCCESS,
     }
 }
 
@@ -132,19 +126,4 @@ fn is_closed_pipe(error: &(dyn Error + 'static)) -> bool {
     error
         .downcast_ref::<io::Error>()
         .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
-}
-
-fn panic_message(payload: &(dyn Any + Send)) -> &str {
-    let text = payload.downcast_ref::<String>().map(String::as_str);
-    text.or(payload.downcast_ref::<&str>().copied())
-        .unwrap_or("a panic with no message")
-}
-
-/// Runs `work`, and returns the message of its panic in place of printing it.
-fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    let hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
-    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
-    panic::set_hook(hook);
-    outcome.map_err(|payload| panic_message(&*payload).to_owned())
 }

@@ -10,7 +10,7 @@ use clap::{Args, ValueEnum};
 
 #[cfg(feature = "_gpu")]
 use crate::gpu::Gpu;
-use crate::{Outcome, caught};
+use crate::{Outcome, panics::caught};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Backend {
@@ -88,8 +88,9 @@ impl DeviceOption {
             })
         });
         opened.map_err(|cause| {
-            format!("no {backend} device opens, and `--device flex` needs none: {cause}")
-        })?
+            format!("no {backend} device opens, and `--device flex` needs none. The cause: {cause}")
+                .into()
+        })
     }
 }
 

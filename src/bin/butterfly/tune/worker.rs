@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cases::{Case, workload::Workload};
 use crate::{
-    Outcome, caught, gpu::Gpu, peers::copy_through_burn, target::Target, timing::Sampling,
+    Outcome, gpu::Gpu, panics::caught, peers::copy_through_burn, target::Target, timing::Sampling,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -50,9 +50,12 @@ pub fn serve(target: &Target) -> Outcome<()> {
     let mut loaded = None;
     for line in stdin().lines() {
         let request = serde_json::from_str(&line?)?;
-        let outcome =
-            caught(|| answer(target, gpu, &mut loaded, request).map_err(|error| error.to_string()));
-        writeln!(stdout(), "{}", serde_json::to_string(&outcome.flatten())?)?;
+        let outcome = caught(|| answer(target, gpu, &mut loaded, request));
+        writeln!(
+            stdout(),
+            "{}",
+            serde_json::to_string(&outcome.map_err(|error| error.to_string()))?
+        )?;
     }
     Ok(())
 }
