@@ -91,9 +91,14 @@ fn convolve(
 
 /// The taps that `length` steps can reach, with the skip term in the first: `[1, channels, taps]`.
 fn kernel(weight: Tensor<2>, skip: Option<Tensor<1>>, length: usize, input: DType) -> Tensor<3> {
-    let mut kernel = match weight.dims()[1] > length {
-        true => weight.slice_dim(1, 0..length),
-        false => weight,
+    let reached = |kernel: Tensor<2>| match kernel.dims()[1] > length {
+        true => kernel.slice_dim(1, 0..length),
+        false => kernel,
+    };
+    // A gradient has all of the taps anyway. Cutting them last spares Burn new kernels for each length.
+    let mut kernel = match weight.is_tracked() {
+        true => weight,
+        false => reached(weight),
     };
     if let Some(skip) = skip {
         // The sum is rounded once, by the caller.
@@ -105,7 +110,7 @@ fn kernel(weight: Tensor<2>, skip: Option<Tensor<1>>, length: usize, input: DTyp
         let first = zeros.slice_assign(s![.., 0..1], skip.cast(wide).unsqueeze_dim(1));
         kernel = kernel.cast(wide) + first;
     }
-    kernel.unsqueeze()
+    reached(kernel).unsqueeze()
 }
 
 #[track_caller]
