@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     algebra::{Complex, nothing},
-    tile::{Load, LoadExpand, Site, Store, StoreExpand},
+    tile::{self, Batch, Blocks, End, Load, LoadExpand, Site, Store, StoreExpand},
 };
 
 /// A signal in memory.
@@ -19,6 +19,31 @@ pub struct Signal<F: Float, M: LaunchArg> {
     pub chirp: ComptimeOption<Chirp<F>>,
     #[cube(comptime)]
     pub samples: Samples,
+    /// Whether a tile loads all of its even samples before any odd one.
+    #[cube(comptime)]
+    pub loads_parts_in_turn: bool,
+}
+
+/// One of the two real samples in each of a signal's values.
+#[derive(CubeType)]
+struct Part<'a, F: Float, M: Read> {
+    signal: &'a Signal<F, M>,
+    #[cube(comptime)]
+    number: u32,
+}
+
+#[cube]
+impl<'a, F: Float, M: Read> Part<'a, F, M> {
+    fn new(signal: &'a Signal<F, M>, #[comptime] number: u32) -> Part<'a, F, M> {
+        Part::<'a, F, M> { signal, number }
+    }
+}
+
+#[cube]
+impl<'a, F: Float, M: Read> Load<F> for Part<'a, F, M> {
+    fn load(&self, site: &Site) -> F {
+        self.signal.read_part(site, comptime![self.number])
+    }
 }
 
 #[cube]
@@ -64,13 +89,37 @@ impl<F: Float, M: Read> Signal<F, M> {
         if comptime![self.samples == Samples::Single] {
             self.memory.read::<F>(&site.row, &site.position())
         } else {
-            let re = self
-                .memory
-                .read::<F>(&site.row, &part(site, self.samples, 0u32));
-            let im = self
-                .memory
-                .read::<F>(&site.row, &part(site, self.samples, 1u32));
-            Complex::<F>::new(re.re, im.re)
+            Complex::<F>::new(self.read_part(site, 0u32), self.read_part(site, 1u32))
+        }
+    }
+
+    fn read_part(&self, site: &Site, #[comptime] number: u32) -> F {
+        self.memory
+            .read::<F>(&site.row, &part(site, self.samples, number))
+            .re
+    }
+
+    /// The values of a tile.
+    pub fn load_tile(&self, batch: &Batch, #[comptime] end: End<'_>) -> Blocks<Complex<F>> {
+        if comptime![self.loads_parts_in_turn] {
+            let even = tile::load::<F, Part<F, M>>(&Part::<F, M>::new(self, 0u32), batch, end);
+            let odd = tile::load::<F, Part<F, M>>(&Part::<F, M>::new(self, 1u32), batch, end);
+            let mut blocks = Sequence::new();
+            #[unroll]
+            for turn in 0..even.len() {
+                let mut block = Sequence::new();
+                #[unroll]
+                for slot in 0..end.block_len {
+                    block.push(Complex::<F>::new(
+                        *even.index(turn).index(slot),
+                        *odd.index(turn).index(slot),
+                    ));
+                }
+                blocks.push(block);
+            }
+            blocks
+        } else {
+            tile::load::<Complex<F>, Signal<F, M>>(self, batch, end)
         }
     }
 }

@@ -185,7 +185,16 @@ impl<'a> PassArgs<'a> {
             ChirpLaunch::new((), table, chirp.len as u32, gain, chirp.halved, chirp.bound)
         });
         let reach = reach_with(signal.reach(self.pass), &self.pass.lens);
-        SignalLaunch::new(bind(&signal.port, &reach), chirp.into(), signal.samples)
+        // A callback loads one sample at a time. The odd ones then come from the L1 cache, and hold up
+        // none of the loads that wait for memory.
+        let in_turn =
+            signal.samples == recipe::Samples::Pairs && matches!(signal.port, Port::Open(_));
+        SignalLaunch::new(
+            bind(&signal.port, &reach),
+            chirp.into(),
+            signal.samples,
+            in_turn,
+        )
     }
 
     pub fn spectrum<M: LaunchArg>(

@@ -136,8 +136,7 @@ pub fn transform<F: Float, M: Read>(
     batch: &Batch,
     #[comptime] pass: &Pass,
 ) -> Blocks<Complex<F>> {
-    let samples =
-        tile::load::<Complex<F>, Signal<F, M>>(signal, batch, comptime![End::signal(pass)]);
+    let samples = signal.load_tile(batch, comptime![End::signal(pass)]);
     transform_loaded::<F>(samples, algebra, staging, batch, pass)
 }
 
