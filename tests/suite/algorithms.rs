@@ -34,6 +34,7 @@ use Middle::*;
 #[case::bluestein_in_a_full_tile(1009, FftAndIrfft)]
 #[case::bluestein_in_three_passes(4099, FftAndIrfft)]
 #[case::bluestein_in_five_passes(300_007, IfftAndRfft)]
+#[case::twins_in_32_kib(6144, FftAndIrfft)]
 #[case::two_passes(44_100, IfftAndRfft)]
 #[case::power_of_three(59_049, FftAndIrfft)]
 #[case::three_passes(1_000_000, FftAndIrfft)]

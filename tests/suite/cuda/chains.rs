@@ -13,10 +13,10 @@ use crate::support::{Op::*, *};
 const ELEMENTS: usize = 9_000_000;
 
 #[rstest]
-#[case::twins(Fft, 20_000, DType::F32)]
-#[case(Fft, 1 << 15, DType::F32)]
+#[case::closely_fitted(Fft, 20_000, DType::F32)]
+#[case::twins(Fft, 1 << 15, DType::F32)]
 #[case(Fft, 1 << 16, DType::F32)]
-#[case(Ifft, 44_100, DType::F32)]
+#[case(Ifft, 50_400, DType::F32)]
 #[case(Fft, 1 << 20, DType::F32)]
 #[case(Fft, 1 << 15, DType::F64)]
 #[case::bluestein(Fft, 10_007, DType::F32)]

@@ -38,17 +38,13 @@ pub struct TileRules {
     pub unit_values: usize,
     /// A tile of strided columns takes enough of them to fill a cache line, up to this many bytes.
     pub columns_tile_bytes: usize,
-    /// The largest radix of such a tile. Each of its short runs takes a whole line of the L1 cache,
-    /// which shares its memory with the tiles, so fewer tiles with more units each are faster.
+    /// The largest radix of a tile that needs its registers for more than its values.
     pub narrow_radix: usize,
     /// Frames come from the cache, where loads in runs this many times shorter still beat an exchange.
     pub cached_run_ratio: usize,
-    /// A convolution's tile has a forward and an inverse transform, and so twice the code. Up to
-    /// this many values it takes small radices, which compile faster. A longer one would then need
-    /// more units than there are registers for.
-    pub narrow_convolution: usize,
-    /// The same for the filter of a real signal, which needs a few more registers in each unit.
-    pub narrow_filter: usize,
+    /// A round trip's tile has a forward and an inverse transform, and so twice the code. Up to this
+    /// many values it takes narrow radices, which compile faster. A longer one would need a further round.
+    pub narrow_round_trip: usize,
     /// In a learned butterfly on rows of up to this many bytes, a unit works on several rows, and
     /// loads each matrix once for all of them.
     pub shared_weights_bytes: usize,
@@ -65,8 +61,7 @@ impl TileRules {
         columns_tile_bytes: 64 << 10,
         narrow_radix: 16,
         cached_run_ratio: 4,
-        narrow_convolution: 8192,
-        narrow_filter: 4096,
+        narrow_round_trip: 4096,
         shared_weights_bytes: 16 << 10,
         shared_weights_radix: 8,
         gradient_tile_bytes: 4 << 10,
@@ -179,6 +174,8 @@ impl NttRules {
 pub struct SignalRules {
     /// The shortest segment of a convolution. Shorter ones spend more on addresses than they save.
     pub min_segment: usize,
+    /// The longest segment that counts as one pass.
+    pub max_segment: usize,
     /// From this many samples in all frames, the frames of an STFT that need no padding get a launch
     /// of their own, whose loads are cheaper.
     pub split_samples: usize,
@@ -195,6 +192,7 @@ pub struct SignalRules {
 impl SignalRules {
     pub(super) const DEFAULT: Self = Self {
         min_segment: 1024,
+        max_segment: 16384,
         split_samples: 1 << 24,
         chunk_samples: 1 << 24,
         frames_per_overlap: 8,

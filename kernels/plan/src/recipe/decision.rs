@@ -56,6 +56,7 @@ impl Launch {
             Self::Fourier(steps) => has(steps, pass),
             Self::FixedStages(steps) => has(steps, pass),
             Self::Ntt(steps) => has(steps, pass),
+            Self::SpectrumProducts(products) => Arc::ptr_eq(&products.pass, pass),
             _ => false,
         }
     }

@@ -53,7 +53,7 @@ fn assert_taken(call: &Call, profile: &Profile, decision: &Decision, choice: &Ch
     let taken = taken
         .iter()
         .find(|taken| taken.subject == decision.subject)
-        .unwrap();
+        .unwrap_or_else(|| panic!("{choice} for {} is lost in {call:?}", decision.subject));
     assert_eq!(
         (&taken.choice, taken.is_from_entry),
         (choice, true),

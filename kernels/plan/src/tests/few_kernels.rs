@@ -24,6 +24,11 @@ fn kernel(launch: &Launch, profile: &Profile) -> u64 {
             ends.chain(pass.turn.iter().map(|turn| &turn.memory))
                 .collect()
         }
+        // A profile may give a few lengths their own.
+        Launch::Fourier(steps) => {
+            steps.steps[0].pass.hash(state);
+            Vec::new()
+        }
         Launch::DirectSum(sum) => {
             (sum.slides, sum.tile).hash(state);
             vec![&sum.signal, &sum.kernel, &sum.output]

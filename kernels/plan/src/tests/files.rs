@@ -64,8 +64,8 @@ fn a_file_that_was_cut_short_is_refused() {
 #[case("[4096]", "[]", "`lens`")]
 #[case("[4096]", "[4096, 3]", "the axis of 3")]
 #[case("[8, 32, 16]", "[8, 32, 8]", "a length of 2048, and not 4096")]
-#[case("[8, 32, 16]", "[64, 64]", "from 2 to 32")]
-#[case("[8, 32, 16]", "[8, 32, 16, 1]", "from 2 to 32")]
+#[case("[8, 32, 16]", "[64, 64]", "from 2 to 49")]
+#[case("[8, 32, 16]", "[8, 32, 16, 1]", "from 2 to 49")]
 #[case("columns = 1,", "columns = 0,", "`columns` is 0")]
 #[case("columns = 1,", "columns = 9223372036854775807,", "shared memory")]
 #[case("columns = 16", "columns = 12", "a power of two")]
@@ -127,4 +127,18 @@ fn each_shipped_profile_suits_its_device() {
         ..h100_identity()
     };
     assert_eq!(Tuning::shipped(&part), None);
+}
+
+#[test]
+fn a_profile_of_format_1_opens_whole() {
+    let text = include_str!("../../../../tests/data/profiles/format-1.toml");
+    let profile = profile(text).unwrap();
+    assert_eq!(profile.entries.len(), text.matches("{ for = ").count());
+    assert!(
+        profile.chains.is_some()
+            && profile
+                .entries
+                .iter()
+                .all(|entry| text.contains(&entry.to_string()))
+    );
 }

@@ -44,7 +44,7 @@ pub fn random_choice(subject: &Subject, random: &mut StdRng) -> Choice {
 fn radices(mut len: usize, random: &mut StdRng) -> Vec<usize> {
     let mut radices = Vec::new();
     while len > 1 {
-        let mut divisors = Vec::from_iter((2..=32).filter(|&radix| len.is_multiple_of(radix)));
+        let mut divisors = Vec::from_iter((2..=49).filter(|&radix| len.is_multiple_of(radix)));
         divisors.shuffle(random);
         // The larger of two keeps the rounds few.
         let radix = divisors.into_iter().take(2).max().unwrap();

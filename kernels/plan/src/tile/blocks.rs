@@ -51,23 +51,27 @@ impl Blocks {
             },
             is_plain,
         };
-        let narrow_up_to = match request.order() {
-            Order::Unstored => Some(rules.narrow_convolution),
-            _ => request.is_round_trip().then_some(rules.narrow_filter),
-        };
         let shares_weights =
             request.gives_positions() && line * request.value_bytes <= rules.shared_weights_bytes;
-        match narrow_up_to {
-            // Larger radices spare an exchange each way. On an H100, `expr/deblur-512` then takes 15% less time.
-            _ if !apart && request.trip == Trip::Stepped => wide,
-            Some(longest) if line <= longest || is_chained => wide.narrow(rules),
+        let is_strided = !apart && request.signal_memory != SignalMemory::Frames;
+        let full = Self {
+            values: MAX_RADIX,
+            ..wide
+        };
+        match () {
+            _ if is_chained
+                && request.is_round_trip()
+                && (apart || request.trip != Trip::Stepped) =>
+            {
+                wide.narrow(rules)
+            }
             // A cube of a chain waits at its start and at its end. More values spread that cost.
-            _ if is_chained && !request.order().is_in_place() => Self {
-                values: MAX_RADIX,
-                ..wide
-            },
+            _ if is_chained && !request.order().is_in_place() => full,
             _ if is_chained => wide,
-            _ if !apart && request.signal_memory != SignalMemory::Frames => wide.narrow(rules),
+            // Fewer rounds and fewer units leave room for a second cube, whose loads overlap this one's work.
+            _ if is_strided && request.order() == Order::Natural => full,
+            _ if is_strided => wide.narrow(rules),
+            _ if request.is_round_trip() && line <= rules.narrow_round_trip => wide.narrow(rules),
             _ if shares_weights => Self {
                 radix: rules.shared_weights_radix,
                 values: MAX_RADIX,

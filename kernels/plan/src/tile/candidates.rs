@@ -3,7 +3,9 @@
 //! There are far too many to compile. So a tuner changes one [`Aspect`] of the best choice at a time,
 //! and a rough model of a tile's cost picks a dozen ways to change it.
 
-use super::choice::PassSite;
+use std::ops::Range;
+
+use super::choice::{LARGEST_RADIX, PassSite};
 use super::estimate::Target;
 use super::radices::factorings;
 use super::{Choice, Launches, PassChoice, Request, SignalMemory};
@@ -17,6 +19,8 @@ pub enum Aspect {
     Split,
     /// The radices of the pass with this index.
     Radices(usize),
+    /// The order of those radices.
+    Order(usize),
     /// Its columns and its units.
     Size(usize),
     /// The units of all passes of a chain.
@@ -32,8 +36,8 @@ pub struct Candidates<'a> {
 impl Aspect {
     /// What is left to change in `choice` once its split is settled, in the order to try it.
     pub fn within(choice: &Choice) -> Vec<Self> {
-        let passes =
-            (0..choice.passes.len()).flat_map(|index| [Self::Radices(index), Self::Size(index)]);
+        let passes = (0..choice.passes.len())
+            .flat_map(|index| [Self::Radices(index), Self::Size(index), Self::Order(index)]);
         choice
             .chain
             .then_some(Self::ChainSize)
@@ -67,6 +71,7 @@ impl<'a> Candidates<'a> {
         let choices = match aspect {
             Aspect::Split => self.splits(),
             Aspect::Radices(index) => with_each(best, index, self.other_radices(best, index)),
+            Aspect::Order(index) => with_each(best, index, self.other_orders(best, index)),
             Aspect::Size(index) => with_each(best, index, self.other_sizes(best, index)),
             Aspect::ChainSize => self.other_chains(best),
         };
@@ -101,6 +106,10 @@ impl<'a> Candidates<'a> {
         let (len, is_one_axis) = (self.request.lens[0], self.request.lens.len() == 1);
         let targets: &[(usize, usize)] = match self.has_few_rows() {
             true => &[(256, 4), (512, 8), (2048, 16)],
+            false if len < 512 => &[(512, 16), (1024, 32), (4096, 16)],
+            false if !len.is_power_of_two() && len < 1 << 15 => {
+                &[(4096, 16), (8192, 32), (2048, LARGEST_RADIX)]
+            }
             false => &[(4096, 16), (8192, 32)],
         };
         let capacity = self.request.capacity(self.profile);
@@ -185,18 +194,28 @@ impl<'a> Candidates<'a> {
         let tiles = site
             .tiles(len, target)
             .into_iter()
-            .take(if best.passes.len() == 1 { 5 } else { 3 });
-        // Only the main axis is reordered, and a twin's first radix stays first.
-        let orders = |tile: PassChoice| {
-            let digits = site.shape(&tile).map_or(Vec::new(), |shape| shape.digits);
-            let main =
-                usize::from(best.twins)..digits.iter().filter(|digit| digit.axis == 0).count();
-            let (mut rising, mut middle) = (tile.clone(), tile.clone());
-            rising.radices[main.clone()].reverse();
-            middle.radices[main.clone()].rotate_right(main.len().min(1));
-            [tile, rising, middle]
+            .take(if best.passes.len() == 1 { 6 } else { 3 });
+        let both_ways = |tile: PassChoice| {
+            let mut rising = tile.clone();
+            rising.radices[movable(site, &tile)].reverse();
+            [tile, rising]
         };
-        tiles.flat_map(orders).take(12).collect()
+        tiles.flat_map(both_ways).collect()
+    }
+
+    /// Each radix in turn goes to the front and to the back, where it meets global memory.
+    fn other_orders(&self, best: &Choice, index: usize) -> Vec<PassChoice> {
+        let Some((site, ..)) = self.pass_of(best, index) else {
+            return Vec::new();
+        };
+        let (tile, main) = (&best.passes[index], movable(site, &best.passes[index]));
+        let to_the_ends = |place: usize| {
+            let (mut front, mut back) = (tile.clone(), tile.clone());
+            front.radices[main.start..=place].rotate_right(1);
+            back.radices[place..main.end].rotate_left(1);
+            [front, back]
+        };
+        main.clone().flat_map(to_the_ends).collect()
     }
 
     fn other_sizes(&self, best: &Choice, index: usize) -> Vec<PassChoice> {
@@ -251,6 +270,12 @@ impl<'a> Candidates<'a> {
         };
         sizes.filter_map(resized).collect()
     }
+}
+
+/// The radices that may change places: those of the main axis, but for a twin's first.
+fn movable(site: PassSite, tile: &PassChoice) -> Range<usize> {
+    let digits = site.shape(tile).map_or(Vec::new(), |shape| shape.digits);
+    usize::from(site.has_twins)..digits.iter().filter(|digit| digit.axis == 0).count()
 }
 
 fn with_each(best: &Choice, index: usize, passes: Vec<PassChoice>) -> Vec<Choice> {

@@ -4,13 +4,15 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::blocks::{MAX_RADIX, unit_capacity};
+use super::blocks::unit_capacity;
 use super::shape::{Digit, Shape, units};
 use super::{Order, Request, TICKET_BYTES};
 use crate::{Error, Profile, profile::write_inline};
 
 /// A chain has 8 steps at most, and a round trip takes two for each pass but the last.
 const MAX_PASSES: usize = 4;
+/// The rules stop at 32, which compiles faster, but 7·7 spares a power of 7 half of its exchanges.
+pub(super) const LARGEST_RADIX: usize = 49;
 /// With shorter runs in its first round, a twin would stage all of its row in shared memory.
 const LEAST_TWIN_RUN: usize = 64;
 
@@ -133,7 +135,7 @@ pub(super) struct PassSite<'a> {
 
 impl PassSite<'_> {
     pub fn max_radix(&self) -> usize {
-        MAX_RADIX.min(unit_capacity(self.request, self.profile))
+        LARGEST_RADIX.min(self.max_unit_values())
     }
 
     /// Twice what the registers hold. More would spill, and take minutes to compile.

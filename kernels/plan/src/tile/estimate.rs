@@ -1,9 +1,12 @@
-//! A rough model of a tile's cost. It only picks which tiles a tuner measures.
+//! A rough model of a tile's cost. It picks the tiles that a tuner measures, and that of a row which
+//! barely fits one.
 
-use super::PassChoice;
+use super::blocks::{MAX_RADIX, max_radix, unit_capacity};
 use super::choice::PassSite;
 use super::radices::{factorings, radices};
-use super::shape::{Shape, units};
+use super::shape::{Digit, Shape, units};
+use super::{Algebra, Launches, PassChoice, Request, Trip};
+use crate::Profile;
 
 /// An exchange and its twiddles cost about as much as this many stages of radix 2.
 const EXCHANGE_STAGES: f64 = 3.0;
@@ -18,6 +21,56 @@ pub(super) struct Target {
     pub units: Option<usize>,
 }
 
+/// One tile for a complex row that the usual radices cannot fit, since they leave many of a unit's
+/// values unused. Radices that all divide those values may, and a further round costs less than a pass.
+pub(super) fn closely_fitted(request: &Request, profile: &Profile) -> Option<Shape> {
+    let is_plain = (request.algebra, request.trip) == (Algebra::ComplexFourier, Trip::OneWay)
+        && matches!(request.launches, Launches::Separate | Launches::MayChain)
+        && request.interleaving() == 1;
+    let (&[len], true) = (&request.lens[..], is_plain) else {
+        return None;
+    };
+    // It may fill shared memory with no padding, and leave the arithmetic few registers.
+    let most = profile
+        .limits
+        .shared_bytes
+        .min(profile.geometry.register_bytes * 7 / 5)
+        / request.value_bytes;
+    let site = PassSite {
+        request,
+        profile,
+        index: 0,
+        count: 1,
+        has_twins: false,
+    };
+    let target = Target {
+        tile_values: len,
+        unit_values: max_radix(request, profile),
+        units: None,
+    };
+    let tiles = (len <= most).then(|| site.tiles(len, target))?;
+    let mut shapes = tiles.iter().filter_map(|tile| site.shape(tile).ok());
+    shapes.find(|shape| held_values(shape) * shape.units <= most)
+}
+
+/// For each round, the values that a unit holds.
+fn unit_values(shape: &Shape) -> impl Iterator<Item = usize> {
+    let values = shape.columns
+        * shape
+            .digits
+            .iter()
+            .map(|digit| digit.kept)
+            .product::<usize>();
+    shape
+        .digits
+        .iter()
+        .map(move |digit| (values / digit.kept).div_ceil(shape.units) * digit.kept)
+}
+
+fn held_values(shape: &Shape) -> usize {
+    unit_values(shape).fold(1, usize::max)
+}
+
 impl PassSite<'_> {
     /// The values that the tile of `pass` holds.
     pub fn values(&self, pass: &PassChoice) -> usize {
@@ -26,7 +79,11 @@ impl PassSite<'_> {
 
     /// A tile for each factoring of `len` samples, the most promising first.
     pub fn tiles(&self, len: usize, target: Target) -> Vec<PassChoice> {
-        let (main, most) = (len / self.packing(), self.max_radix());
+        let usual = MAX_RADIX.min(unit_capacity(self.request, self.profile));
+        let (main, most) = (
+            len / self.packing(),
+            target.unit_values.clamp(usual, self.max_radix()),
+        );
         let other_axis = |&len: &usize| match self.request.has_whole_axes() {
             true => Some(vec![len]),
             false => radices(len, target.unit_values.min(most)).or_else(|| radices(len, most)),
@@ -101,13 +158,18 @@ impl PassSite<'_> {
                 .iter()
                 .map(|digit| digit.kept)
                 .product::<usize>();
-        let (mut work, mut held) = (1.0, 1);
-        for digit in &shape.digits {
-            let own = (values / digit.kept).div_ceil(shape.units) * digit.kept;
-            work += (own * shape.units) as f64 / values as f64
-                * ((digit.radix as f64).log2() + EXCHANGE_STAGES);
-            held = held.max(own);
-        }
+        let round = |(digit, own): (&Digit, usize)| {
+            (own * shape.units) as f64 / values as f64
+                * ((digit.radix as f64).log2() + EXCHANGE_STAGES)
+        };
+        let work = 1.0
+            + shape
+                .digits
+                .iter()
+                .zip(unit_values(shape))
+                .map(round)
+                .sum::<f64>();
+        let held = held_values(shape);
         let spills = ((held * shape.units * request.value_bytes) as f64
             / geometry.register_bytes as f64)
             .max(1.0);

@@ -105,18 +105,16 @@ impl Shape {
     /// row, the second from the cache, and keeps half of the first round's outputs.
     pub fn twin(request: &Request, profile: &Profile) -> Option<Self> {
         let len = request.lens[0];
-        // A chain is faster than twins that are nearly full, or that need many rounds.
-        let has_rival = request.suits_a_chain(profile);
-        let halves = if has_rival { 3 } else { 4 };
-        if !request.may_have_twins() || len > request.capacity(profile) * halves / 2 {
+        if !request.may_have_twins() || len > 2 * request.capacity(profile) {
             return None;
         }
-        // The bins that a twin keeps lie in runs of whole sectors.
+        // The bins that a twin keeps lie in runs of whole sectors. It loads twice as many values as it
+        // keeps, so the least such radix spills the least.
         let fills_sectors = |&radix: &usize| {
             len.is_multiple_of(radix)
                 && (radix / 2 * request.element_bytes).is_multiple_of(profile.geometry.sector_bytes)
         };
-        let first = [MAX_RADIX, profile.tiles.narrow_radix]
+        let first = [profile.tiles.narrow_radix, MAX_RADIX]
             .into_iter()
             .filter(|&radix| radix <= max_radix(request, profile))
             .find(fills_sectors)?;
@@ -126,18 +124,13 @@ impl Shape {
             kept,
         };
         let later = radices(len / first, max_radix(request, profile))?;
-        if has_rival && later.len() > 2 {
-            return None;
-        }
-        let values = later.iter().copied().fold(
-            profile.tiles.unit_values.min(max_radix(request, profile)),
-            usize::max,
-        );
         let later = later.into_iter().map(|radix| digit(radix, radix));
-        let digits = std::iter::once(digit(first, first / 2))
-            .chain(later)
-            .collect();
-        Self::with_units(request, profile, len, digits, 1, values)
+        let digits = Vec::from_iter(std::iter::once(digit(first, first / 2)).chain(later));
+        let least = digits.iter().map(|digit| digit.kept).fold(1, usize::max);
+        // With more values in each unit, fewer registers go to addresses.
+        let wanted = (len / (4 * profile.tiles.cube_units)).max(profile.tiles.unit_values);
+        let fitting = |values| Self::with_units(request, profile, len, digits.clone(), 1, values);
+        fitting(wanted.clamp(least, max_radix(request, profile))).or_else(|| fitting(least))
     }
 
     /// With as many units as hold `values` each, or as few more each as lets the tile fit.

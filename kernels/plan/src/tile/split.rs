@@ -3,6 +3,7 @@
 use super::{
     Launches, Order, Request,
     blocks::max_radix,
+    estimate,
     radices::is_smooth,
     shape::{Columns, Shape},
 };
@@ -12,6 +13,7 @@ pub(super) fn into_tiles(request: &Request, profile: &Profile) -> Option<Vec<Sha
     let splitter = Splitter { request, profile };
     let len = request.lens[0];
     let whole = Shape::new(request, profile, len, true, splitter.whole_rows());
+    let whole = whole.or_else(|| estimate::closely_fitted(request, profile));
     if let Some(whole) = whole.or_else(|| Shape::twin(request, profile)) {
         return Some(vec![whole]);
     }

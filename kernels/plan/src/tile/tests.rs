@@ -186,9 +186,9 @@ fn each_pass_reads_and_writes_every_position_once(
 }
 
 #[rstest]
-#[case(lavapipe(), 4096)]
-#[case(h100(), 20_000)]
-#[case(h100(), 24_000)]
+#[case(lavapipe(), 6144)]
+#[case(h100(), 28_800)]
+#[case(h100(), 1 << 15)]
 fn twins_each_read_the_whole_row_and_write_half_of_its_bins(
     #[case] profile: Profile,
     #[case] len: usize,
@@ -221,6 +221,8 @@ fn twins_each_read_the_whole_row_and_write_half_of_its_bins(
 #[rstest]
 #[case(complex(1 << 14), 1)]
 #[case::only_in_small_blocks(complex(16_000), 1)]
+#[case::only_closely_fitted(complex(18_000), 1)]
+#[case(complex(24_000), 1)]
 #[case(complex(1 << 15), 2)]
 #[case(complex(1 << 22), 2)]
 #[case(complex(1 << 24), 3)]

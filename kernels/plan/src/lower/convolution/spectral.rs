@@ -114,10 +114,8 @@ impl Convolving {
         {
             return (segments, general);
         }
-        let capacity = request
-            .capacity(profile)
-            .min(profile.tiles.narrow_convolution);
-        let segments = cut(self.lens, lens(2 * capacity, usize::MAX));
+        let one_pass = (2 * request.capacity(profile)).min(profile.signals.max_segment);
+        let segments = cut(self.lens, lens(one_pass, usize::MAX));
         let request = self.request(trip, segments.len, rows);
         (
             segments,
