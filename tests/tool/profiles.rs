@@ -7,13 +7,14 @@ use std::env;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use burn::backend::DispatchDevice;
-use burn::tensor::{DType, Device, Distribution, Tensor};
+use burn::tensor::{DType, Device, Distribution, Tensor, TensorData};
 use burn_butterfly::filter::{Mode, convolve, filter};
 use burn_butterfly::hadamard::Hadamard;
 use burn_butterfly::ntt::{self, Kind as NttKind, NttConfig, Order};
 use burn_butterfly::{ComplexTensor, Norm, fft, profile};
 use burn_cubecl::cubecl::{ir::FloatKind, prelude::*};
 use butterfly_plan::profile::{Entry, Kind, Subject, Tuning};
+use butterfly_plan::recipe::Decision;
 use butterfly_plan::tile::{Choice, PassChoice};
 use cubecl_butterfly::fft::{DeviceArray, FftConfig};
 use cubecl_butterfly::{Direction, plugin};
@@ -54,6 +55,19 @@ impl Gpu {
         let mut tuning = Tuning::new(self.state.identity.clone());
         tuning.constants.l2_bytes = usize::from(self.state.limits.cubes_may_wait) << 20;
         tuning
+    }
+
+    fn run(&self, work: Work, x: &Tensor<3>) -> Vec<TensorData> {
+        let results = work(Tensor::from_data(x.to_data(), &self.device));
+        results.into_iter().map(Tensor::into_data).collect()
+    }
+
+    fn decisions(&self) -> Vec<Decision> {
+        self.state
+            .recipes()
+            .into_iter()
+            .flat_map(|recipe| recipe.decisions)
+            .collect()
     }
 
     fn select(&self, tuning: &Tuning) -> Result<(), burn_butterfly::Error> {
@@ -130,18 +144,9 @@ fn any_accepted_entries_give_the_right_result(#[case] shape: [usize; 3], #[case]
     let seeds = env::var("BUTTERFLY_PROFILES").unwrap_or("0..1".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let gpu = Gpu::new();
-    let found = |x: &Tensor<3>| {
-        let results = work(Tensor::from_data(x.to_data(), &gpu.device));
-        Vec::from_iter(results.into_iter().map(Tensor::into_data))
-    };
     gpu.select(&gpu.untuned()).unwrap();
-    found(&Tensor::zeros(shape, &Device::flex()));
-    let decisions = Vec::from_iter(
-        gpu.state
-            .recipes()
-            .into_iter()
-            .flat_map(|recipe| recipe.decisions),
-    );
+    gpu.run(work, &Tensor::zeros(shape, &Device::flex()));
+    let decisions = gpu.decisions();
 
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         let (mut tuning, random) = (gpu.untuned(), &mut StdRng::seed_from_u64(seed));
@@ -155,26 +160,61 @@ fn any_accepted_entries_give_the_right_result(#[case] shape: [usize; 3], #[case]
             });
             assert!(is_accepted, "{subject}");
         }
-        // New inputs each time, so that memory does not already hold the right values.
-        Device::flex().seed(seed);
-        let x = Tensor::<3>::random(shape, Distribution::Uniform(-1.0, 1.0), &Device::flex());
-        for (found, expected) in found(&x).into_iter().zip(work(x)) {
-            let difference = Tensor::from_data(found, &Device::flex()) - expected.clone();
-            let [error, size] =
-                [difference, expected].map(|x| x.square().sum().into_scalar::<f32>());
-            assert!(
-                error <= 1e-11 * size,
-                "off by {} under\n{tuning}",
-                (error / size).sqrt()
-            );
-        }
-        let mut taken = gpu
-            .state
-            .recipes()
-            .into_iter()
-            .flat_map(|recipe| recipe.decisions);
-        assert!(taken.any(|decision| decision.is_from_entry), "{tuning}");
+        assert_right(&gpu, (shape, seed), work, &tuning);
     }
+}
+
+/// The rules take Bluestein's algorithm for these primes, and no radix above 32.
+#[rstest]
+fn an_entry_may_take_a_radix_that_the_rules_do_not(#[values(37, 47, 49)] radix: usize) {
+    let (gpu, len) = (Gpu::new(), 2 * radix);
+    let mut tuning = gpu.untuned();
+    let pass = PassChoice {
+        radices: vec![2, radix],
+        columns: 4,
+        units: 64,
+    };
+    tuning.set(Entry {
+        subject: Subject {
+            transform: Kind::Fft,
+            lens: vec![len],
+            bytes: [8, 4],
+            neighbours: [1; 2],
+            max_rows: None,
+        },
+        choice: Choice {
+            passes: vec![pass],
+            ..Choice::default()
+        },
+    });
+    gpu.select(&tuning).unwrap();
+    assert_right(
+        &gpu,
+        ([5, 1, len], 0),
+        |x| parts(fft::fft(complex(x), 2, None, Norm::Ortho)),
+        &tuning,
+    );
+}
+
+/// Each seed gives other inputs, so that memory does not already hold the right values.
+fn assert_right(gpu: &Gpu, (shape, seed): ([usize; 3], u64), work: Work, tuning: &Tuning) {
+    Device::flex().seed(seed);
+    let x = Tensor::<3>::random(shape, Distribution::Uniform(-1.0, 1.0), &Device::flex());
+    for (found, expected) in gpu.run(work, &x).into_iter().zip(work(x)) {
+        let difference = Tensor::from_data(found, &Device::flex()) - expected.clone();
+        let [error, size] = [difference, expected].map(|x| x.square().sum().into_scalar::<f32>());
+        assert!(
+            error <= 1e-11 * size,
+            "off by {} under\n{tuning}",
+            (error / size).sqrt()
+        );
+    }
+    assert!(
+        gpu.decisions()
+            .iter()
+            .any(|decision| decision.is_from_entry),
+        "{tuning}"
+    );
 }
 
 #[test]
@@ -213,7 +253,7 @@ fn a_plan_keeps_the_profile_that_it_was_made_with() {
         units: 64,
     };
     tuning.set(Entry {
-        subject: gpu.state.recipes()[0].decisions[0].subject.clone(),
+        subject: gpu.decisions()[0].subject.clone(),
         choice: Choice {
             passes: vec![pass; 2],
             ..Choice::default()

@@ -52,6 +52,32 @@ fn a_tuned_profile_is_used_and_explained() {
 
     assert_contains(&run(tune), "already has 1 of the cases");
     assert_eq!(rows(folder.path()), measured);
+    let refusal =
+        outcome(&mut command("tune --output card.toml --shared-bytes 16384")).unwrap_err();
+    assert_contains(&refusal, "not measured with this `--shared-bytes`");
+}
+
+#[test]
+fn files_as_editors_leave_them_are_added_to() {
+    let folder = tempdir().unwrap();
+    let times = "\u{feff}case,subject,candidate,ms,error,outcome\r\nours,b,c,1,0,verified";
+    fs::write(folder.path().join("times.csv"), times).unwrap();
+    fs::write(folder.path().join("card.toml"), "").unwrap();
+    let tune = "tune --no-chains --output card.toml --csv times.csv c2c/2@4 fwht/4@1";
+    assert_contains(
+        &outcome(&mut on_gpu(folder.path(), tune)).unwrap(),
+        "so small a batch",
+    );
+    let rows = rows(folder.path());
+    assert_eq!([&rows[0][5], &rows[1][0]], ["verified", "c2c/2@4"]);
+    assert_eq!(
+        Tuning::read(&folder.path().join("card.toml"))
+            .unwrap()
+            .entries
+            .len(),
+        1
+    );
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }
 
 #[test]
@@ -70,8 +96,13 @@ fn an_interrupted_run_keeps_what_it_measured() {
         assert!(tuner.try_wait().unwrap().is_none(), "the tuner ended early");
         thread::sleep(Duration::from_millis(20));
     }
+    let second = outcome(&mut on_gpu(
+        folder.path(),
+        "tune --output card.toml c2c/3@1",
+    ));
     tuner.kill().unwrap();
     tuner.wait().unwrap();
+    assert_contains(&second.unwrap_err(), "another run");
     let kept = Tuning::read(&folder.path().join("card.toml")).unwrap();
     assert_eq!(kept.measured, ["c2c/2@4"]);
     assert_eq!(kept.entries[0].subject.lens, [2]);
@@ -81,6 +112,7 @@ fn an_interrupted_run_keeps_what_it_measured() {
 #[case::no_profile("--output notes.txt", "damaged")]
 #[case::another_device("--output other.toml", "made for \"An abacus\"")]
 #[case::no_csv_of_ours("--output card.toml --csv notes.txt", "first line")]
+#[case::one_file_for_both("--output notes.txt --csv notes.txt", "both name")]
 #[case::no_folder("--output absent/card.toml", "cannot be written")]
 #[case::too_little_memory("--output card.toml --shared-bytes 100", "`shared_bytes` is 100")]
 fn tune_overwrites_nothing_else(#[case] arguments: &str, #[case] cause: &str) {

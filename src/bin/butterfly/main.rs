@@ -39,11 +39,10 @@ enum Command {
     /// Print the device's limits and dtypes, what it serves, and the profile in use
     Capabilities(TargetOptions),
     /// Print a case's recipe, and what chose it
-    #[command(after_help = CASE_HELP)]
     Explain {
         #[command(flatten)]
         target: TargetOptions,
-        /// The case, which is run once
+        /// One case, such as r2c/400@16, which is run once
         case: String,
     },
     /// Time cases beside a copy, and beside cuFFT where that loads
@@ -81,6 +80,9 @@ struct TuneOptions {
     /// Never run several passes in one launch
     #[arg(long)]
     no_chains: bool,
+    /// Start a new profile from the cautious default, and not from the one that is shipped
+    #[arg(long)]
+    untuned: bool,
     /// The processes that compile side by side [default: as many as the cores and the GPU's memory allow]
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u16).range(1..=256))]
     jobs: Option<u16>,

@@ -16,6 +16,12 @@ const REAL: &str = "8 16 20 32 64 100 128 160 256 320 512 625 800 960 1000 1200 
 const INVERSE_REAL: &str =
     "16 64 128 400 512 625 1000 1009 1024 2048 4800 16384 32768 48000 65536 1048576";
 const STRIDED: &str = "16 100 256 1000 2048 4096 16384";
+/// Short rows that Burn pads, timed again without that padding.
+const DENSE: [(&str, &str); 3] = [
+    ("c2c-dense", "6 11 12 13 17 20"),
+    ("r2c-dense", "20"),
+    ("c2r-dense", "16"),
+];
 /// Lengths that are also timed on a few rows, and on how many.
 const BATCHED: [&str; 2] = ["256 1000 4096 16384 65536", "1 16 256"];
 
@@ -35,5 +41,11 @@ pub fn names() -> Vec<String> {
     let [lens, batches] = BATCHED;
     let batched = of_kind(("c2c", lens))
         .flat_map(|name| batches.split(' ').map(move |rows| format!("{name}@{rows}")));
-    kinds.into_iter().flat_map(of_kind).chain(batched).collect()
+    let dense = DENSE.into_iter().flat_map(of_kind);
+    kinds
+        .into_iter()
+        .flat_map(of_kind)
+        .chain(batched)
+        .chain(dense)
+        .collect()
 }

@@ -2,11 +2,20 @@
 
 use butterfly_plan::profile::Constants;
 
-use super::{ledger::Ledger, pool::Pool, search::measure};
-use crate::{Outcome, cases};
+use super::{
+    ledger::Ledger,
+    pool::{Pool, Worker},
+    search::measure,
+    worker::Task,
+};
+use crate::{
+    Outcome,
+    cases::{self, Case},
+};
 
-/// A value replaces the present one only if its probes take less than this share of the time.
-const GAIN: f64 = 0.99;
+/// A value replaces the present one only if its probes take less than this share of the time. It
+/// also serves many kernels that no probe runs, so a small gain is not worth the risk.
+const GAIN: f64 = 0.97;
 
 pub struct Constant {
     pub name: &'static str,
@@ -39,13 +48,13 @@ const OF_TILES: [Constant; 3] = [
         name: "cube_units",
         field: |constants| &mut constants.cube_units,
         values: Constants::CUBE_UNITS,
-        probes: "c2c/64 c2c/360 r2c/256 r2c/800 fwht/128",
+        probes: "c2c/64 c2c/360 r2c/256 r2c/800 fwht/128 stft/400 istft/400 batch/log-mel",
     },
     Constant {
         name: "unit_values",
         field: |constants| &mut constants.unit_values,
         values: Constants::UNIT_VALUES,
-        probes: "c2c/60 c2c/512 c2c/1000 r2c/128 filter/1024",
+        probes: "c2c/60 c2c/512 c2c/1000 r2c/128 filter/1024 stft/400 istft/400 batch/log-mel",
     },
     Constant {
         name: "columns_tile_bytes",
@@ -78,16 +87,27 @@ impl Constant {
             .filter(|&value| value != present);
         let values = Vec::from_iter([present].into_iter().chain(others));
         let probes = cases::matching(self.probes.split(' '))?;
-        let times = pool.map(&probes, |worker, case| {
-            let time = |&value: &usize| {
+        let time_probe = |worker: &mut Worker, case: &Case| {
+            let with = |&value: &usize| {
                 let mut tuning = base.clone();
                 *(self.field)(&mut tuning.constants) = value;
-                let outcome = measure(worker, case, &tuning);
+                tuning
+            };
+            let tunings = Vec::from_iter(values.iter().map(with));
+            let first = Vec::from_iter(tunings.iter().map(|tuning| measure(worker, case, tuning)));
+            // Other workers were loading their probes during the first of those times.
+            let time_again = |((first, tuning), value): ((Outcome<(f64, f64)>, _), &usize)| {
+                let outcome = first.and_then(|(ms, error)| {
+                    Ok((worker.time(case, tuning, Task::Time)?.min(ms), error))
+                });
                 ledger.record([&case.name, self.name, &value.to_string()], &outcome)?;
                 Ok(outcome?.0)
             };
-            Vec::<Outcome<f64>>::from_iter(values.iter().map(time))
-        });
+            Vec::<Outcome<f64>>::from_iter(
+                first.into_iter().zip(&tunings).zip(&values).map(time_again),
+            )
+        };
+        let times = pool.map(&probes, time_probe);
         let mut shares = vec![1.0; values.len()];
         for mut times in times {
             let present_ms = times.remove(0)?;

@@ -1,22 +1,20 @@
 //! What a run has found. Each finding reaches the disk at once, so an interruption loses none.
 
 use std::collections::HashSet;
-use std::fs::{self, File, OpenOptions};
-use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::{self, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use butterfly_plan::Profile;
 use butterfly_plan::profile::{Subject, Tuning};
 use cubecl_butterfly::plugin;
 
+use super::files::{ProfileFile, open_csv};
 use crate::{Outcome, TuneOptions, gpu::Gpu};
-
-const CSV_HEAD: &str = "case,subject,candidate,ms,error,outcome\n";
 
 pub struct Ledger {
     device: &'static plugin::Device,
-    path: PathBuf,
+    file: ProfileFile,
     state: Mutex<State>,
 }
 
@@ -28,31 +26,19 @@ struct State {
 }
 
 impl Ledger {
-    /// It saves the profile at once, so that a path which cannot be written costs no measurements.
+    /// A run that cannot start changes no file that exists.
     pub fn open(options: &TuneOptions, gpu: &Gpu) -> Outcome<Self> {
         let (device, output) = (gpu.state, &options.output);
-        let refusal = |cause| {
-            format!("the run cannot go on from {output:?}, and has left it as it was: {cause}")
-        };
-        let (mut tuning, path) = match fs::canonicalize(output) {
-            Ok(path) if fs::metadata(&path)?.is_file() => {
-                (Tuning::read(&path).map_err(refusal)?, path)
-            }
-            Ok(_) => return Err(format!("the output {output:?} is no plain file").into()),
-            Err(_) => (Tuning::new(device.identity.clone()), output.clone()),
-        };
-        let constants = &mut tuning.constants;
-        constants.shared_bytes = options.shared_bytes.or(constants.shared_bytes);
-        if options.no_chains {
-            constants.l2_bytes = 0;
+        if options.csv.as_ref().map(path::absolute).transpose()? == Some(path::absolute(output)?) {
+            return Err(format!("`--output` and `--csv` both name {output:?}").into());
         }
-        tuning
-            .profile(&device.identity, device.limits.clone())
-            .map_err(|cause| match path.exists() {
-                true => refusal(cause),
-                false => cause.to_string(),
-            })?;
-        save(&tuning, &path)?;
+        let file = ProfileFile::open(output)?;
+        let tuning = match file.has_text() {
+            true => resumed(&file, options, device).map_err(|cause| {
+                format!("the run cannot go on from {output:?}, and has left it as it was: {cause}")
+            })?,
+            false => first_tuning(options, device)?,
+        };
         let open = |path: &PathBuf| {
             open_csv(path)
                 .map_err(|error| format!("the times cannot be added to {path:?}: {error}"))
@@ -65,7 +51,7 @@ impl Ledger {
         });
         Ok(Self {
             device,
-            path,
+            file,
             state,
         })
     }
@@ -101,7 +87,7 @@ impl Ledger {
     pub fn update(&self, change: impl FnOnce(&mut Tuning)) -> Outcome<()> {
         let tuning = &mut self.state().tuning;
         change(tuning);
-        save(tuning, &self.path)
+        self.file.save(tuning)
     }
 
     /// Adds a row for a candidate, with its time and its error or with why it has none.
@@ -117,39 +103,32 @@ impl Ledger {
     }
 }
 
-/// Replaces the file in one step, so that it is always whole.
-fn save(tuning: &Tuning, path: &Path) -> Outcome<()> {
-    let write = || -> Outcome<()> {
-        let folder = std::path::absolute(path)?
-            .parent()
-            .map(Path::to_owned)
-            .ok_or("it has no folder")?;
-        // Unlike a temporary file's, these permissions are those of any new file.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        if let Ok(old) = fs::metadata(path) {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.write_all(tuning.to_string().as_bytes())?;
-        file.as_file().sync_all()?;
-        Ok(file.persist(path).map(drop)?)
-    };
-    Ok(write().map_err(|error| format!("the profile cannot be written to {path:?}: {error}"))?)
+/// A new profile takes the place of the shipped one, so it starts with what that one holds.
+fn first_tuning(options: &TuneOptions, device: &plugin::Device) -> Outcome<Tuning> {
+    let suits = |tuning: &Tuning| tuning.profile(&device.identity, device.limits.clone());
+    let is_unrestricted = !options.untuned && !options.no_chains && options.shared_bytes.is_none();
+    let shipped = Tuning::shipped(&device.identity)
+        .filter(|shipped| is_unrestricted && suits(shipped).is_ok());
+    let mut tuning = shipped.unwrap_or_else(|| Tuning::new(device.identity.clone()));
+    // Its chains depend on that one constant. All else is measured again if the user names it.
+    tuning.measured.retain(|name| name == "l2_bytes");
+    tuning.constants.shared_bytes = options.shared_bytes;
+    suits(&tuning)?;
+    Ok(tuning)
 }
 
-fn open_csv(path: &Path) -> Outcome<csv::Writer<File>> {
-    let mut file = OpenOptions::new()
-        .read(true)
-        .append(true)
-        .create(true)
-        .open(path)?;
-    let mut head = Vec::new();
-    if file.metadata()?.is_file() {
-        (&file).take(CSV_HEAD.len() as u64).read_to_end(&mut head)?;
+fn resumed(file: &ProfileFile, options: &TuneOptions, device: &plugin::Device) -> Outcome<Tuning> {
+    let tuning = file.read()?;
+    tuning.profile(&device.identity, device.limits.clone())?;
+    let constants = tuning.constants;
+    if options
+        .shared_bytes
+        .is_some_and(|bytes| constants.shared_bytes != Some(bytes))
+    {
+        return Err("it was not measured with this `--shared-bytes`".into());
     }
-    match &head[..] {
-        [] => file.write_all(CSV_HEAD.as_bytes())?,
-        head if head == CSV_HEAD.as_bytes() => {}
-        _ => return Err(format!("its first line is not exactly {CSV_HEAD:?}").into()),
+    if options.no_chains && constants.l2_bytes > 0 {
+        return Err("it was measured with chains, which `--no-chains` forbids".into());
     }
-    Ok(csv::Writer::from_writer(file))
+    Ok(tuning)
 }

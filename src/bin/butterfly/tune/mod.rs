@@ -4,6 +4,7 @@
 //! several worker processes takes a case, and only one of them times a candidate at once.
 
 mod constants;
+mod files;
 mod ledger;
 mod pool;
 mod search;

@@ -10,8 +10,8 @@ use crate::{Outcome, cases::Case};
 
 /// A candidate becomes an entry only if it takes less than this share of the time.
 const GAIN: f64 = 0.985;
-/// No candidate gains that much on a case which takes less than this many times a copy.
-const NEAR_A_COPY: f64 = 1.02;
+/// A batch of this many elements fills a GPU.
+const LARGE_ELEMENTS: usize = 1 << 22;
 /// Another kind of split is refined too, if it starts within this factor of the best.
 const RIVAL: f64 = 1.25;
 /// How often the leader and the holder are each timed again before one replaces the other.
@@ -32,10 +32,14 @@ pub fn tune(
 ) -> Outcome<String> {
     let (tuning, profile) = (ledger.tuning(), ledger.profile()?);
     let verified = worker.verify(case, &tuning)?;
-    let first_ms = worker.time(case, &tuning, Task::Time)?;
+    // Other workers disturb the GPU most while they load a case, and that is often now.
+    let first_ms =
+        worker
+            .time(case, &tuning, Task::Time)?
+            .min(worker.time(case, &tuning, Task::Time)?);
     let floor_ms = match case.has_own_batch() {
         true => 0.0,
-        false => NEAR_A_COPY * worker.time(case, &tuning, Task::TimeCopy)?,
+        false => worker.time(case, &tuning, Task::TimeCopy)?,
     };
     let mut search = Search {
         worker,
@@ -48,11 +52,13 @@ pub fn tune(
         tried: Vec::new(),
     };
     let mut count = 0;
-    for decision in verified
+    // An entry with no `max_rows` serves large batches too, of which a small one tells nothing.
+    let is_large = case.shape.iter().product::<usize>() >= LARGE_ELEMENTS;
+    let telling = verified
         .decisions
         .iter()
-        .filter(|decision| ledger.claim(&decision.subject))
-    {
+        .filter(|decision| is_large || decision.subject.max_rows.is_some());
+    for decision in telling.filter(|decision| ledger.claim(&decision.subject)) {
         search.tried = vec![(decision.choice.clone(), search.ms)];
         search.record(
             decision,
@@ -64,6 +70,7 @@ pub fn tune(
     }
     ledger.update(|tuning| tuning.measured.push(case.name.clone()))?;
     Ok(match count {
+        0 if !is_large => format!("{first_ms:.4} ms, with no candidate for so small a batch"),
         0 if first_ms <= floor_ms => format!("{first_ms:.4} ms, as fast as a copy"),
         0 => format!("{first_ms:.4} ms, with no candidate of its own"),
         _ => format!(
@@ -173,11 +180,11 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    /// Times both in turn, since the fastest of many was probably lucky. The new times replace the old.
+    /// Times both again, in turn, since the fastest of many was probably lucky.
     fn wins(&mut self, decision: &Decision, leader: &Choice, holder: &Choice) -> Outcome<bool> {
         let (tunings, mut times) = (
             [self.with(decision, leader), self.tuning.clone()],
-            [f64::INFINITY; 2],
+            [f64::INFINITY, self.ms],
         );
         for _ in 0..DUEL_ROUNDS {
             for (tuning, least) in tunings.iter().zip(&mut times) {
