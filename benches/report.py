@@ -1,4 +1,4 @@
-"""Writes the tables of both performance pages and the README's figures and chart from benches/results.
+"""Writes the tables of the pages on performance and tuning, and the README's figures and chart from benches/results.
 
 Needs matplotlib.
 """
@@ -14,7 +14,7 @@ import matplotlib.pyplot as plt
 
 RESULTS = Path(__file__).parent / "results"
 DOCS = Path(__file__).parent.parent / "docs"
-SLOW = 1.3
+SLOW = 1.15
 # The cases that time a whole expression. Most of their peers fuse nothing, so they stay out of the mean.
 PROGRAMS = ("expr/", "batch/", "loss-train/")
 SMALL = ("call/", "clip/")
@@ -148,6 +148,25 @@ def sweep() -> str:
     return table(heads, "|---|--:|--:|--:|--:|---|", [row(*item) for item in sorted(classes.items())])
 
 
+def other_devices() -> str:
+    h200, vulkan = read("h200.jsonl"), read("vulkan.jsonl")
+
+    def row(case: str) -> list[str]:
+        on_h200, ms = h200.get(case, {}), vulkan.get(case, {}).get("ms")
+        return [f"`{case}`", cell(on_h200.get("ms")), cell(on_h200.get("peer_ms")), cell(ms), cell(ms and ms / OURS[case]["ms"], ".2f")]
+
+    heads = ["Case", "H200", "cuFFT there", "H100 under Vulkan", "Over CUDA"]
+    return table(heads, "|---|--:|--:|--:|--:|", [row(case) for case in OURS if case in h200 or case in vulkan])
+
+
+def small_card() -> str:
+    before, after = read("64k-untuned.jsonl"), read("64k-tuned.jsonl")
+    speedups = {case: line["ms"] / after[case]["ms"] for case, line in before.items()}
+    rows = [[f"`{case}`", cell(before[case]["ms"]), cell(after[case]["ms"]), cell(gain, ".2f")] for case, gain in speedups.items()]
+    mean = ["Geometric mean", "", "", cell(statistics.geometric_mean(speedups.values()), ".2f")]
+    return table(["Case", "Untuned", "Tuned", "Speed-up"], "|---|--:|--:|--:|", [*rows, mean])
+
+
 def memory() -> str:
     peaks = {case: line["peak_bytes"] for case, line in OURS.items() if line["peak_bytes"] and case in PYTORCH}
     rows = [[f"`{case}`", f"{peak / 1e9:.2f}", f"{PYTORCH[case]['peak_bytes'] / 1e9:.2f}"] for case, peak in peaks.items()]
@@ -200,6 +219,8 @@ def fill(page: Path, **bodies: str) -> None:
 
 def main() -> None:
     fill(DOCS / "performance.md", times=times(), first=first_calls(), calls=small_calls(), sweep=sweep(), memory=memory())
+    fill(DOCS / "performance.md", devices=other_devices())
+    fill(DOCS / "tuning.md", small=small_card())
     fill(DOCS / "cpu-performance.md", cpu=cpu())
     fill(DOCS.parent / "README.md", lead=lead(), headline=headline())
     chart()
