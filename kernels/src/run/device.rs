@@ -124,7 +124,7 @@ impl Device {
 
     /// The executable of `call`. A new one takes any table that `sibling` or the cache holds.
     ///
-    /// With a `sibling` it has that one's profile, and so needs the scratch memory that that one states.
+    /// With a `sibling` it is planned under the sibling's profile, so both need the same scratch memory.
     pub(crate) fn executable(
         &'static self,
         client: &Client,

@@ -115,7 +115,7 @@ fn is_apart(neighbours: &[usize; 2]) -> bool {
 }
 
 impl Subject {
-    /// `None` if the kernel that makes `request` depends on the shape that the rules give it.
+    /// `None` if no entry may serve `request`, because its kernel relies on the tile that the rules give.
     pub(crate) fn of(request: &Request) -> Option<Self> {
         let algebra = match request.algebra {
             Algebra::Ntt { bit_reversed, .. } => ntt(bit_reversed),

@@ -38,7 +38,7 @@ pub struct TileRules {
     pub unit_values: usize,
     /// A tile of strided columns takes enough of them to fill a cache line, up to this many bytes.
     pub columns_tile_bytes: usize,
-    /// The largest radix of a tile that needs its registers for more than its values.
+    /// The largest radix of a tile that is short of registers, such as that of a round trip.
     pub narrow_radix: usize,
     /// Frames come from the cache, where loads in runs this many times shorter still beat an exchange.
     pub cached_run_ratio: usize,

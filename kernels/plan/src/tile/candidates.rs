@@ -290,7 +290,7 @@ fn with_each(best: &Choice, index: usize, passes: Vec<PassChoice>) -> Vec<Choice
 /// The ways to write `len` as `count` lengths of passes, the most even first.
 fn even_splits(len: usize, count: u32) -> Vec<Vec<usize>> {
     let longest = 4 * (len as f64).powf(1.0 / f64::from(count)) as usize;
-    let falling = factorings(len, count, longest).into_iter();
+    let falling = factorings(len, count, longest);
     let mut splits =
         Vec::from_iter(falling.flat_map(|lens| [lens.iter().rev().copied().collect(), lens]));
     splits.dedup();

@@ -4,7 +4,7 @@
 use super::blocks::{MAX_RADIX, max_radix, unit_capacity};
 use super::choice::PassSite;
 use super::radices::{factorings, radices};
-use super::shape::{Digit, Shape, units};
+use super::shape::{Digit, Shape, kept_values, units};
 use super::{Algebra, Launches, PassChoice, Request, Trip};
 use crate::Profile;
 
@@ -21,8 +21,8 @@ pub(super) struct Target {
     pub units: Option<usize>,
 }
 
-/// One tile for a complex row that the usual radices cannot fit, since they leave many of a unit's
-/// values unused. Radices that all divide those values may, and a further round costs less than a pass.
+/// One tile for a complex row that the usual radices cannot fit, because they leave many of a unit's
+/// registers unused. Other radices may waste fewer, and a further round costs less than a second pass.
 pub(super) fn closely_fitted(request: &Request, profile: &Profile) -> Option<Shape> {
     let is_plain = (request.algebra, request.trip) == (Algebra::ComplexFourier, Trip::OneWay)
         && matches!(request.launches, Launches::Separate | Launches::MayChain)
@@ -55,12 +55,7 @@ pub(super) fn closely_fitted(request: &Request, profile: &Profile) -> Option<Sha
 
 /// For each round, the values that a unit holds.
 fn unit_values(shape: &Shape) -> impl Iterator<Item = usize> {
-    let values = shape.columns
-        * shape
-            .digits
-            .iter()
-            .map(|digit| digit.kept)
-            .product::<usize>();
+    let values = kept_values(&shape.digits, shape.columns);
     shape
         .digits
         .iter()
@@ -152,12 +147,7 @@ impl PassSite<'_> {
     /// The work of all units for each value, raised for spills, short runs and a size off the target.
     fn cost(&self, shape: &Shape, target: Target) -> f64 {
         let (geometry, request) = (self.profile.geometry, self.request);
-        let values = shape.columns
-            * shape
-                .digits
-                .iter()
-                .map(|digit| digit.kept)
-                .product::<usize>();
+        let values = kept_values(&shape.digits, shape.columns);
         let round = |(digit, own): (&Digit, usize)| {
             (own * shape.units) as f64 / values as f64
                 * ((digit.radix as f64).log2() + EXCHANGE_STAGES)

@@ -6,7 +6,7 @@ pub(super) fn radices(len: usize, max_radix: usize) -> Option<Vec<usize>> {
     if !is_smooth(len, max_radix) {
         return None;
     }
-    (0..).find_map(|count| factorings(len, count, max_radix).into_iter().next())
+    (0..).find_map(|count| factorings(len, count, max_radix).next())
 }
 
 /// Whether `len` has no prime factor above `bound`.
@@ -29,18 +29,20 @@ pub(crate) fn fast_len(needed: usize) -> usize {
     candidates.into_iter().find(fits).unwrap_or(16 * unit)
 }
 
-/// Every way to write `len` as `count` factors from 2 to `max_radix`, the largest first.
-pub(super) fn factorings(len: usize, count: u32, max_radix: usize) -> Vec<Vec<usize>> {
+/// Every way to write `len` as `count` factors from 2 to `max_radix`. Each lists its largest factor
+/// first, and the most even comes first.
+pub(super) fn factorings(
+    len: usize,
+    count: u32,
+    max_radix: usize,
+) -> Box<dyn Iterator<Item = Vec<usize>>> {
     if count == 0 {
-        return Vec::from_iter((len == 1).then(Vec::new));
+        return Box::new((len == 1).then(Vec::new).into_iter());
     }
-    let leads = |&radix: &usize| len.is_multiple_of(radix) && radix.saturating_pow(count) >= len;
-    let led_by = |radix: usize| {
-        let rests = factorings(len / radix, count - 1, radix).into_iter();
-        rests.map(move |rest| [vec![radix], rest].concat())
+    let leads =
+        move |&radix: &usize| len.is_multiple_of(radix) && radix.saturating_pow(count) >= len;
+    let led_by = move |radix: usize| {
+        factorings(len / radix, count - 1, radix).map(move |rest| [vec![radix], rest].concat())
     };
-    (2..=max_radix.min(len))
-        .filter(leads)
-        .flat_map(led_by)
-        .collect()
+    Box::new((2..=max_radix.min(len)).filter(leads).flat_map(led_by))
 }

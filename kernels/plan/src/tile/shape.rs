@@ -192,9 +192,14 @@ fn unit_values(request: &Request, profile: &Profile, digits: &[Digit], blocks: B
         .min(unit_capacity(request, profile))
 }
 
+/// The values of a tile after its last round.
+pub(super) fn kept_values(digits: &[Digit], columns: usize) -> usize {
+    columns * digits.iter().map(|digit| digit.kept).product::<usize>()
+}
+
 /// The units needed if each holds at most `values` values in every round.
 pub(super) fn units(digits: &[Digit], columns: usize, values: usize) -> usize {
-    let spectrum = columns * digits.iter().map(|digit| digit.kept).product::<usize>();
+    let spectrum = kept_values(digits, columns);
     let round = |digit: &Digit| (spectrum / digit.kept).div_ceil(values / digit.kept);
     let most = digits.iter().map(round).max();
     most.unwrap_or(columns.div_ceil(values))

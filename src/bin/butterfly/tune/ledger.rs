@@ -65,9 +65,7 @@ impl Ledger {
     }
 
     pub fn profile(&self) -> Outcome<Profile> {
-        Ok(self
-            .tuning()
-            .profile(&self.device.identity, self.device.limits.clone())?)
+        profile_for(self.device, &self.tuning())
     }
 
     pub fn has_measured(&self, name: &str) -> bool {
@@ -103,23 +101,27 @@ impl Ledger {
     }
 }
 
+/// It fails if `tuning` does not suit the device.
+fn profile_for(device: &plugin::Device, tuning: &Tuning) -> Outcome<Profile> {
+    Ok(tuning.profile(&device.identity, device.limits.clone())?)
+}
+
 /// A new profile takes the place of the shipped one, so it starts with what that one holds.
 fn first_tuning(options: &TuneOptions, device: &plugin::Device) -> Outcome<Tuning> {
-    let suits = |tuning: &Tuning| tuning.profile(&device.identity, device.limits.clone());
     let is_unrestricted = !options.untuned && !options.no_chains && options.shared_bytes.is_none();
     let shipped = Tuning::shipped(&device.identity)
-        .filter(|shipped| is_unrestricted && suits(shipped).is_ok());
+        .filter(|shipped| is_unrestricted && profile_for(device, shipped).is_ok());
     let mut tuning = shipped.unwrap_or_else(|| Tuning::new(device.identity.clone()));
-    // Its chains depend on that one constant. All else is measured again if the user names it.
+    // The shipped entries with chains depend on `l2_bytes`, so it stays. Any case may be measured again.
     tuning.measured.retain(|name| name == "l2_bytes");
     tuning.constants.shared_bytes = options.shared_bytes;
-    suits(&tuning)?;
+    profile_for(device, &tuning)?;
     Ok(tuning)
 }
 
 fn resumed(file: &ProfileFile, options: &TuneOptions, device: &plugin::Device) -> Outcome<Tuning> {
     let tuning = file.read()?;
-    tuning.profile(&device.identity, device.limits.clone())?;
+    profile_for(device, &tuning)?;
     let constants = tuning.constants;
     if options
         .shared_bytes

@@ -32,7 +32,7 @@ pub fn tune(
 ) -> Outcome<String> {
     let (tuning, profile) = (ledger.tuning(), ledger.profile()?);
     let verified = worker.verify(case, &tuning)?;
-    // Other workers disturb the GPU most while they load a case, and that is often now.
+    // This is timed twice, because other workers often disturb it while they load their cases.
     let first_ms =
         worker
             .time(case, &tuning, Task::Time)?
