@@ -18,6 +18,7 @@ use rstest::rstest;
 #[case::frames_after_one_operation(faults::frames_after_one_operation)]
 #[case::frames_beside_other_work(faults::frames_beside_other_work)]
 #[case::column_beside_an_empty_tensor(faults::column_beside_an_empty_tensor)]
+#[case::terms_of_a_dropped_sum(faults::terms_of_a_dropped_sum)]
 #[ignore = "needs a GPU"]
 fn burn_still_has_the_fault(#[case] program: faults::Program) {
     assert!(!device::is_cpu(), "BUTTERFLY_DEVICE must name a GPU");

@@ -8,9 +8,7 @@ use burn_cubecl_fusion::{
     optim::{CubeOptimization, CubeOptimizationState, FusedOperation},
 };
 use burn_fusion::{FuserProperties, FuserStatus, NumOperations, OperationFuser, stream::Context};
-use burn_ir::{
-    BaseOperationIr, CustomOpIr, FloatOperationIr, NumericOperationIr, OperationIr, TensorId,
-};
+use burn_ir::{BaseOperationIr, CustomOpIr, FloatOperationIr, OperationIr, TensorId};
 use serde::{Deserialize, Serialize};
 
 use super::handles::prepare_input;
@@ -23,7 +21,8 @@ pub struct GuardedFuser<O> {
     /// What each operation so far reads. The block holds the first `len()` of them.
     operations: Vec<Reads>,
     views: Views,
-    reduces: bool,
+    /// For a fuser of reductions: the results of its first one, and of all that follows.
+    reduced: Option<Vec<TensorId>>,
     block: PhantomData<fn() -> O>,
 }
 
@@ -56,7 +55,7 @@ impl<O> GuardedFuser<O> {
             device,
             operations: Vec::new(),
             views: Views::default(),
-            reduces: false,
+            reduced: None,
             block: PhantomData,
         }
     }
@@ -64,7 +63,7 @@ impl<O> GuardedFuser<O> {
     /// Marks a fuser whose blocks hold a reduction.
     pub fn reducing(self) -> Self {
         Self {
-            reduces: true,
+            reduced: Some(Vec::new()),
             ..self
         }
     }
@@ -73,6 +72,11 @@ impl<O> GuardedFuser<O> {
     fn gain(&self) -> Option<u64> {
         let FuserProperties { score, ready } = self.fuser.properties();
         (ready && score > 0).then_some(score)
+    }
+
+    fn drops_reduced(&self, operation: &OperationIr) -> bool {
+        let is_reduced = |id| self.reduced.iter().flatten().any(|&reduced| reduced == id);
+        matches!(operation, OperationIr::Drop(tensor) if is_reduced(tensor.id))
     }
 
     fn has_tail(&self) -> bool {
@@ -86,12 +90,19 @@ impl<O: FusedOperation> OperationFuser<CubeOptimization> for GuardedFuser<O> {
             self.operations.push(Reads::of(operation));
         }
         self.views.push(operation);
-        match is_view(operation) || (self.reduces && is_constant(operation)) {
+        match is_view(operation) || self.drops_reduced(operation) {
             // No fuser takes a custom operation. A view then runs alone and only changes strides.
             true => self
                 .fuser
                 .fuse(&OperationIr::Custom(CustomOpIr::new("view", &[], &[]))),
             false => self.fuser.fuse(operation),
+        }
+        // Such a fuser is ready once it holds a reduction.
+        if let Some(reduced) = &mut self.reduced
+            && matches!(self.fuser.status(), FuserStatus::Open)
+            && (!reduced.is_empty() || self.fuser.properties().ready)
+        {
+            reduced.extend(operation.outputs().map(|tensor| tensor.id));
         }
     }
 
@@ -118,6 +129,7 @@ impl<O: FusedOperation> OperationFuser<CubeOptimization> for GuardedFuser<O> {
         }
         self.fuser.reset();
         self.operations.clear();
+        self.reduced.iter_mut().for_each(Vec::clear);
         self.views = Views::default();
     }
 
@@ -146,7 +158,7 @@ impl<O: FusedOperation> OperationFuser<CubeOptimization> for GuardedFuser<O> {
             fuser: self.fuser.clone_dyn(),
             operations: self.operations.clone(),
             views: self.views.clone(),
-            reduces: self.reduces,
+            reduced: self.reduced.clone(),
             block: PhantomData,
         })
     }
@@ -236,19 +248,6 @@ impl Reads {
                 .is_some_and(|tensor| tensor.shape.contains(&0))
         };
         self.results.iter().any(is_empty) && !self.results.iter().all(is_empty)
-    }
-}
-
-/// Whether it fills a new tensor with one value.
-fn is_constant(operation: &OperationIr) -> bool {
-    use BaseOperationIr::{Ones, Zeros};
-    use OperationIr::{BaseBool, BaseFloat, BaseInt, NumericFloat, NumericInt};
-    match operation {
-        BaseFloat(base) | BaseInt(base) | BaseBool(base) => matches!(base, Zeros(_) | Ones(_)),
-        NumericFloat(_, numeric) | NumericInt(_, numeric) => {
-            matches!(numeric, NumericOperationIr::Full(_))
-        }
-        _ => false,
     }
 }
 

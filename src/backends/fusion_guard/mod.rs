@@ -1,7 +1,7 @@
 //! Keeps Burn's fusion from giving wrong values on a GPU.
 //!
 //! A fused kernel of Burn 0.22 handles several neighbouring elements in each unit, and picks a
-//! vector size for each operand separately. It reads and writes the wrong elements in six cases:
+//! vector size for each operand separately. It reads or writes the wrong elements, or none, in six cases:
 //!
 //! | Case | What the guard does |
 //! |---|---|
@@ -10,12 +10,11 @@
 //! | A block reads a tensor both as it is and through `swap_dims` or `reshape` | It ends the block before the view |
 //! | `unfold` or `reshape` leaves a stride that suits wider vectors than a larger stride does. Unfused kernels misread this too | It replaces the view by a dense copy |
 //! | A result with an axis of length 1 shares a block with one that is empty there, and is never written | It runs that block unfused |
-//! | On CUDA, a reduction's kernel also fills tensors that outlive it, as with `full`, `cast` and `mean_dim` | It leaves `full`, `ones` and `zeros` to another kernel |
+//! | A reduction whose result is dropped unread takes the vector size of its terms. Its kernel then misplaces or skips the other tensors that it writes | It ends the block before the drop |
 //!
 //! Our own results and gradients pass through such kernels, and so do the functions that we compose
 //! from Burn's operations. So the guard wraps each of Burn's fusers, for the whole program.
-//! `tests/burn_alone.rs` fails once Burn has mended one of the first five cases. The last needs
-//! CUDA, where `a_mean_of_halves_does_not_overflow` in the suite meets it.
+//! `tests/burn_alone.rs` fails once Burn has mended one of these.
 
 mod fuser;
 mod handles;

@@ -71,6 +71,13 @@ pub fn column_beside_an_empty_tensor(device: &Device) -> Tensor<3> {
     result
 }
 
+/// The kernel of a sum that nobody reads must also write its terms.
+pub fn terms_of_a_dropped_sum(device: &Device) -> Tensor<3> {
+    let terms = settled(wave([1, 3, 64], 0.37, device)).cos() + 7.0;
+    drop(terms.clone().sum_dim(2) * 2.0);
+    settled(terms)
+}
+
 /// The largest difference between a program's values on `device` and on Flex.
 pub fn error(program: Program, device: &Device) -> f32 {
     let [found, right] = [device, &Device::flex()].map(|device| program(device).into_data());

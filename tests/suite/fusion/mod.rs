@@ -26,6 +26,7 @@ use faults::{Program, error, wave};
 #[case::frames_after_one_operation(faults::frames_after_one_operation)]
 #[case::frames_beside_other_work(faults::frames_beside_other_work)]
 #[case::column_beside_an_empty_tensor(faults::column_beside_an_empty_tensor)]
+#[case::terms_of_a_dropped_sum(faults::terms_of_a_dropped_sum)]
 fn a_fault_of_burn_is_cured(#[case] program: Program) {
     let error = error(program, &device());
     assert!(error < 1e-5, "off by {error}");

@@ -137,10 +137,14 @@ fn resize(program: &mut Program, x: Tensor<3>) -> Tensor<3> {
 }
 
 fn reduce(program: &mut Program, x: Tensor<3>) -> Tensor<3> {
-    let (name, dim) = pick(program, &["mean", "mean", "centre", "matmul"]);
+    let (name, dim) = pick(program, &["mean", "mean", "centre", "unread", "matmul"]);
     match name {
         "mean" => x.mean_dim(dim),
         "centre" => x.clone() - x.mean_dim(dim),
+        "unread" => {
+            drop(x.clone().mean_dim(dim) * 2.0);
+            x
+        }
         _ => {
             // Burn may round a product's operands to TF32.
             program.tolerance = 2e-2;
