@@ -1,12 +1,10 @@
 //! The matrix product. It is an operation of our own, since Burn's may round to TF32 on CUDA.
 
-use burn::backend::{Dispatch, ops::FloatTensorOps};
-use burn::tensor::Tensor;
 use butterfly_plan::op::{BilinearMap, Form, Operand};
 
 use super::ComplexTensor;
 use crate::check::{self, MAX_ROWS};
-use crate::{operand, ops};
+use crate::{empty, operand, ops};
 
 impl<const D: usize> ComplexTensor<D> {
     /// The matrix product over the last two axes: `y[i, k] = Σ self[i, j]·rhs[j, k]`.
@@ -83,7 +81,7 @@ impl<const D: usize> ComplexTensor<D> {
 
         let order: [usize; D] = std::array::from_fn(|place| order[place]);
         let fold = |z: Self, operand| -> ComplexTensor<3> {
-            z.map_parts(|part| reshaped(part.permute(order), map.shape(operand)))
+            z.map_parts(|part| empty::reshaped(part.permute(order), map.shape(operand)))
         };
         let (left, right) = (fold(self, Operand::Signal), fold(rhs, Operand::Weights));
         let product = ops::complex::<3>(&map, (left.into_parts(), right.into_parts()));
@@ -91,14 +89,6 @@ impl<const D: usize> ComplexTensor<D> {
         (0..D).for_each(|place| places[order[place]] = place);
         let shape = order.map(|dim| result[dim]);
         ComplexTensor::from_like_parts(product)
-            .map_parts(|part| reshaped(part, &shape).permute(places))
+            .map_parts(|part| empty::reshaped(part, shape).permute(places))
     }
-}
-
-/// [`Tensor::reshape`], which would read the length of an empty axis as "keep this axis".
-fn reshaped<const D: usize, const E: usize>(x: Tensor<D>, shape: &[usize]) -> Tensor<E> {
-    Tensor::from_dispatch(Dispatch::float_reshape(
-        x.into_dispatch(),
-        shape.to_vec().into(),
-    ))
 }

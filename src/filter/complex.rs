@@ -5,6 +5,7 @@ use burn::tensor::AsIndex;
 use super::{Mode, steps};
 use crate::ComplexTensor;
 use crate::check::convolution_nd::{Along, Call};
+use crate::fft::indices;
 
 /// [`convolve`](super::convolve) of complex operands, with its shapes and its panics.
 ///
@@ -97,7 +98,7 @@ pub fn convolve_nd_complex<const D: usize>(
     dims: &[impl AsIndex],
     mode: Mode,
 ) -> ComplexTensor<D> {
-    let dims = Vec::from_iter(dims.iter().map(|dim| dim.as_index()));
+    let dims = indices(dims);
     let call = Call {
         function: "convolve_nd_complex",
         along: Along::Dims(&dims),
@@ -130,7 +131,7 @@ pub fn correlate_nd_complex<const D: usize>(
     dims: &[impl AsIndex],
     mode: Mode,
 ) -> ComplexTensor<D> {
-    let dims = Vec::from_iter(dims.iter().map(|dim| dim.as_index()));
+    let dims = indices(dims);
     let call = Call {
         function: "correlate_nd_complex",
         along: Along::Dims(&dims),

@@ -4,6 +4,7 @@ use burn::tensor::{AsIndex, Tensor};
 
 use super::{Mode, steps};
 use crate::check::convolution_nd::{Along, Call};
+use crate::fft::indices;
 
 /// The convolution of `x` and `kernel` along all of `dims`, as `scipy.signal.fftconvolve` gives it:
 /// `y[t] = Σ x[t - j]·kernel[j]`, where t and j have an index for each of those axes.
@@ -42,7 +43,7 @@ pub fn convolve_nd<const D: usize>(
     dims: &[impl AsIndex],
     mode: Mode,
 ) -> Tensor<D> {
-    let dims = Vec::from_iter(dims.iter().map(|dim| dim.as_index()));
+    let dims = indices(dims);
     let call = Call {
         function: "convolve_nd",
         along: Along::Dims(&dims),
@@ -82,7 +83,7 @@ pub fn correlate_nd<const D: usize>(
     dims: &[impl AsIndex],
     mode: Mode,
 ) -> Tensor<D> {
-    let dims = Vec::from_iter(dims.iter().map(|dim| dim.as_index()));
+    let dims = indices(dims);
     let call = Call {
         function: "correlate_nd",
         along: Along::Dims(&dims),

@@ -4,7 +4,6 @@
 //! A NaN may spoil all of its own row, and spoils no other. The
 //! [limits of a transform](crate::fft#limits) apply.
 
-use burn::tensor::ops::PadMode;
 use burn::tensor::{AsIndex, Tensor};
 use butterfly_plan::op::MapAxis;
 
@@ -85,7 +84,7 @@ pub fn hilbert<const D: usize>(
     operand::float(FUNCTION, "x", &x);
     let [there, _] = analytic_maps(FUNCTION, &x.dims(), dim.as_index(), n);
     let MapAxis { dim, len, .. } = there.axes[0];
-    let x = resized(x, dim, len);
+    let x = empty::resized(x, dim, len);
 
     // The response is -i at every bin, since an inverse ignores it at 0 and at the Nyquist frequency.
     let mut bins = [1; D];
@@ -94,21 +93,4 @@ pub fn hilbert<const D: usize>(
     let response = ComplexTensor::from_like_parts((part(0.0), part(-1.0)));
     let shifted = filter::filter(x.clone(), response, dim, None);
     ComplexTensor::from_like_parts((x, shifted))
-}
-
-/// Cut, or padded with zeros.
-fn resized<const D: usize>(x: Tensor<D>, dim: usize, len: usize) -> Tensor<D> {
-    let mut shape = x.dims();
-    let given = std::mem::replace(&mut shape[dim], len);
-    if given == len {
-        x
-    } else if shape.contains(&0) {
-        empty::reshaped(x, shape)
-    } else if given > len {
-        x.slice_dim(dim, 0..len)
-    } else {
-        let mut margins = [(0, 0); D];
-        margins[dim].1 = len - given;
-        x.pad(margins, PadMode::Constant(0.0))
-    }
 }

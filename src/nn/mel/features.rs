@@ -3,9 +3,9 @@
 use burn::tensor::{Bool, DType, Int, IntDType, Tensor};
 use butterfly_plan::op::PowerMap;
 
-use super::frames::resized;
 use super::{MelSpectrogram, Preemphasis, lengths};
 use crate::check::{self, MAX_LEN, MAX_SAMPLES};
+use crate::empty;
 use crate::operand;
 use crate::precision::widen;
 use crate::stft::Padding;
@@ -96,7 +96,7 @@ impl MelSpectrogram {
                 }
                 lengths = Some(own.clamp_min(extent.min_samples as i32));
             }
-            x = resized(x, samples.max(extent.min_samples));
+            x = empty::resized(x, 1, samples.max(extent.min_samples));
         }
         if let Preemphasis::Signal(_) = self.config.preemphasis {
             x = self.filters.emphasise(x);

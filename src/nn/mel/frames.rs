@@ -8,6 +8,7 @@ use burn::tensor::{Device, Tensor, s};
 use butterfly_plan::op::{Frames, PowerMap};
 
 use super::{MelSpectrogram, MelSpectrogramConfig, Preemphasis};
+use crate::empty;
 use crate::filter::{self, Mode};
 use crate::nn::table::Table;
 
@@ -88,15 +89,6 @@ impl MelSpectrogram {
     }
 }
 
-/// `x`, cut or followed by zeros to have `len` samples.
-pub fn resized(x: Tensor<2>, len: usize) -> Tensor<2> {
-    match x.dims() {
-        [_, samples] if samples == len => x,
-        [_, samples] if samples > len => x.slice(s![.., ..len]),
-        [_, samples] => Tensor::cat(vec![x.clone(), zeros(&x, len - samples)], 1),
-    }
-}
-
 fn zeros(like: &Tensor<2>, len: usize) -> Tensor<2> {
     Tensor::zeros([like.dims()[0], len], (&like.device(), like.dtype()))
 }
@@ -115,12 +107,12 @@ fn padded(x: Tensor<2>, Frames { pad, reflect, .. }: Frames) -> Tensor<2> {
 fn cut(x: Tensor<2>, form: Frames, count: usize) -> Tensor<3> {
     let (Frames { len, hop, .. }, batch, x) = (form, x.dims()[0], padded(x, form));
     if !x.is_tracked() {
-        return resized(x, (count - 1) * hop + len).unfold(1, len, hop);
+        return empty::resized(x, 1, (count - 1) * hop + len).unfold(1, len, hop);
     }
     // Burn's gradient of `unfold` passes over the whole signal for each frame.
     let hops = len.div_ceil(hop);
     let blocks = count + hops - 1;
-    let x = resized(x, blocks * hop).reshape([batch, blocks, hop]);
+    let x = empty::resized(x, 1, blocks * hop).reshape([batch, blocks, hop]);
     let piece = |i: usize| {
         let width = hop.min(len - i * hop);
         x.clone().slice(s![.., i..i + count, ..width])

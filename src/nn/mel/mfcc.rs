@@ -10,7 +10,7 @@ use super::{LogMel, LogMelConfig, Settings};
 use crate::nn::config::config;
 use crate::nn::record::{SettingNames, display, pass_on_to, record_of_settings};
 use crate::nn::table::Table;
-use crate::{Norm, dct};
+use crate::{Norm, dct, empty};
 
 config! {
     /// Configuration to create an [`Mfcc`] with [`init`](Self::init).
@@ -136,12 +136,8 @@ impl Mfcc {
     #[track_caller]
     fn features(&self, function: &str, x: Tensor<2>, lengths: Option<Tensor<1, Int>>) -> Features {
         let Features { values, items } = self.log_mel.features(function, x, lengths);
-        if let [0, frames, _] = values.dims() {
-            let values = values.reshape([0, frames, self.n_mfcc]);
-            return Features { values, items };
-        }
         let cepstra = dct::dct(values, dct::Kind::II, 2, None, Norm::Ortho);
-        let mut values = cepstra.slice_dim(2, 0..self.n_mfcc);
+        let mut values = empty::sliced(cepstra, 2, 0..self.n_mfcc);
         if let Some(factors) = &self.factors {
             let factors = factors.values(values.dtype()).unsqueeze();
             values = values * factors;
