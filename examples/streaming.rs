@@ -53,20 +53,17 @@ fn run() -> Outcome {
     }
     let device = device::from_environment()?;
     let noise = |len| Tensor::<2>::random([channels, len], Distribution::Normal(0.0, 1.0), &device);
-    let kernel = noise(taps);
-    let chunks = Vec::from_iter((0..blocks).map(|_| noise(block)));
-    let signal = Tensor::cat(chunks.clone(), 1);
-
-    let whole = |_| filter::convolve(signal.clone(), kernel.clone(), 1, Mode::Causal);
-    let (mut expected, offline) = timed(&device, 3, || whole)?;
-    let fresh = Convolution::new(kernel.clone(), 1);
-    let (pieces, streamed) = timed(&device, blocks, || {
-        let (mut stream, chunks) = (fresh.clone(), &chunks);
-        move |index: usize| stream.push(chunks[index].clone())
-    })?;
-    let recent = noise(taps - 1 + block);
-    let anew = |_| filter::convolve(recent.clone(), kernel.clone(), 1, Mode::Valid);
-    let (_, slow) = timed(&device, SLOW_BLOCKS, || anew)?;
+    let (kernel, signal) = (noise(taps), noise(blocks * block));
+    let whole = || filter::convolve(signal.clone(), kernel.clone(), 1, Mode::Causal);
+    let offline = timed(&device, 3, whole)?;
+    let (mut stream, chunk) = (Convolution::new(kernel.clone(), 1), noise(block));
+    let streamed = timed(&device, blocks, || stream.push(chunk.clone()))?;
+    let mut recent = noise(taps - 1 + block);
+    let anew = || {
+        recent = Tensor::cat(vec![recent.clone().slice_dim(1, block..), chunk.clone()], 1);
+        filter::convolve(recent.clone(), kernel.clone(), 1, Mode::Valid)
+    };
+    let slow = timed(&device, SLOW_BLOCKS, anew)?;
 
     let rate = mean(&offline) / blocks as f64;
     println!("{blocks} blocks of {block} through {taps} taps, in {channels} channel(s)");
@@ -84,7 +81,9 @@ fn run() -> Outcome {
     println!("the stream's slowest block took {slowest:.0} µs");
 
     let largest = |x: Tensor<2>| x.abs().max().into_scalar::<f32>();
-    let expected = expected.remove(0);
+    let (expected, mut stream) = (whole(), Convolution::new(kernel.clone(), 1));
+    let pieces = signal.clone().split(block, 1).into_iter();
+    let pieces = Vec::from_iter(pieces.map(|chunk| stream.push(chunk)));
     let error = largest(Tensor::cat(pieces, 1) - expected.clone()) / largest(expected);
     println!("relative difference from the whole call: {error:.1e}");
     match error < 1e-5 {
@@ -93,23 +92,19 @@ fn run() -> Outcome {
     }
 }
 
-/// The results of `count` steps and the microseconds of each, after as many have warmed the device.
-fn timed<Step: FnMut(usize) -> Tensor<2>>(
-    device: &Device,
-    count: usize,
-    start: impl Fn() -> Step,
-) -> Outcome<(Vec<Tensor<2>>, Vec<f64>)> {
-    let pass = |mut step: Step| -> Outcome<_> {
-        let timed_step = |index| {
-            let start = Instant::now();
-            let result = step(index);
-            device.sync()?;
-            Ok((result, start.elapsed().as_secs_f64() * 1e6))
-        };
-        (0..count).map(timed_step).collect()
+/// The microseconds of each of `count` steps, after as many have warmed the device. No result is kept,
+/// because thousands of small tensors would slow each of Burn's allocations.
+fn timed(device: &Device, count: usize, mut step: impl FnMut() -> Tensor<2>) -> Outcome<Vec<f64>> {
+    let timed_step = |_| {
+        let start = Instant::now();
+        let _result = step();
+        device.sync()?;
+        Ok(start.elapsed().as_secs_f64() * 1e6)
     };
-    pass(start())?;
-    pass(start())
+    let mut times = (0..2 * count)
+        .map(timed_step)
+        .collect::<Outcome<Vec<_>>>()?;
+    Ok(times.split_off(count))
 }
 
 fn mean(times: &[f64]) -> f64 {

@@ -81,6 +81,11 @@ pub fn is_in_dry_run(device: &Device) -> bool {
     }
 }
 
+/// Whether a call runs at once, on this machine's processor.
+pub fn is_cpu(device: &Device) -> bool {
+    matches!(feature(&format!("{device:?}")), Some("flex" | "ndarray"))
+}
+
 fn feature(device: &str) -> Option<&'static str> {
     let found = FEATURES.iter().find(|(name, _)| device.contains(name));
     found.map(|(_, feature)| *feature)

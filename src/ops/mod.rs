@@ -33,6 +33,12 @@ pub fn two<const A: usize, const B: usize>(
     (Tensor::from_dispatch(first), Tensor::from_dispatch(second))
 }
 
+/// Runs an operation that has any number of real outputs.
+pub fn several<const D: usize>(op: Op, inputs: impl Inputs) -> impl Iterator<Item = Tensor<D>> {
+    let outputs = run(&op, inputs).floats;
+    outputs.into_iter().map(Tensor::from_dispatch)
+}
+
 /// Runs an operation whose output is integers.
 pub fn exact<const D: usize>(op: impl Into<Op>, inputs: impl Inputs) -> Tensor<D, Int> {
     let [output] = parts(run(&op.into(), inputs).ints);
@@ -107,7 +113,7 @@ fn output_shapes(op: &Op, inputs: &Operands<Dispatch>) -> Vec<Vec<usize>> {
     op.outputs(&types).1
 }
 
-/// The inputs of an operation, in its order: a tensor, an optional input, or a pair of inputs.
+/// The inputs of an operation, in its order: a tensor, or an option, a list or a pair of inputs.
 pub trait Inputs {
     fn push_to(self, operands: &mut Operands<Dispatch>);
 }
@@ -129,6 +135,12 @@ impl<T: Inputs> Inputs for Option<T> {
         if let Some(input) = self {
             input.push_to(operands);
         }
+    }
+}
+
+impl<T: Inputs> Inputs for Vec<T> {
+    fn push_to(self, operands: &mut Operands<Dispatch>) {
+        self.into_iter().for_each(|input| input.push_to(operands));
     }
 }
 

@@ -8,7 +8,7 @@ use butterfly_plan::Op;
 use serde::Deserialize;
 
 /// Raise this when the serialised form of an [`Op`] changes, or its meaning.
-pub const VERSION: u64 = 3;
+pub const VERSION: u64 = 4;
 
 /// The id of the operation that asks why the server refuses a version, which is its one scalar, or
 /// refused to compute its inputs. It must never change, since all versions meet through it.

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use burn::tensor::{DType, Device, Tensor};
+use butterfly_plan::op::{Op, Splice};
 
 use crate::check::{self, MAX_LEN};
-use crate::operand;
+use crate::{empty, operand, ops};
 
 /// The longest chunk, and the longest kernel. One of each fits a transform.
 pub const MAX_CHUNK: usize = MAX_LEN / 2;
@@ -84,7 +85,7 @@ pub fn silence<const D: usize>(x: &Tensor<D>, dim: usize, len: usize) -> Tensor<
 pub fn cut<const D: usize>(x: Tensor<D>, dim: usize, range: Range<usize>) -> Tensor<D> {
     match range.len() == x.dims()[dim] {
         true => x,
-        false => x.slice_dim(dim, range),
+        false => empty::sliced(x, dim, range),
     }
 }
 
@@ -97,4 +98,46 @@ pub fn join<const D: usize>(pieces: impl IntoIterator<Item = Tensor<D>>, dim: us
         1 => full.swap_remove(0),
         _ => Tensor::cat(full, dim),
     }
+}
+
+/// Lays each of `pieces` along `dim` from its start on, and returns `ranges` of their sum, in one call
+/// at most. An empty range gives `None`. Every other meets a piece.
+pub fn splice<const D: usize, const N: usize>(
+    dim: usize,
+    pieces: impl IntoIterator<Item = (usize, Option<Tensor<D>>)>,
+    ranges: [Range<usize>; N],
+) -> [Option<Tensor<D>>; N] {
+    let place = |(start, piece): (usize, Option<Tensor<D>>)| {
+        piece.map(|piece| (start..start + piece.dims()[dim], piece))
+    };
+    let mut pieces = Vec::from_iter(pieces.into_iter().filter_map(place));
+    let meet = |a: &Range<usize>, b: &Range<usize>| a.start.max(b.start) < a.end.min(b.end);
+    let mut results = ranges.each_ref().map(|range| {
+        let mut terms = pieces.iter().filter(|(place, _)| meet(place, range));
+        let only = terms
+            .next()
+            .filter(|(place, _)| place == range && terms.next().is_none());
+        only.map(|(_, piece)| piece.clone())
+    });
+    let (outputs, missing): (Vec<_>, Vec<_>) = std::iter::zip(ranges, &mut results)
+        .filter(|(range, result)| result.is_none() && !range.is_empty())
+        .unzip();
+    if !outputs.is_empty() {
+        pieces.retain(|(place, _)| outputs.iter().any(|range| meet(place, range)));
+        let (inputs, tensors): (_, Vec<_>) = pieces.into_iter().unzip();
+        let map = Splice {
+            dim,
+            inputs,
+            outputs,
+        };
+        for (result, part) in std::iter::zip(missing, ops::several(Op::Splice(map), tensors)) {
+            *result = Some(part);
+        }
+    }
+    results
+}
+
+/// The length along `dim`, or 0.
+pub fn len_of<const D: usize>(x: &Option<Tensor<D>>, dim: usize) -> usize {
+    x.as_ref().map_or(0, |x| x.dims()[dim])
 }

@@ -10,11 +10,18 @@ use std::sync::Arc;
 
 use burn::tensor::{AsIndex, Tensor};
 
-use super::chunk::{Format, MAX_CHUNK, cut, join, with_len};
+use super::block::Block;
+use super::chunk::{Format, MAX_CHUNK, cut, join, splice, with_len};
 use super::history::History;
 use super::partitions::{MIN_BLOCK, Partitions};
 use crate::precision::widen;
-use crate::{check, empty, operand};
+use crate::{check, empty, features, operand};
+
+/// On a GPU the host's calls set the pace, and a new block takes several. So a block holds up to this
+/// many chunks, while it has at most so many samples in a row, and so many in all.
+const GPU_BLOCK_CHUNKS: usize = 64;
+const GPU_BLOCK_LEN: usize = 2048;
+const GPU_BLOCK_VALUES: usize = 1 << 18;
 
 /// [`filter::convolve`](crate::filter::convolve) of a signal that arrives in chunks, with no delay.
 ///
@@ -24,8 +31,8 @@ use crate::{check, empty, operand};
 ///
 /// For K taps a sample costs O(log² K) on average, in chunks of any size. Each partition of the
 /// kernel is transformed when the stream first needs it, and clones share those spectra. The cost
-/// is uneven: the chunk after each 2^m samples filters those 2^m, up to K - 1 rounded up to a power
-/// of two. Only a chunk longer than that, or a kernel of up to 64 taps, is convolved anew.
+/// is uneven: the chunk after each 2^m samples may filter those 2^m, up to K - 1 rounded up to a
+/// power of two. Only a chunk longer than that, or a kernel of up to 64 taps, is convolved anew.
 ///
 /// A NaN may spoil its own row, in its chunk and in those that start less than 4·K samples later.
 ///
@@ -46,7 +53,10 @@ use crate::{check, empty, operand};
 pub struct Convolution<const D: usize> {
     format: Format<D>,
     kernel: Arc<Partitions<D>>,
+    is_on_cpu: bool,
+    /// The samples before `block`.
     history: History<D>,
+    block: Option<Block<D>>,
     /// Where the present period starts.
     origin: usize,
     /// Nested blocks around the latest sample, the longest first. Each has the sums, for its
@@ -76,8 +86,10 @@ impl<const D: usize> Convolution<D> {
         check::extent(FUNCTION, "`kernel`", &shape, [dim]);
         Self {
             format: Format::of(("kernel", &kernel), dim),
+            is_on_cpu: features::is_cpu(&kernel.device()),
             kernel: Arc::new(Partitions::new(widen(kernel), dim)),
             history: History::new(dim),
+            block: None,
             origin: 0,
             tiles: Vec::new(),
         }
@@ -102,12 +114,13 @@ impl<const D: usize> Convolution<D> {
                 false => self.format.zeros(shape),
             };
         }
+        let x = widen(x);
         let sums = match self.is_short() || len > self.kernel.period() {
-            true => self.at_once(FUNCTION, widen(x)),
+            true => self.at_once(FUNCTION, x),
             false => {
                 // The chunk lies in at most two blocks of this length.
-                let (x, block) = (widen(x), len.next_power_of_two().max(MIN_BLOCK));
-                let room = len.min(block - (self.history.end() - self.origin) % block);
+                let block = self.block_len(shape);
+                let room = len.min(block - (self.position() - self.origin) % block);
                 let pieces = [0..room, room..len].into_iter().filter(|at| !at.is_empty());
                 let sums = pieces.map(|at| self.in_block(FUNCTION, block, cut(x.clone(), dim, at)));
                 join(sums, dim)
@@ -120,7 +133,7 @@ impl<const D: usize> Convolution<D> {
     /// sample has none.
     pub fn finish(mut self) -> Tensor<D> {
         let shape = self.format.first.unwrap_or(self.kernel.dims());
-        let len = match self.history.end() {
+        let len = match self.position() {
             0 => 0,
             _ => self.kernel.reach(),
         };
@@ -146,38 +159,83 @@ impl<const D: usize> Convolution<D> {
         self.kernel.reach() < 2 * MIN_BLOCK
     }
 
+    /// The number of samples so far.
+    fn position(&self) -> usize {
+        self.block
+            .as_ref()
+            .map_or(self.history.end(), |block| block.next)
+    }
+
+    /// The length of the blocks for chunks of this shape.
+    fn block_len(&self, shape: [usize; D]) -> usize {
+        let dim = self.format.dim;
+        let least = shape[dim].next_power_of_two();
+        let rows: usize = with_len(shape, dim, 1).iter().product();
+        let roomy = (GPU_BLOCK_VALUES / rows.next_power_of_two())
+            .min(GPU_BLOCK_CHUNKS * least)
+            .min(GPU_BLOCK_LEN)
+            .min(self.kernel.period());
+        least
+            .max(MIN_BLOCK)
+            .max(if self.is_on_cpu { 0 } else { roomy })
+    }
+
     /// Convolves `x` and the samples that reach it, and starts a period after it.
     fn at_once(&mut self, function: &str, x: Tensor<D>) -> Tensor<D> {
-        let (start, reach) = (self.history.end(), self.kernel.reach());
-        let earlier = start.min(reach);
-        self.history.push(x);
-        let end = self.history.end();
-        let samples = self.history.read(start - earlier..end);
+        self.close_block();
+        let (dim, start, reach) = (self.format.dim, self.history.end(), self.kernel.reach());
         let kept = match self.is_short() {
             true => reach,
             false => self.kernel.period(),
         };
-        self.history.forget_before(end.saturating_sub(kept));
-        self.origin = end;
+        let (held, skipped) = (start.min(kept), start.min(reach));
+        let end = held + x.dims()[dim];
+        let pieces = [(0, self.history.take_from(start - held)), (held, Some(x))];
+        let ranges = [held - skipped..end, end.saturating_sub(kept)..end];
+        let [samples, latest] = splice(dim, pieces, ranges);
+        self.origin = start - held + end;
+        self.history.restart(self.origin, latest);
         self.tiles.clear();
-        self.kernel.whole(function, samples, earlier)
+        self.kernel
+            .whole(function, samples.expect("a chunk has samples"), skipped)
     }
 
-    /// The results of an `x` that lies in one block of length `block`.
-    fn in_block(&mut self, function: &str, block: usize, x: Tensor<D>) -> Tensor<D> {
-        let (start, period) = (self.history.end(), self.kernel.period());
-        if start == self.origin + period {
-            self.history.forget_before(self.origin);
-            self.origin = start;
+    /// The results of an `x` that lies in one block of length `len`.
+    fn in_block(&mut self, function: &str, len: usize, x: Tensor<D>) -> Tensor<D> {
+        if self
+            .block
+            .as_ref()
+            .is_none_or(|block| block.range.len() != len || block.is_full())
+        {
+            self.close_block();
+            self.block = Some(self.open_block(function, len));
         }
-        let skipped = (start - self.origin) % block;
-        let first = start - skipped;
-        self.cover(first..first + block);
-        self.history.push(x);
-        let end = self.history.end();
-        let samples = self.history.read(first..end);
-        let sums = self.kernel.within(function, block, samples, skipped);
-        self.with_earlier(sums, start..end)
+        let terms = self.kernel.within(function, len, x.clone());
+        self.block.as_mut().expect("it is open").push(x, terms)
+    }
+
+    fn close_block(&mut self) {
+        if let Some(samples) = self.block.take().and_then(Block::into_samples) {
+            self.history.push(samples);
+        }
+    }
+
+    /// The block of length `len` that the next sample lies in.
+    fn open_block(&mut self, function: &str, len: usize) -> Block<D> {
+        let next = self.history.end();
+        if next == self.origin + self.kernel.period() {
+            self.history.forget_before(self.origin);
+            self.origin = next;
+        }
+        let first = next - (next - self.origin) % len;
+        self.cover(first..first + len);
+        let sums = self.earlier(first..first + len);
+        let mut block = Block::new(self.format.dim, first..first + len, sums);
+        // Chunks of another length may have begun it.
+        if let Some(samples) = self.history.take_from(first) {
+            block.push(samples.clone(), self.kernel.within(function, len, samples));
+        }
+        block
     }
 
     /// Leaves the tiles that together bring every earlier sample to `block`. While the chunks keep
@@ -198,16 +256,17 @@ impl<const D: usize> Convolution<D> {
 
     fn add_tile(&mut self, start: usize, len: usize) {
         let sums = self.kernel.onto_next(self.history.read(start - len..start));
-        let sums = self.with_earlier(sums, start..start + len);
+        let sums = self
+            .earlier(start..start + len)
+            .into_iter()
+            .fold(sums, Tensor::add);
         self.tiles.push((start..start + len, sums));
     }
 
-    /// Adds the innermost tile's part to the `sums` of the results in `range`.
-    fn with_earlier(&self, sums: Tensor<D>, range: Range<usize>) -> Tensor<D> {
-        let Some((tile, earlier)) = self.tiles.last() else {
-            return sums;
-        };
+    /// The innermost tile's sums for the results in `range`.
+    fn earlier(&self, range: Range<usize>) -> Option<Tensor<D>> {
+        let (tile, sums) = self.tiles.last()?;
         let part = range.start - tile.start..range.end - tile.start;
-        sums + cut(earlier.clone(), self.format.dim, part)
+        Some(cut(sums.clone(), self.format.dim, part))
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use burn::tensor::Tensor;
 
-use super::chunk::{cut, join};
+use super::chunk::{cut, join, len_of};
 
 /// Samples by their position in the stream, in segments that are joined only when they are read
 /// together. One buffer would be copied for each chunk, as would its gradient.
@@ -48,6 +48,21 @@ impl<const D: usize> History<D> {
         let samples = join(segments.map(|(_, samples)| samples), self.dim);
         self.segments.insert(first, (range.start, samples.clone()));
         samples
+    }
+
+    /// Removes the samples from `position` on, and returns them if there are any.
+    pub fn take_from(&mut self, position: usize) -> Option<Tensor<D>> {
+        let first = self.split(position);
+        self.end = position;
+        let later = self.segments.drain(first..).map(|(_, samples)| samples);
+        (later.len() > 0).then(|| join(later, self.dim))
+    }
+
+    /// Forgets all but `latest`, which ends at `end`.
+    pub fn restart(&mut self, end: usize, latest: Option<Tensor<D>>) {
+        let start = end - len_of(&latest, self.dim);
+        self.segments = Vec::from_iter(latest.map(|samples| (start, samples)));
+        self.end = end;
     }
 
     pub fn forget_before(&mut self, position: usize) {

@@ -1,9 +1,11 @@
 //! The inverse STFT of frames that arrive in chunks.
 
-use burn::tensor::{Tensor, s};
+use std::ops::Range;
+
+use burn::tensor::Tensor;
 use butterfly_plan::op::{Envelope, Op};
 
-use super::chunk::{Format, cut, join, silence};
+use super::chunk::{Format, cut, join, silence, splice};
 use crate::check::{self, MAX_SAMPLES, checked_pad, istft_map};
 use crate::precision::widen;
 use crate::stft::{Padding, StftConfig, scale_columns, weights_and_factors};
@@ -40,6 +42,8 @@ pub struct Istft {
     frames: usize,
     /// The weights of a frame, and the inverse envelope of the first hops of an endless stream.
     scales: Option<(Tensor<1>, Tensor<2>)>,
+    /// The part of that envelope which the latest chunk took, as the next one is likely to.
+    latest_factors: Option<(Range<usize>, Tensor<2>)>,
     /// The sums that the next frame overlaps.
     overlap: Option<Tensor<2>>,
     /// Finished samples that are padding if no frame follows.
@@ -70,6 +74,7 @@ impl Istft {
             pad,
             frames: 0,
             scales: None,
+            latest_factors: None,
             overlap: None,
             withheld: None,
         }
@@ -112,14 +117,11 @@ impl Istft {
 
         let (weights, factors) = self.scales(earlier, count);
         let spectra = x.map_parts(|part| widen(part.swap_dims(1, 2)));
-        let mut sums: Tensor<2> = ops::real(&map, (weights, spectra.into_parts()));
-        if let Some(overlap) = self.overlap.take() {
-            let overlapped = cut(sums.clone(), 1, 0..len - hop) + overlap;
-            sums = sums.slice_assign(s![.., 0..len - hop], overlapped);
-        }
-        let done = count * hop;
-        self.overlap = (hop < len).then(|| cut(sums.clone(), 1, done..done + len - hop));
-        let finished = scale_columns(cut(sums, 1, 0..done), factors);
+        let sums = ops::real(&map, (weights, spectra.into_parts()));
+        let (pieces, done) = ([(0, self.overlap.take()), (0, Some(sums))], count * hop);
+        let finished;
+        [finished, self.overlap] = splice(1, pieces, [0..done, done..done + len - hop]);
+        let finished = scale_columns(finished.expect("a frame has samples"), factors);
         let finished = join(self.withheld.take().into_iter().chain([finished]), 1);
         let end = finished.dims()[1] - self.delay();
         self.withheld = (self.delay() > 0).then(|| finished.clone().narrow(1, end, self.delay()));
@@ -200,7 +202,13 @@ impl Istft {
         let (weights, factors) = kept.unwrap_or_else(|| self.envelope(hops, hops * hop));
         self.scales = Some((weights.clone(), factors.clone()));
         let first = earlier.min(self.overlapping()) * hop;
-        (weights, cut(factors, 1, first..first + count * hop))
+        let part = first..first + count * hop;
+        self.latest_factors.take_if(|(latest, _)| *latest != part);
+        let cut_anew = || (part.clone(), cut(factors, 1, part));
+        (
+            weights,
+            self.latest_factors.get_or_insert_with(cut_anew).1.clone(),
+        )
     }
 
     /// The results of an [`Envelope`] of `count` frames.

@@ -37,6 +37,7 @@
 //! assert!((Tensor::cat(pieces, 1) - 0.5).abs().max().into_scalar::<f32>() < 1e-6);
 //! ```
 
+mod block;
 mod chunk;
 mod convolution;
 mod history;

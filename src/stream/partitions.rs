@@ -1,12 +1,12 @@
 //! A kernel, as it acts on blocks whose lengths are powers of two.
 
-use std::sync::OnceLock;
+use std::{ops::Range, sync::OnceLock};
 
 use burn::tensor::Tensor;
 use butterfly_plan::op::{Convolution, Form, Operand};
 
 use super::chunk::{cut, join, silence};
-use crate::check::convolution_map;
+use crate::check::{convolution_map, filter_map};
 use crate::filter::{self, Mode};
 use crate::{ComplexTensor, Norm, fft, ops};
 
@@ -18,8 +18,8 @@ pub const MIN_BLOCK: usize = 32;
 pub struct Partitions<const D: usize> {
     kernel: Tensor<D>,
     dim: usize,
-    first_taps: OnceLock<Tensor<D>>,
-    /// These two are indexed by the logarithm of a block's length.
+    /// These three are indexed by the logarithm of a block's length.
+    first_taps: Vec<OnceLock<Tensor<D>>>,
     within: Vec<OnceLock<ComplexTensor<D>>>,
     onto_next: Vec<OnceLock<ComplexTensor<D>>>,
 }
@@ -30,7 +30,7 @@ impl<const D: usize> Partitions<D> {
         Self {
             kernel,
             dim,
-            first_taps: OnceLock::new(),
+            first_taps: vec![OnceLock::new(); levels],
             within: vec![OnceLock::new(); levels],
             onto_next: vec![OnceLock::new(); levels],
         }
@@ -52,20 +52,24 @@ impl<const D: usize> Partitions<D> {
 
     /// The causal convolution of `x` with the whole kernel, without its first `skipped` values.
     pub fn whole(&self, function: &str, x: Tensor<D>, skipped: usize) -> Tensor<D> {
-        self.causal(function, x, self.kernel.clone(), skipped)
+        let results = skipped..x.dims()[self.dim];
+        self.convolved(function, x, self.kernel.clone(), results)
     }
 
-    /// The same of an `x` that is no longer than `block`.
-    pub fn within(&self, function: &str, block: usize, x: Tensor<D>, skipped: usize) -> Tensor<D> {
-        let (dim, len) = (self.dim, x.dims()[self.dim]);
-        if block == MIN_BLOCK && len - skipped <= MIN_BLOCK / 2 {
-            let taps = self.first_taps.get_or_init(|| self.taps(0, block));
-            return self.causal(function, x, taps.clone(), skipped);
+    /// The first `block` values of the full convolution of an `x` that is no longer.
+    pub fn within(&self, function: &str, block: usize, x: Tensor<D>) -> Tensor<D> {
+        let (dim, level) = (self.dim, block.ilog2() as usize);
+        if x.dims()[dim] <= MIN_BLOCK / 2 {
+            let taps = self.first_taps[level].get_or_init(|| self.taps(0, block));
+            let results = block.min(x.dims()[dim] + self.reach());
+            return self.convolved(function, x, taps.clone(), 0..results);
         }
-        let response = self.within[block.ilog2() as usize]
+        let response = self.within[level]
             .get_or_init(|| fft::rfft(self.taps(0, block), dim, Some(2 * block), Norm::Backward));
-        let sums = filter::filter(x, response.clone(), dim, Some(2 * block));
-        cut(sums, dim, skipped..len)
+        let (signal, bins) = (x.dims(), response.dims());
+        let (mut map, _) = filter_map(function, &signal, &bins, dim as isize, Some(2 * block));
+        map.shapes[Operand::Result as usize][dim] = block;
+        ops::real(&map, (x, response.clone().into_parts()))
     }
 
     /// What the block `x` adds to the results of the block after it.
@@ -90,15 +94,22 @@ impl<const D: usize> Partitions<D> {
         }
     }
 
-    fn causal(&self, function: &str, x: Tensor<D>, taps: Tensor<D>, skipped: usize) -> Tensor<D> {
+    /// Those `results` of the full convolution.
+    fn convolved(
+        &self,
+        function: &str,
+        x: Tensor<D>,
+        taps: Tensor<D>,
+        results: Range<usize>,
+    ) -> Tensor<D> {
         let dim = self.dim as isize;
         let (mut map, form) =
             convolution_map(function, &x.dims(), &taps.dims(), dim, Mode::Causal, false);
         map.form = Form::Convolution(Convolution {
-            offset: skipped,
+            offset: results.start,
             ..form
         });
-        map.shapes[Operand::Result as usize][self.dim] -= skipped;
+        map.shapes[Operand::Result as usize][self.dim] = results.len();
         ops::real(&map, (x, taps))
     }
 }

@@ -1,12 +1,14 @@
 //! The STFT of a signal that arrives in chunks.
 
+use std::ops::Range;
+
 use burn::tensor::Tensor;
 
-use super::chunk::{Format, cut, join, silence};
+use super::chunk::{Format, cut, len_of, silence, splice};
 use crate::check::{self, checked_pad};
 use crate::precision::widen;
 use crate::stft::{self, Padding, StftConfig};
-use crate::{ComplexTensor, empty, operand};
+use crate::{ComplexTensor, operand};
 
 /// [`stft::stft`] of a signal that arrives in chunks, with any [`Padding`].
 ///
@@ -84,28 +86,28 @@ impl Stft {
         check::extent(FUNCTION, "the frames of `x`", &most, [2]);
         self.format.admit(FUNCTION, &x);
         if len == 0 {
-            return self.no_values(0);
+            return self.no_frames();
         }
         let had_padding = self.samples > self.mirrored();
         self.samples += len;
-        let signal = self.after_held(widen(x.clone()));
-        if self.samples <= self.mirrored() {
-            self.held = Some(signal);
-            return self.no_values(0);
+        let (mut held, mut x) = (self.held.take(), Some(widen(x)));
+        if !had_padding {
+            let all = 0..self.samples;
+            [x] = joined([held, x], [all]);
+            if self.samples <= self.mirrored() {
+                self.held = x;
+                return self.no_frames();
+            }
+            held = x.as_ref().map(|signal| self.padding(signal, 1));
         }
-        let signal = match had_padding {
-            true => signal,
-            false => joined([self.padding(&signal, 1), signal]),
-        };
-        let (spectra, len) = (self.frames(signal.clone()), signal.dims()[1]);
+        let end = len_of(&held, 1) + len_of(&x, 1);
+        let framed = self.advance(end);
         // The last padding mirrors samples that no frame may need otherwise.
-        let spent = self.next.min(len - self.mirrored() - 1);
-        self.held = Some(cut(signal, 1, spent..len));
+        let spent = self.next.min(end - self.mirrored() - 1);
         self.next -= spent;
-        match batch {
-            0 => spectra.map_parts(|part| empty::reshaped(x.clone(), part.dims())),
-            _ => spectra,
-        }
+        let signal;
+        [signal, self.held] = joined([held, x], [framed, spent..end]);
+        self.spectra(signal)
     }
 
     /// Ends the stream, and returns the frames that reach into the padding after its last sample. A
@@ -117,7 +119,7 @@ impl Stft {
     #[track_caller]
     pub fn finish(mut self) -> ComplexTensor<3> {
         let Some(signal) = self.held.take() else {
-            return self.no_values(0);
+            return self.no_frames();
         };
         assert!(
             self.samples > self.mirrored(),
@@ -129,7 +131,9 @@ impl Stft {
             self.mirrored() + 1,
         );
         let padding = self.padding(&signal, signal.dims()[1] - 1 - self.mirrored());
-        self.frames(joined([signal, padding]))
+        let framed = self.advance(signal.dims()[1] + self.pad);
+        let [signal] = joined([Some(signal), Some(padding)], [framed]);
+        self.spectra(signal)
     }
 
     /// The number of samples that each padding mirrors.
@@ -137,13 +141,6 @@ impl Stft {
         match self.config.padding {
             Padding::Reflect | Padding::Same => self.pad,
             Padding::Zeros | Padding::None => 0,
-        }
-    }
-
-    fn after_held(&mut self, x: Tensor<2>) -> Tensor<2> {
-        match self.held.take() {
-            Some(held) => joined([held, x]),
-            None => x,
         }
     }
 
@@ -155,34 +152,38 @@ impl Stft {
         }
     }
 
-    /// The frames of `signal` from the next one on.
-    fn frames(&mut self, signal: Tensor<2>) -> ComplexTensor<3> {
-        let ([batch, len], hop) = (signal.dims(), self.config.hop_length);
-        let Some(spare) = len.checked_sub(self.next.saturating_add(self.config.n_fft)) else {
-            return self.no_values(0);
+    /// Passes the frames that end by `end`, and returns the samples that they span.
+    fn advance(&mut self, end: usize) -> Range<usize> {
+        let (first, len, hop) = (self.next, self.config.n_fft, self.config.hop_length);
+        let Some(spare) = end.checked_sub(first.saturating_add(len)) else {
+            return 0..0;
         };
-        let (first, count) = (self.next, spare / hop + 1);
-        self.next = first.saturating_add(count.saturating_mul(hop));
-        if batch == 0 {
-            return self.no_values(count);
-        }
+        let last = first + spare / hop * hop;
+        self.next = last.saturating_add(hop);
+        first..last + len
+    }
+
+    fn spectra(&self, signal: Option<Tensor<2>>) -> ComplexTensor<3> {
+        let Some(signal) = signal else {
+            return self.no_frames();
+        };
         let config = self.config.with_padding(Padding::None);
-        let spectra = stft::stft(cut(signal, 1, first..len), self.window.clone(), &config);
+        let spectra = stft::stft(signal, self.window.clone(), &config);
         spectra.map_parts(|part| part.cast(self.format.dtype))
     }
 
-    /// A result with no frames, or no rows.
-    fn no_values(&self, frames: usize) -> ComplexTensor<3> {
-        let shape = [self.format.batch(), self.config.n_fft / 2 + 1, frames];
+    fn no_frames(&self) -> ComplexTensor<3> {
+        let shape = [self.format.batch(), self.config.n_fft / 2 + 1, 0];
         let part = self.format.zeros(shape);
         ComplexTensor::from_like_parts((part.clone(), part))
     }
 }
 
-fn joined([first, second]: [Tensor<2>; 2]) -> Tensor<2> {
-    match first.dims() {
-        // Burn's `cat` takes only tensors that have rows.
-        [0, len] => silence(&first, 1, len + second.dims()[1]),
-        _ => join([first, second], 1),
-    }
+/// Those `ranges` of two signals, end to end.
+fn joined<const N: usize>(
+    [first, second]: [Option<Tensor<2>>; 2],
+    ranges: [Range<usize>; N],
+) -> [Option<Tensor<2>>; N] {
+    let start = len_of(&first, 1);
+    splice(1, [(0, first), (start, second)], ranges)
 }

@@ -101,7 +101,7 @@ fn a_server_without_the_handlers_is_named() {
 }
 
 #[test]
-#[should_panic(expected = "this server is too old for format 3")]
+#[should_panic(expected = "this server is too old for format 4")]
 fn a_server_of_another_version_has_its_answer_shown() {
     with_watchdog(|| {
         let (_server, device) = process::start_as("old");

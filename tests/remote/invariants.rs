@@ -1,5 +1,6 @@
 //! Maps that break what a backend relies on. Each is a valid request with one fault.
 
+use burn::tensor::DType;
 use serde_json::json;
 
 use crate::request::*;
@@ -78,7 +79,7 @@ fn convolutions_and_filters() {
     );
     refused(filter().set("/form/Filter/len", 6), "signal's length = 8");
     refused(filter().set("/form/Filter/len", 10), "have 5 bins");
-    refused(filter().set("/shapes/2/1", 7), "result's length 7");
+    refused(filter().set("/shapes/2/1", 9), "result's length = 9");
 }
 
 #[test]
@@ -127,6 +128,16 @@ fn stage_maps() {
         stage_gradients().inputs(&[X, &[3, 2, 2], &[1, 8]]),
         "input 2 has shape",
     );
+}
+
+#[test]
+fn splices() {
+    refused(splice().set("/dim", 2), "has no axis 2");
+    refused(splice().set("/inputs/1/end", 5), "5..5 must not be empty");
+    refused(splice().set("/inputs/1/end", 14), "it must be [2, 9]");
+    refused(splice().set("/outputs/0/end", u64::MAX), "must end by 2^31");
+    refused(splice().set("/outputs", json!([])), "the outputs = 0");
+    refused(splice().dtypes(&[DType::F16; 2]), "one of [F32, F64]");
 }
 
 #[test]

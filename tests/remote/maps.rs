@@ -10,7 +10,7 @@ use burn_butterfly::hadamard::{self, Hadamard};
 use burn_butterfly::nn::{HadamardRotationConfig, LongConvConfig, SpectralConv2dConfig};
 use burn_butterfly::ntt::{self, BABY_BEAR, GOLDILOCKS, KOALA_BEAR, Ntt, NttConfig, Rns};
 use burn_butterfly::stft::{self, StftConfig};
-use burn_butterfly::{ComplexTensor, Norm, fft, zeta};
+use burn_butterfly::{ComplexTensor, Norm, fft, stream, zeta};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rstest::rstest;
@@ -97,6 +97,12 @@ fn low_modes_and_mix(inputs: &Inputs) -> Tensor<1> {
     flat(layer.forward(inputs.real([2, 2, 9, 8])))
 }
 
+fn streamed(inputs: &Inputs) -> Tensor<1> {
+    let mut stream = stream::Convolution::new(inputs.real([2, 100]), 1);
+    let pieces = [3, 20, 20].map(|len| stream.push(inputs.real([2, len])));
+    flat(Tensor::cat(pieces.into(), 1))
+}
+
 fn gates(inputs: &Inputs) -> Tensor<1> {
     let mut layer = LongConvConfig::new(3, 5).init(&inputs.device);
     (layer.weight, layer.skip) = (inputs.weights([3, 5]), inputs.weights([3]));
@@ -124,6 +130,7 @@ fn gates(inputs: &Inputs) -> Tensor<1> {
 #[case::rotation_back(|i: &Inputs| rotation(i, true))]
 #[case::low_modes_and_mix(low_modes_and_mix)]
 #[case::gates(gates)]
+#[case::splices(streamed)]
 #[case::staged(|i: &Inputs| flat(staged(i.real([3, 8]), i.real([3, 2, 2]), 1)))]
 #[case::butterfly(|i: &Inputs| flat(butterfly(i.real([8, 2]), i.real([3, 4, 2, 2]), 0, StrideOrder::Decreasing)))]
 fn a_float_map_and_its_gradients_are_the_local_ones(

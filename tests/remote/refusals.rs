@@ -23,7 +23,7 @@ fn refused_after(tamper: impl FnOnce(&mut CustomOpIr), cause: &str) {
 
 #[test]
 fn the_requests_without_a_fault_run() {
-    let linear = [fft, modes, hadamard, zeta, stages, stage_gradients];
+    let linear = [fft, modes, hadamard, zeta, stages, stage_gradients, splice];
     let bilinear = [convolution, gated, filter, frames, rotation, mix, matmul];
     let exact = [ntt, elementwise, exact_convolution, exact_stages, product];
     for request in linear.iter().chain(&bilinear).chain(&exact) {

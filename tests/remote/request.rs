@@ -7,7 +7,7 @@ use burn_router::TensorInterpreter;
 use serde_json::{Value, json};
 
 /// The version of the wire format that these requests follow.
-const FORMAT: u64 = 3;
+const FORMAT: u64 = 4;
 pub const RUN: &str = "burn_butterfly::run";
 const VERDICT: &str = "burn_butterfly::verdict";
 
@@ -241,6 +241,12 @@ pub fn stages() -> Request {
 pub fn stage_gradients() -> Request {
     let call = json!({"StageGradients": stage_map()});
     Request::new(call, &[X, &[3, 2, 2], X], &[X, &[3, 2, 2]])
+}
+
+pub fn splice() -> Request {
+    let range = |start: usize, end: usize| json!({"start": start, "end": end});
+    let map = json!({"dim": 1, "inputs": [range(0, 8), range(5, 13)], "outputs": [range(3, 11)]});
+    Request::new(json!({"Splice": map}), &[X, X], &[X])
 }
 
 /// Of order 8.

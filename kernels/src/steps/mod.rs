@@ -23,6 +23,7 @@ pub mod powers;
 pub mod products;
 pub mod ranked;
 pub mod rotation;
+pub mod splice;
 pub mod stages;
 pub mod sum;
 pub mod synthesis;

@@ -1,8 +1,8 @@
-//! Gives a real or a complex output one backward step.
+//! Gives an output of several parts one backward step.
 //!
-//! A node of Burn's graph has one output. So the two parts of a complex output hang on a hub
+//! A node of Burn's graph has one output. So several, such as the parts of a complex one, hang on a hub
 //! node: the backward step of each part leaves its gradient in a shared slot, and the hub's step,
-//! which runs after both, takes them together. A real output is its own hub.
+//! which runs after all of them, takes them together. A single output is its own hub.
 
 use std::sync::{Arc, Mutex};
 
@@ -14,17 +14,16 @@ use burn::backend::tensor::FloatTensor;
 use burn::backend::{Backend, TensorMetadata};
 use burn::tensor::Shape;
 
-/// The gradients of the real and the imaginary output. A part that the loss ignores leaves none.
-type Slots<B> = Arc<Mutex<[Option<FloatTensor<B>>; 2]>>;
+/// The gradient of each part. One that the loss ignores leaves none.
+type Slots<B> = Arc<Mutex<Vec<Option<FloatTensor<B>>>>>;
 
 /// Where a backward step finds the gradient of its output.
 #[derive(Clone, Debug)]
 pub(super) struct Hub<B: Backend>(Option<Slots<B>>);
 
 impl<B: Backend> Hub<B> {
-    /// For an output of one or two parts.
     pub fn new(parts: usize) -> Self {
-        Self((parts == 2).then(Slots::<B>::default))
+        Self((parts > 1).then(|| Arc::new(Mutex::new(vec![None; parts]))))
     }
 
     /// The output's parts in the graph. `node` is the first of them, with the hub's backward step.
@@ -46,26 +45,38 @@ impl<B: Backend> Hub<B> {
         outputs.into_iter().enumerate().map(hang_part).collect()
     }
 
-    /// The gradient of each part of the output, for the hub's step `ops`.
+    /// The gradient of each part that has one, for the hub's step `ops`. At least one does.
+    pub fn given<S, const N: usize>(
+        &self,
+        ops: &Ops<S, N>,
+        grads: &mut Gradients,
+    ) -> Vec<Option<FloatTensor<B>>> {
+        let Some(slots) = &self.0 else {
+            return vec![Some(grads.consume::<B>(&ops.node))];
+        };
+        let mut slots = slots.lock().expect("no holder of the slots panics");
+        slots.iter_mut().map(Option::take).collect()
+    }
+
+    /// The same of a real or a complex output, with zeros for a part that has none.
     pub fn gradients<S, const N: usize>(
         &self,
         ops: &Ops<S, N>,
         grads: &mut Gradients,
     ) -> Vec<FloatTensor<B>> {
-        let Some(slots) = &self.0 else {
-            return vec![grads.consume::<B>(&ops.node)];
-        };
-        let gradients = std::mem::take(&mut *slots.lock().expect("no holder of the slots panics"));
-        match gradients {
-            [Some(re), Some(im)] => vec![re, im],
-            [Some(re), None] => vec![re.clone(), broadcast_zero::<B>(&re)],
-            [None, Some(im)] => vec![broadcast_zero::<B>(&im), im],
-            [None, None] => unreachable!("the hub is reached only through one of its parts"),
+        let mut given = self.given(ops, grads);
+        if given.iter().any(Option::is_none) {
+            let like = given.iter().flatten().next();
+            let zero = broadcast_zero::<B>(like.expect("the hub is reached through a part"));
+            given
+                .iter_mut()
+                .for_each(|part| _ = part.get_or_insert(zero.clone()));
         }
+        given.into_iter().flatten().collect()
     }
 }
 
-/// The backward step of one part of a complex output.
+/// The backward step of one part.
 #[derive(Debug)]
 struct FillSlot(usize);
 

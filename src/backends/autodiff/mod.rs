@@ -5,6 +5,7 @@ mod distances;
 mod hub;
 mod linear;
 mod powers;
+mod splice;
 mod stages;
 
 use burn::backend::autodiff::Autodiff;
@@ -39,6 +40,10 @@ impl<B: Execute, C: CheckpointStrategy> Execute for Autodiff<B, C> {
                 let rotation = map.bilinear([&floats[0].shape(), &floats[1].shape()]);
                 bilinear::track::<B, C, 2>(op, &rotation, ints, parts(floats))
             }
+            (Op::Splice(map), 1) => splice::track::<B, C, 1>(map, floats),
+            (Op::Splice(map), 2) => splice::track::<B, C, 2>(map, floats),
+            (Op::Splice(map), 3) => splice::track::<B, C, 3>(map, floats),
+            (Op::Splice(map), _) => splice::track::<B, C, 4>(map, floats),
             (Op::Stages(map), _) => vec![stages::track::<B, C>(map, parts(floats))],
             (Op::Powers(map), _) => vec![powers::track::<B, C>(map, parts(floats))],
             (Op::Envelope(_) | Op::Istft(_) | Op::Largest(_), _) => {

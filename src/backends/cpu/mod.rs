@@ -105,6 +105,7 @@ fn on_floats<F: Float, T: Holds<F>>(op: &Op, inputs: &[T]) -> Vec<T> {
         Op::Envelope(map) => cpu::envelope(*map, &views[0]).into(),
         Op::Istft(map) => vec![cpu::over_envelope(map, &views)],
         Op::Quantized(map) => vec![cpu::quantized(map, &views)],
+        Op::Splice(map) => cpu::splice(map, &views),
         Op::Largest(dim) => vec![cpu::largest(*dim, &views[0])],
         Op::Distances(map) => vec![cpu::distances(*map, &views)],
         Op::DistanceGradient(map, side) => vec![cpu::distance_gradient(*map, *side, &views)],

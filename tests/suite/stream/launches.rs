@@ -24,8 +24,8 @@ fn for_each_chunk<T>(mut step: impl FnMut() -> T) -> f64 {
 }
 
 #[rstest]
-#[case::blocks(256, 48_000, 8.0)]
-#[case::tokens(1, 4096, 5.0)]
+#[case::blocks(256, 48_000, 5.0)]
+#[case::tokens(1, 4096, 2.5)]
 fn of_a_convolution(#[case] len: usize, #[case] taps: usize, #[case] most: f64) {
     if is_cpu() {
         return;
@@ -45,9 +45,9 @@ fn of_an_stft_and_its_inverse() {
     let x: Tensor<2> = upload(&random(&[2, 16], 0), &device());
     let mut analysis = Stft::new(window.clone(), &config);
     let launches = for_each_chunk(|| analysis.push(x.clone()));
-    assert!((1.0..=4.0).contains(&launches), "{launches} launches");
+    assert!((1.0..=2.0).contains(&launches), "{launches} launches");
 
     let (mut synthesis, frame) = (Istft::new(window, &config), analysis.push(x));
     let launches = for_each_chunk(|| synthesis.push(frame.clone()));
-    assert!((1.0..=7.0).contains(&launches), "{launches} launches");
+    assert!((1.0..=4.0).contains(&launches), "{launches} launches");
 }

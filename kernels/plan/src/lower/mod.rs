@@ -13,6 +13,7 @@ mod general;
 mod matrices;
 mod ntt;
 mod rows;
+mod splice;
 mod stages;
 mod sum;
 
@@ -142,6 +143,7 @@ fn launches(builder: &mut Builder, op: &Op, inputs: Vec<Array>, outputs: Vec<Arr
         Op::Envelope(map) => frames::envelope(builder, *map, &inputs[0], &outputs),
         Op::Istft(map) => frames::istft(builder, map, &inputs, &outputs[0]),
         Op::Quantized(map) => stages::quantized(builder, map, &inputs, Target::Floats(&outputs[0])),
+        Op::Splice(map) => splice::lower(builder, map, &inputs, &outputs),
         Op::Largest(dim) => sum::largest(builder, *dim, &inputs, &outputs),
         Op::Distances(map) => distances::terms(builder, *map, &inputs, &outputs[0]),
         Op::DistanceGradient(map, side) => {

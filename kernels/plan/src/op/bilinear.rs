@@ -47,7 +47,7 @@ pub struct Convolution {
 /// result = irfft(rfft(signal, `len`)·weights, `len`) along `dim`, cut to the result's length.
 ///
 /// The weights are complex, with `len / 2 + 1` bins, and the other axes broadcast. The signal and
-/// the result have one length along `dim`, at most `len`, which has no prime factor above 13.
+/// the result are at most `len` long, which has no prime factor above 13.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Filter {

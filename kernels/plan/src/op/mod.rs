@@ -10,6 +10,7 @@ pub mod limits;
 mod linear;
 mod powers;
 mod quantized;
+mod splice;
 mod stages;
 mod sums;
 mod validate;
@@ -23,6 +24,7 @@ pub use exact::{ElementOp, ExactConvolution, ExactMap, ExactOp, Limb, NttMap, Nt
 pub use linear::{Direction, LinearMap, MapAxis, Transform};
 pub use powers::{Bank, PowerMap};
 pub use quantized::{Code, Minifloat, Quantization, QuantizedMap, ScaleType};
+pub use splice::Splice;
 pub use stages::StageMap;
 pub use sums::{HadamardShape, Rule, SignMatrix, Zeta};
 
@@ -61,6 +63,8 @@ pub enum Op {
     Largest(usize),
     /// The values that a quantised rotation stands for, as floats. Its gradient is the rotation's.
     Quantized(QuantizedMap),
+    /// Parts of a sum of shifted inputs. Its gradient swaps the inputs and the outputs.
+    Splice(Splice),
 }
 
 // A valid operation holds no NaN.
@@ -127,6 +131,7 @@ impl Op {
                 shape[*dim] = 1;
                 vec![shape]
             }
+            Self::Splice(map) => map.output_shapes(first.shape),
             Self::Distances(_) => vec![vec![Distances::TERMS]],
         };
         match self {

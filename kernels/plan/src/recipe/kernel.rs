@@ -6,7 +6,7 @@ use super::{
     BaseProduct, BufferId, Clear, Comparison, DirectSum, Elementwise, EnvelopeFactors, FixedRule,
     FourierWork, FramePowers, Garner, GeneralPass, GroupQuantizer, LearnedGradient, Matmul,
     Matrices, MatrixTable, Mix, NttWork, OverlapAdd, RankedProduct, RowSum, ShortBlocks,
-    SpectrumPowers, SpectrumProducts, StagesWork, Steps, Synthesis, View, WordCopy,
+    SpectrumPowers, SpectrumProducts, SplicedRows, StagesWork, Steps, Synthesis, View, WordCopy,
 };
 use crate::Element;
 
@@ -78,6 +78,8 @@ launches! {
     Comparison(Box<Comparison>),
     /// A sum over rows.
     RowSum(Box<RowSum>),
+    /// Parts of a sum of shifted rows.
+    SplicedRows(SplicedRows),
     /// Modular arithmetic on each element or pair.
     Elementwise(Box<Elementwise>),
     /// The joining of residues into integers.

@@ -22,6 +22,7 @@ mod modular;
 mod rotation;
 mod schedule;
 mod slots;
+mod splice;
 mod stages;
 mod steps;
 mod sums;
@@ -49,6 +50,7 @@ pub use modular::{ElementWork, Elementwise, Finish, Garner, NttFlow, NttWork, Ra
 pub use rotation::{BaseProduct, GroupQuantizer, Rotated, RotationEnds, ShortBlocks};
 pub use schedule::Schedule;
 pub use slots::Slots;
+pub use splice::SplicedRows;
 pub use stages::{
     FixedRule, LearnedGradient, Matrices, MatrixTable, Reals, Residues, StagesWork, Turn,
 };

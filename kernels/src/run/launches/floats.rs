@@ -5,7 +5,7 @@
 
 use butterfly_plan::recipe::{
     DirectSum, LearnedGradient, Matmul, MatrixTable, Mix, OverlapAdd, Reals, RowSum,
-    SpectrumProducts,
+    SpectrumProducts, SplicedRows, View,
 };
 use cubecl::prelude::*;
 
@@ -17,6 +17,7 @@ use crate::steps::direct::{WorkLaunch, lags_kernel, slide_kernel};
 use crate::steps::gradient::{Network, gradient_kernel};
 use crate::steps::mix::{LensLaunch, mix_kernel};
 use crate::steps::overlap::{OverlapLaunch, overlap_kernel};
+use crate::steps::splice::{Piece, PieceLaunch, splice_kernel};
 use crate::steps::{Operand, matmul::matmul_kernel, sum::sum_kernel};
 use crate::steps::{matrix_table::table_kernel, products::fourier_products};
 use crate::tile::BatchLaunch;
@@ -245,5 +246,35 @@ pub unsafe fn row_sum(binder: &Binder, sum: &RowSum) {
             sum.reduction,
             storage(sum.compute),
         );
+    }
+}
+
+pub unsafe fn spliced_rows(binder: &Binder, spliced: &SplicedRows) {
+    fn pieces<F: Float>(binder: &Binder, views: &[(usize, View)]) -> SequenceArg<Piece<F>> {
+        let piece = |(start, view): &(usize, View)| {
+            PieceLaunch::new(binder.strided(view, ANYWHERE), *start as u32)
+        };
+        views.iter().map(piece).collect()
+    }
+    let extents = spliced.extents();
+    macro_rules! launch_as {
+        ($float:ty) => {
+            on_grid!(
+                binder,
+                splice_kernel::launch_unchecked::<$float>,
+                pieces(binder, &spliced.inputs),
+                pieces(binder, &spliced.outputs),
+                extents.iter().copied().collect(),
+                extents.iter().product(),
+                spliced.faster_axes,
+            )
+        };
+    }
+    // SAFETY: the kernel keeps to the batch's rows, and each view guards the positions.
+    unsafe {
+        match spliced.inputs[0].1.binding.element.size() {
+            4 => launch_as!(f32),
+            _ => launch_as!(f64),
+        }
     }
 }

@@ -66,6 +66,7 @@ pub unsafe fn launch(binder: &Binder, launch: &Launch, ends: &mut dyn OpenEnds) 
             Launch::SpectrumPowers(powers) => frames::spectrum_powers(binder, powers),
             Launch::Comparison(comparison) => distances::comparison(binder, comparison),
             Launch::RowSum(sum) => floats::row_sum(binder, sum),
+            Launch::SplicedRows(spliced) => floats::spliced_rows(binder, spliced),
             Launch::Elementwise(elementwise) => integers::elementwise(binder, elementwise),
             Launch::Garner(garner) => integers::garner(binder, garner),
             Launch::RankedProduct(product) => integers::ranked_product(binder, product),

@@ -5,7 +5,7 @@ use butterfly_plan::op::{
     Base, BilinearMap, Code, Convolution, Direction, Distances, ElementOp, Envelope,
     ExactConvolution, ExactMap, ExactOp, Filter, Form, Frames, HadamardShape, Limb, LinearMap,
     NttMap, NttParameters, Operand, PowerMap, Quantization, QuantizedMap, Rotation, Rule,
-    ScaleType, Side, StageMap, Transform,
+    ScaleType, Side, Splice, StageMap, Transform,
 };
 use butterfly_plan::{Element, Layout, Op};
 use cubecl_butterfly::{Error, plugin};
@@ -93,6 +93,11 @@ pub fn calls() -> Vec<Call> {
         count: 5,
         samples: 12,
     };
+    let splice = Splice {
+        dim: 1,
+        inputs: vec![2..22, 19..24],
+        outputs: vec![0..7, 15..30],
+    };
     // Planning reads only the order of a base.
     let base = Some(Base::unfactored(36, vec![1; 36 * 36].into()));
     let large_base = LinearMap::along(
@@ -111,6 +116,7 @@ pub fn calls() -> Vec<Call> {
         call(Op::Linear(large_base), Element::F32, &[&[3, 288]]),
         call(quantized(8), Element::F32, &[rows, &[1, 8]]),
         call(quantized(4), Element::F32, &[&[3, 4]]),
+        call(Op::Splice(splice), Element::F32, &[&[3, 20, 2], &[3, 5, 2]]),
         call(Op::Largest(1), Element::F32, &[&[3, 20, 2]]),
         call(Op::Distances(distances), Element::F32, &[powers; 2]),
         call(

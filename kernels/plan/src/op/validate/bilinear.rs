@@ -62,10 +62,7 @@ fn filter(&Filter { dim, len }: &Filter, shapes: Shapes) -> Checked {
         "`len` = {len} must have no prime factor above 13"
     );
     within("the signal's length", samples, 1..=len)?;
-    require!(
-        results == samples,
-        "the result's length {results} must be the signal's, {samples}"
-    );
+    within("the result's length", results, 1..=len)?;
     require!(
         bins == len / 2 + 1,
         "the weights have {bins} bins; they must have {}",

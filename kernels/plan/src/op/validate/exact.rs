@@ -12,7 +12,7 @@ const MAX_RANKS: usize = MAX_LEN.ilog2() as usize + 1;
 pub fn check(map: &ExactMap, inputs: &[TensorType]) -> Checked {
     share_dtype(
         inputs,
-        [Element::I32, Element::U32, Element::I64, Element::U64],
+        &[Element::I32, Element::U32, Element::I64, Element::U64],
     )?;
     let (x, dtype) = (inputs[0].shape, inputs[0].element);
     match *map {

@@ -11,7 +11,8 @@ mod shape;
 
 use super::limits::MAX_ROWS;
 use super::{
-    BilinearMap, Envelope, Form, Op, Operand, Quantization, QuantizedMap, StageMap, TensorType,
+    BilinearMap, Envelope, Form, Op, Operand, Quantization, QuantizedMap, Splice, StageMap,
+    TensorType,
 };
 use crate::{Element, Error};
 
@@ -37,6 +38,7 @@ pub fn op(op: &Op, inputs: &[TensorType]) -> Checked {
         Op::Istft(map) => istft(map, inputs),
         Op::Largest(dim) => largest(*dim, inputs),
         Op::Quantized(map) => quantized(map, inputs),
+        Op::Splice(map) => splice(map, inputs),
     }?;
     let (_, outputs) = op.outputs(inputs);
     outputs
@@ -120,6 +122,27 @@ fn quantized(map: &QuantizedMap, inputs: &[TensorType]) -> Checked {
     Ok(())
 }
 
+fn splice(map: &Splice, inputs: &[TensorType]) -> Checked {
+    let (first, ranges) = (inputs[0], map.inputs.iter().chain(&map.outputs));
+    shape::axis(first.shape, map.dim)?;
+    shape::within("the inputs", map.inputs.len(), 1..=Splice::MAX_PIECES)?;
+    let most = Splice::MAX_PIECES.min(Splice::MAX_OPERANDS - map.inputs.len());
+    shape::within("the outputs", map.outputs.len(), 1..=most)?;
+    for range in ranges {
+        require!(
+            !range.is_empty() && range.end <= MAX_ROWS,
+            "the range {range:?} must not be empty, and must end by 2^31"
+        );
+    }
+    let together = map.outputs.iter().map(ExactSizeIterator::len).sum();
+    shape::within("the outputs' joint length", together, 1..=MAX_ROWS)?;
+    shape::rows(first.shape, map.dim, 1)?;
+    let lens = map.inputs.iter().map(ExactSizeIterator::len);
+    let shapes = Vec::from_iter(lens.map(|len| shape::with_len(first.shape, map.dim, len)));
+    have_shapes(inputs, &Vec::from_iter(shapes.iter().map(Vec::as_slice)))?;
+    share_dtype(inputs, &[Element::F32, Element::F64])
+}
+
 fn have_shapes(inputs: &[TensorType], shapes: &[&[usize]]) -> Checked {
     have_count(inputs, shapes.len())?;
     for (index, (input, &shape)) in inputs.iter().zip(shapes).enumerate() {
@@ -144,11 +167,11 @@ fn have_count(inputs: &[TensorType], count: usize) -> Checked {
 fn are_floats(inputs: &[TensorType]) -> Checked {
     share_dtype(
         inputs,
-        [Element::F16, Element::BF16, Element::F32, Element::F64],
+        &[Element::F16, Element::BF16, Element::F32, Element::F64],
     )
 }
 
-fn share_dtype(inputs: &[TensorType], accepted: [Element; 4]) -> Checked {
+fn share_dtype(inputs: &[TensorType], accepted: &[Element]) -> Checked {
     let dtypes = || inputs.iter().map(|input| input.element);
     require!(
         accepted
