@@ -70,11 +70,22 @@ pub enum Error {
         modulus: u64,
     },
 
-    /// The transforms of a residue number system are too few or too many, or do not match.
+    /// The transforms of a residue number system are too few or too many, do not match, or do not suit a
+    /// change of base.
     #[error("the RNS {reason}")]
     #[non_exhaustive]
     RnsLimbs {
         /// What is wrong with them, in words that may change.
+        reason: String,
+    },
+
+    /// The map x → xᵏ is no automorphism of a transform's ring.
+    #[error("x → x^k with k = {k} is no automorphism: {reason}")]
+    #[non_exhaustive]
+    NoAutomorphism {
+        /// The exponent that was asked for.
+        k: i64,
+        /// Why not, in words that may change.
         reason: String,
     },
 

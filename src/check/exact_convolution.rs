@@ -8,7 +8,8 @@ use butterfly_plan::op::limits::MAX_NTT_LEN;
 use butterfly_plan::op::{ExactConvolution, ExactMap, Form, Limb, Operand};
 
 use super::filter::with_len;
-use super::{WordType, convolution_map, extent};
+use super::ntt::same_rank;
+use super::{MAX_LEN, WordType, axis, broadcast, convolution_map, extent};
 use crate::Error;
 use crate::arguments::Mode;
 
@@ -24,9 +25,36 @@ const PRIMES: [u64; 3] = [
     0x3fff_fff7_b000_0001,
 ];
 
-/// For each of [`PRIMES`], a root of order [`MAX_NTT_LEN`].
-static ROOTS: LazyLock<[u64; 3]> =
-    LazyLock::new(|| PRIMES.map(|prime| field::root_from_generator(MAX_NTT_LEN as u64, prime)));
+/// The three largest primes below 2^30 that are 1 modulo 2^23, for 32-bit words. Their three
+/// transforms take less than half as long as two in 64 bits.
+///
+/// A sum of up to [`MAX_NARROW_LEN`] products is below 2^86 in magnitude, so its last digit is within
+/// 2^27 of zero, and far inside half a prime.
+const NARROW_PRIMES: [u64; 3] = [998_244_353, 897_581_057, 880_803_841];
+const MAX_NARROW_LEN: usize = 1 << 22;
+
+/// The transforms of `len` points whose primes together hold any sum of products of such words.
+fn exact_limbs(word: WordType, len: usize, is_negacyclic: bool) -> Arc<[Limb]> {
+    type Roots = LazyLock<[u64; 3]>;
+    const ORDERS: [u64; 2] = [2 * MAX_NARROW_LEN as u64, MAX_NTT_LEN as u64];
+    static NARROW: Roots =
+        Roots::new(|| NARROW_PRIMES.map(|p| field::root_from_generator(ORDERS[0], p)));
+    static WIDE: Roots = Roots::new(|| PRIMES.map(|p| field::root_from_generator(ORDERS[1], p)));
+    let (primes, roots, order) = match word.bits {
+        32 if len <= MAX_NARROW_LEN => (&NARROW_PRIMES[..], *NARROW, ORDERS[0]),
+        32 => (&PRIMES[..2], *WIDE, ORDERS[1]),
+        _ => (&PRIMES[..], *WIDE, ORDERS[1]),
+    };
+    let limb = |(&modulus, root): (&u64, u64)| {
+        let of_order = |wanted: usize| field::pow(root, order / wanted as u64, modulus);
+        Limb {
+            modulus,
+            root: of_order(len),
+            shift: if is_negacyclic { of_order(2 * len) } else { 1 },
+        }
+    };
+    std::iter::zip(primes, roots).map(limb).collect()
+}
 
 /// A checked convolution of the arguments `x` and `kernel`.
 pub(crate) struct IntegerConvolution {
@@ -51,15 +79,37 @@ pub(crate) fn integer_convolution(
     mode: Mode,
 ) -> IntegerConvolution {
     let window = Window::new(function, operands, dim, mode);
-    let limbs = std::iter::zip(PRIMES, *ROOTS)
-        .take(if word.bits == 32 { 2 } else { 3 })
-        .map(|(modulus, root)| Limb {
-            modulus,
-            root: field::pow(root, (MAX_NTT_LEN / window.len) as u64, modulus),
-            shift: 1,
-        })
-        .collect();
+    let limbs = exact_limbs(word, window.len, false);
     window.modulo(limbs)
+}
+
+/// The product of the arguments `a` and `b` modulo xⁿ + 1 that wraps in the dtype, and the shape that
+/// both must be broadcast to.
+#[track_caller]
+pub(crate) fn negacyclic_product(
+    function: &str,
+    [a, b]: [&[usize]; 2],
+    word: WordType,
+    dim: isize,
+) -> (ExactMap, Vec<usize>) {
+    same_rank(function, a, b);
+    let dim = axis(function, a, dim);
+    let len = a[dim];
+    assert!(
+        len.is_power_of_two() && len <= MAX_LEN && b[dim] == len,
+        "{function}: `a` has shape {a:?} and `b` has shape {b:?}; along axis {dim} they must have \
+         the same length, a power of two up to 2^27"
+    );
+    let shape = broadcast(function, ("a", a), ("b", b));
+    extent(function, "`a` and `b`", &shape, [dim]);
+    let map = ExactConvolution {
+        dim,
+        len,
+        limbs: exact_limbs(word, len, true),
+        start: 0,
+        output_len: len,
+    };
+    (ExactMap::Convolution(map), shape)
 }
 
 /// The convolution whose sums the caller knows to be less than half a prime in magnitude. `limb`
@@ -148,11 +198,21 @@ mod tests {
 
     #[test]
     fn the_primes_serve_the_longest_convolution() {
-        for (prime, root) in std::iter::zip(PRIMES, *ROOTS) {
-            assert!(field::is_odd_prime(prime) && prime.ilog2() == 61);
-            assert!(field::has_order(root, MAX_NTT_LEN as u64, prime));
+        for (bits, len, prime_bits) in [
+            (32, MAX_NARROW_LEN, 30),
+            (32, MAX_LEN, 62),
+            (64, MAX_LEN, 62),
+        ] {
+            let word = WordType {
+                bits,
+                signed: false,
+            };
+            for Limb { modulus, shift, .. } in exact_limbs(word, len, true).iter().copied() {
+                assert!(field::is_odd_prime(modulus) && modulus.ilog2() + 1 == prime_bits);
+                assert!(field::has_order(shift, 2 * len as u64, modulus));
+            }
         }
-        let longest = [super::super::MAX_LEN - 1];
+        let longest = [MAX_LEN - 1];
         for mode in [Mode::Full, Mode::Circular] {
             assert_eq!(
                 Window::new("", [&longest; 2].map(|s| &s[..]), 0, mode).len,

@@ -3,12 +3,14 @@
 //! The tensor functions and [`crate::cpu`] both come through here, so they accept the same calls.
 //! A panic names the function, the argument, its value and what is accepted.
 
+pub(crate) mod bases;
 pub(crate) mod convolution_nd;
 mod cosine;
 mod exact_convolution;
 mod filter;
 mod fourier;
 mod ntt;
+pub(crate) mod residues;
 mod signal;
 mod stages;
 mod stft;
@@ -19,7 +21,7 @@ use std::fmt::Arguments;
 
 pub(crate) use self::cosine::{Trigonometric, cosine_map};
 pub(crate) use self::exact_convolution::{
-    IntegerConvolution, bounded_convolution, integer_convolution,
+    IntegerConvolution, bounded_convolution, integer_convolution, negacyclic_product,
 };
 pub(crate) use self::filter::{convolution_map, filter_map};
 pub(crate) use self::fourier::{Axes, Fourier, fourier_map};

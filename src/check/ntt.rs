@@ -125,19 +125,19 @@ pub(crate) fn extension_maps(
     [inverse, forward]
 }
 
-const BOTH: &str = "`a` and `b` broadcast to";
+pub(super) const BOTH: &str = "`a` and `b` broadcast to";
 
 fn elementwise(op: ElementOp, ntt: &NttParameters, limb_dim: Option<usize>) -> ExactMap {
     ExactMap::Elementwise {
         op,
-        moduli: ntt.limbs.iter().map(|limb| limb.modulus).collect(),
+        moduli: ntt.moduli(),
         limb_dim,
     }
 }
 
 /// The axis that `limb_dim` names. `subject` says whose shape it is, for the message.
 #[track_caller]
-fn limb_axis(
+pub(super) fn limb_axis(
     function: &str,
     subject: &str,
     shape: &[usize],
@@ -162,14 +162,14 @@ fn limb_axis(
 }
 
 #[track_caller]
-fn holds_limbs(function: &str, argument: &str, word: WordType, ntt: &NttParameters) {
+pub(super) fn holds_limbs(function: &str, argument: &str, word: WordType, ntt: &NttParameters) {
     for limb in ntt.limbs.iter() {
         word.holds(function, argument, limb.modulus);
     }
 }
 
 #[track_caller]
-fn same_rank(function: &str, a: &[usize], b: &[usize]) {
+pub(super) fn same_rank(function: &str, a: &[usize], b: &[usize]) {
     assert!(
         a.len() == b.len(),
         "{function}: `a` with shape {a:?} and `b` with shape {b:?} must have the same rank"
@@ -177,7 +177,7 @@ fn same_rank(function: &str, a: &[usize], b: &[usize]) {
 }
 
 #[track_caller]
-fn has_length(function: &str, argument: &str, shape: &[usize], dim: usize, n: usize) {
+pub(super) fn has_length(function: &str, argument: &str, shape: &[usize], dim: usize, n: usize) {
     assert!(
         shape[dim] == n,
         "{function}: `{argument}` with shape {shape:?} has length {} along axis {dim}; it must be \

@@ -23,6 +23,18 @@ pub(crate) fn exact<I: Word>(map: &ExactMap, inputs: &[ArrayViewD<I>]) -> ArrayD
             ref moduli,
             limb_dim,
         } => ntt::run_elementwise(op, moduli, limb_dim, inputs),
+        ExactMap::Unary {
+            ref op,
+            ref moduli,
+            limb_dim,
+        } => ntt::run_unary(op, moduli, limb_dim, &inputs[0]),
+        ExactMap::Sum {
+            dim,
+            ref moduli,
+            limb_dim,
+        } => ntt::run_sum(dim, moduli, limb_dim, inputs),
+        ExactMap::Conversion(ref map) => ntt::run_conversion(map, &inputs[0]),
+        ExactMap::Division(ref map) => ntt::run_division(map, &inputs[0]),
         ExactMap::Convolution(ref map) => ntt::run_convolution(map, inputs),
         ExactMap::Stages {
             dim,

@@ -6,7 +6,7 @@
 //! A result has the shape of `x` unless its function says otherwise, and the limits on sizes are
 //! [the crate's](crate#rules-for-every-operation).
 //!
-//! The set convolutions, the modular sums, the integer Hadamard transform, the MDCT, quantisation,
+//! The set convolutions, `zeta::Modular`, the integer Hadamard transform, the MDCT, quantisation,
 //! `staged_inverse` and `butterfly_transposed` take only tensors.
 //!
 //! Work is shared among the threads of the current `rayon` pool, and a result does not depend on

@@ -4,8 +4,11 @@
 use burn::tensor::{Int, Shape, Tensor};
 use butterfly_plan::op::{ElementOp, ExactMap, ExactOp, NttParameters};
 
+use super::Domain;
+use crate::check::bases::{self, Digits, Divisor};
+use crate::check::residues::{self, Unary};
 use crate::check::{self, WordType};
-use crate::{operand, ops};
+use crate::{Error, operand, ops};
 
 /// An argument that holds integers: a tensor or a view.
 pub(crate) trait Words: Sized {
@@ -22,6 +25,9 @@ pub(crate) trait Words: Sized {
     fn alike(_function: &str, _a: &Self, _b: &Self) {}
 
     fn unary(self, map: &ExactMap) -> Self::Output;
+
+    /// `map` of a result.
+    fn then(output: Self::Output, map: &ExactMap) -> Self::Output;
 
     /// `map` of both, broadcast to `shape`.
     fn binary(self, other: Self, map: &ExactMap, shape: &[usize]) -> Self::Output;
@@ -67,6 +73,76 @@ impl Call<'_> {
         };
         a.binary(b, &map, &shape)
     }
+
+    #[track_caller]
+    pub fn each<X: Words>(self, op: Unary, x: X) -> X::Output {
+        let map = residues::unary_map(&self, x.lens().as_ref(), x.word(self.function, "x"), op);
+        x.unary(&map)
+    }
+
+    #[track_caller]
+    pub fn sum<X: Words>(self, x: X, dim: isize) -> X::Output {
+        let map = residues::sum_map(&self, x.lens().as_ref(), x.word(self.function, "x"), dim);
+        x.unary(&map)
+    }
+
+    #[track_caller]
+    pub fn dot<X: Words>(self, [a, b]: [X; 2], dim: isize) -> X::Output {
+        let word = shared_word(self.function, &a, &b);
+        let (map, shape) =
+            residues::dot_map(&self, [a.lens().as_ref(), b.lens().as_ref()], word, dim);
+        a.binary(b, &map, &shape)
+    }
+
+    #[track_caller]
+    pub fn automorphism<X: Words>(
+        self,
+        x: X,
+        k: i64,
+        domain: Domain,
+        dim: isize,
+    ) -> Result<X::Output, Error> {
+        let (shape, word) = (x.lens().as_ref().to_vec(), x.word(self.function, "x"));
+        if domain == Domain::Coefficients || !self.ntt.in_pairs {
+            return Ok(x.unary(&residues::automorphism_map(
+                &self,
+                (&shape, word),
+                k,
+                domain,
+                dim,
+            )?));
+        }
+        // A pair is no value at a point, so it would not only move.
+        let map = residues::automorphism_map(&self, (&shape, word), k, Domain::Coefficients, dim)?;
+        let [inverse, forward] = [ExactOp::Inverse, ExactOp::Forward]
+            .map(|op| check::ntt_map(self.function, &shape, word, dim, None, self.ntt, op));
+        Ok(X::then(X::then(x.unary(&inverse), &map), &forward))
+    }
+
+    #[track_caller]
+    pub fn convert<X: Words>(
+        self,
+        x: X,
+        digits: Option<Digits>,
+        onto: &NttParameters,
+    ) -> Result<X::Output, Error> {
+        let word = x.word(self.function, "x");
+        let map = bases::conversion_map(&self, (x.lens().as_ref(), word), digits, onto)?;
+        Ok(x.unary(&map))
+    }
+
+    #[track_caller]
+    pub fn divide<X: Words>(
+        self,
+        x: X,
+        divisor: Divisor,
+        domain: Domain,
+        dim: isize,
+    ) -> Result<X::Output, Error> {
+        let word = x.word(self.function, "x");
+        let map = bases::division_map(&self, (x.lens().as_ref(), word), divisor, domain, dim)?;
+        Ok(x.unary(&map))
+    }
 }
 
 #[track_caller]
@@ -93,6 +169,10 @@ impl<const D: usize> Words for Tensor<D, Int> {
 
     fn unary(self, map: &ExactMap) -> Self {
         ops::exact(map, self)
+    }
+
+    fn then(output: Self, map: &ExactMap) -> Self {
+        output.unary(map)
     }
 
     fn binary(self, other: Self, map: &ExactMap, shape: &[usize]) -> Self {

@@ -47,6 +47,16 @@ pub enum Order {
     BitReversed,
 }
 
+/// What a tensor holds of its polynomials.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Domain {
+    /// The coefficients, the constant one first.
+    Coefficients,
+    /// The result of `forward`, in the transform's [`Order`].
+    Spectrum,
+}
+
 /// The parameters of a number-theoretic transform, which [`init`](Self::init) checks.
 ///
 /// # Example

@@ -5,6 +5,9 @@
 //! | Any odd prime below 2^64 | [`NttConfig`], which is checked once and gives an [`Ntt`] |
 //! | FIPS 203 and FIPS 204 | [`Ntt::ml_kem`] and [`Ntt::ml_dsa`] |
 //! | One prime for each index along an axis | [`Rns`], and [`find_primes`] |
+//! | Key switching and rescaling | [`Rns::dot_mod`], [`Rns::convert_digits`], [`Rns::mod_down`] and [`Rns::rescale`] |
+//! | Rotations of slots | [`Rns::automorphism`] |
+//! | Products modulo 2^32 or 2^64, as in TFHE | [`negacyclic_multiply`] |
 //! | Low-degree extension | [`Ntt::extend`] |
 //! | Convolution of integers, with no modulus | [`convolve`] |
 //!
@@ -13,6 +16,9 @@
 //! Nothing here is constant-time, and no memory is wiped after use. Timing and memory may reveal
 //! the values of a tensor, so do not pass secret keys where someone else can observe either.
 
+mod arithmetic;
+mod automorphism;
+mod bases;
 mod call;
 mod config;
 mod convolve;
@@ -21,10 +27,10 @@ mod rns;
 mod tensor;
 mod transform;
 
-pub(crate) use self::call::Words;
-pub use self::config::{Kind, NttConfig, Order, Root};
-pub use self::convolve::convolve;
+pub(crate) use self::call::{Call, Words};
+pub use self::config::{Domain, Kind, NttConfig, Order, Root};
 pub(crate) use self::convolve::convolve_bounded;
+pub use self::convolve::{convolve, negacyclic_multiply};
 pub use self::primes::find_primes;
 pub use self::rns::Rns;
 pub use self::transform::Ntt;

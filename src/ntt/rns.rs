@@ -31,7 +31,7 @@ use crate::Error;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Rns {
-    parameters: NttParameters,
+    pub(crate) parameters: NttParameters,
 }
 
 impl Rns {
@@ -100,11 +100,50 @@ impl Rns {
 
     /// The prime of each limb.
     pub fn moduli(&self) -> Vec<u64> {
-        self.parameters
-            .limbs
-            .iter()
-            .map(|limb| limb.modulus)
-            .collect()
+        self.parameters.moduli().to_vec()
+    }
+
+    /// The system of the limbs with these indices, in this order, such as a level.
+    ///
+    /// A device keeps each prime's tables once, so the subset makes none that this system has made.
+    ///
+    /// # Errors
+    ///
+    /// If there is no index, one is not that of a limb, or one comes twice.
+    ///
+    /// # Example
+    ///
+    /// ```
+    /// use burn_butterfly::ntt::{NttConfig, Rns};
+    ///
+    /// let rns = Rns::new(&[17, 97, 113, 193].map(|p| NttConfig::new(2, p).init().unwrap()))?;
+    /// assert_eq!(rns.subset(0..2)?.moduli(), [17, 97]);
+    /// assert_eq!(rns.subset((0..2).chain([3]))?.moduli(), [17, 97, 193]);
+    /// # Ok::<(), burn_butterfly::Error>(())
+    /// ```
+    pub fn subset(&self, indices: impl IntoIterator<Item = usize>) -> Result<Self, Error> {
+        let refuse = |reason| Err(Error::RnsLimbs { reason });
+        let mut unused = Vec::from_iter(self.parameters.limbs.iter().copied().map(Some));
+        let (count, mut limbs) = (unused.len(), Vec::new());
+        for index in indices {
+            match unused.get_mut(index).map(Option::take) {
+                Some(Some(limb)) => limbs.push(limb),
+                Some(None) => return refuse(format!("subset names limb {index} twice")),
+                None => {
+                    return refuse(format!(
+                        "has no limb {index}: an index must be below {count}"
+                    ));
+                }
+            }
+        }
+        if limbs.is_empty() {
+            return refuse("subset names no limb: it must have at least one".to_owned());
+        }
+        let parameters = NttParameters {
+            limbs: limbs.into(),
+            ..self.parameters
+        };
+        Ok(Self { parameters })
     }
 
     /// [`Ntt::forward`] of each limb: coefficients to spectrum along `dim`.

@@ -56,10 +56,13 @@ fn square(device: &Device, runs: &[Range<usize>]) -> u64 {
             .init()
             .unwrap()
     };
-    let level = Vec::from_iter(runs.iter().cloned().flatten().map(limb));
-    let (rns, before) = (Rns::new(&level).unwrap(), cache::bytes(device));
+    let all = Rns::new(&Vec::from_iter((0..primes.len()).map(limb))).unwrap();
+    let (rns, before) = (
+        all.subset(runs.iter().cloned().flatten()).unwrap(),
+        cache::bytes(device),
+    );
     let x = Tensor::<2, Int>::random(
-        [level.len(), LEN],
+        [rns.moduli().len(), LEN],
         Distribution::Uniform(0.0, 1e8),
         &Device::flex(),
     );

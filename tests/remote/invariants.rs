@@ -212,3 +212,31 @@ fn other_exact_maps() {
     refused(product().set("/Product/ranks", 2), "has no axis 2");
     refused(product().inputs(&[&[29, 8][..]; 2]), "ranks = 29");
 }
+
+#[test]
+fn maps_around_an_ntt() {
+    refused(unary().set("/Unary/op/Scale/0", 17), "below its modulus");
+    refused(
+        unary().set("/Unary/op/Scale", json!([1])),
+        "each limb must have one",
+    );
+    refused(
+        permutation().set("/Unary/op/Permute/step", 2),
+        "`step` = 2 must be odd",
+    );
+    refused(permutation().inputs(&[&[2, 6]]), "6 must be a power of two");
+    refused(sum().set("/Sum/dim", 0), "both name axis 0");
+    refused(sum().set("/Sum/dim", 2), "has no axis 2");
+    refused(sum().inputs(&[X; 3]), "it must have 2");
+    let set = |field, value: u64| conversion().set(&format!("/Conversion/{field}"), value);
+    refused(set("from/1", 17), "the modulus 17 twice");
+    refused(set("onto/1", 21), "21 is not an odd prime");
+    refused(set("limb_dim", 2), "has no axis 2");
+    refused(set("digit_len", 1), "`digit_len` = 1");
+    refused(set("digit_dim", 1), "the input's digits = 8");
+    let set = |field, value: u64| division().set(&format!("/Division/{field}"), value);
+    refused(set("dropped", 0), "`dropped` = 0");
+    refused(set("dropped", 2), "`dropped` = 2");
+    refused(set("spectrum_dim", 0), "both name axis 0");
+    refused(set("ntt/limbs/1/root", 9), "of order 8");
+}

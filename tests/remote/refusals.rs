@@ -26,7 +26,8 @@ fn the_requests_without_a_fault_run() {
     let linear = [fft, modes, hadamard, zeta, stages, stage_gradients, splice];
     let bilinear = [convolution, gated, filter, frames, rotation, mix, matmul];
     let exact = [ntt, elementwise, exact_convolution, exact_stages, product];
-    for request in linear.iter().chain(&bilinear).chain(&exact) {
+    let around = [unary, permutation, sum, conversion, division];
+    for request in linear.iter().chain(&bilinear).chain(&exact).chain(&around) {
         assert_eq!(request().verdict_after(|_| {}), "", "{:?}", request());
     }
 }

@@ -273,6 +273,35 @@ pub fn elementwise() -> Request {
     )
 }
 
+pub fn unary() -> Request {
+    exact(
+        json!({"Unary": {"op": {"Scale": [3, 18]}, "moduli": [17, 19], "limb_dim": 0}}),
+        1,
+    )
+}
+
+pub fn permutation() -> Request {
+    let map = json!({"dim": 1, "step": 3, "offset": 1, "has_signs": true, "bit_reversed": false});
+    unary().set("/Unary/op", json!({"Permute": map}))
+}
+
+pub fn sum() -> Request {
+    let map = json!({"Sum": {"dim": 1, "moduli": [17, 19], "limb_dim": 0}});
+    Request::new(json!({"Exact": map}), &[X, X], &[&[2, 1]])
+}
+
+pub fn conversion() -> Request {
+    let map = json!({"from": [17, 19], "onto": [23, 29], "limb_dim": 0, "digit_len": 2, "digit_dim": null});
+    exact(json!({"Conversion": map}), 1)
+}
+
+pub fn division() -> Request {
+    let limbs = json!([limb(), {"modulus": 41, "root": 3, "shift": 1}]);
+    let ntt = json!({"len": 8, "limbs": limbs, "bit_reversed": false, "in_pairs": false});
+    let map = json!({"ntt": ntt, "dropped": 1, "rounds": true, "limb_dim": 0, "spectrum_dim": 1});
+    Request::new(json!({"Exact": {"Division": map}}), &[X], &[&[1, 8]])
+}
+
 pub fn exact_convolution() -> Request {
     let map = json!({"dim": 1, "len": 8, "limbs": [limb()], "start": 0, "output_len": 8});
     exact(json!({"Convolution": map}), 2)

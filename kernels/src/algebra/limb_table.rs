@@ -23,6 +23,18 @@ impl<W: Word> LimbTable<W> {
         self.modulus_of(CUBE_POS_Z)
     }
 
+    /// The table as a cube sees it whose limb is `limb`.
+    pub fn of_limb(&self, limb: u32) -> LimbTable<W> {
+        let mut runs = Sequence::<(u32, u32)>::new();
+        runs.push((CUBE_POS_Z, self.slot(limb)));
+        LimbTable::<W> {
+            entries: self.entries.clone(),
+            pitch: self.pitch,
+            runs,
+            class: comptime![self.class],
+        }
+    }
+
     pub fn modulus_of(&self, limb: u32) -> Modulus<W> {
         let entry = self.entry(limb, comptime![Constant::Prime as usize].runtime());
         let negation = self.entry(limb, comptime![Constant::Negation as usize].runtime());

@@ -12,6 +12,7 @@ mod ntt;
 mod residues;
 pub mod roots;
 mod short_dft;
+mod wide;
 
 use cubecl::prelude::*;
 
@@ -24,6 +25,7 @@ pub use modular::{Modulus, Multiplier, Word};
 pub use ntt::{Ntt, NttLaunch};
 pub use residues::{Residues, ResiduesLaunch};
 pub use short_dft::dft;
+pub use wide::Wide;
 
 use crate::tile::Algebra;
 

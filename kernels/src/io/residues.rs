@@ -100,7 +100,8 @@ impl Integers {
         residues
     }
 
-    fn reduce<R: Word, W: Word>(&self, word: R, table: &LimbTable<W>) -> W {
+    /// The bounded residue of any word.
+    pub fn reduce<R: Word, W: Word>(&self, word: R, table: &LimbTable<W>) -> W {
         let modulus = table.modulus();
         let low = modulus.multiply(W::cast_from(word), table.constant(Constant::One));
         let unsigned = if comptime![size_of::<R>() > size_of::<W>()] {

@@ -13,7 +13,7 @@ use crate::algebra::{
     Fixed, FixedLaunch, Matrices, MatricesLaunch, Ntt, NttLaunch, ResiduesLaunch, Stages, Word,
 };
 use crate::io::{IntegersLaunch, Words, WordsLaunch};
-use crate::steps::ntt::{self, NttPass, NttPassLaunch};
+use crate::steps::ntt::{self, AddendLaunch, NttPass, NttPassLaunch};
 use crate::steps::stages::{
     Array, Lanes, Number, StagesPass, StagesPassLaunch, StagesTrip, StagesTripLaunch,
 };
@@ -96,6 +96,13 @@ pub fn ntt<R: Word, W: Word>(binder: &Binder, step: &Step<NttWork>) -> Arguments
     let reach = [step.pass.signal.extent, work.tables[0].limbs];
     let algebra =
         |table| NttLaunch::new(binder.limb_table(table), work.bit_reversed, work.in_pairs);
+    let addend = |addend: &recipe::Addend| {
+        AddendLaunch::new(
+            words_arg(binder, &addend.view, &reach),
+            integers_arg::<R>(addend.integers),
+            binder.limb_table(&addend.table),
+        )
+    };
     let pass = NttPassLaunch::new(
         work.inputs
             .iter()
@@ -103,6 +110,7 @@ pub fn ntt<R: Word, W: Word>(binder: &Binder, step: &Step<NttWork>) -> Arguments
             .collect(),
         work.integers.map(integers_arg::<R>).into(),
         work.tables.iter().map(algebra).collect(),
+        work.addend.as_ref().map(addend).into(),
         work.flow,
         work.finish,
         PhantomData,

@@ -22,6 +22,19 @@ pub fn coordinates(number: usize, extents: &Sequence<usize>) -> Sequence<u32> {
     coordinates
 }
 
+/// All of `coordinates` but one.
+#[cube]
+pub fn without(coordinates: &Sequence<u32>, #[comptime] left_out: usize) -> Sequence<u32> {
+    let mut others = Sequence::<u32>::new();
+    #[unroll]
+    for axis in 0..coordinates.len() {
+        if comptime![axis != left_out] {
+            others.push(coordinates[axis]);
+        }
+    }
+    others
+}
+
 /// A row or a position with one axis.
 #[cube]
 pub fn list(value: u32) -> Sequence<u32> {

@@ -5,6 +5,7 @@
     reason = "a kernel's arguments are its bindings"
 )]
 
+pub mod conversion;
 pub mod direct;
 pub mod distances;
 pub mod elementwise;
@@ -22,6 +23,7 @@ pub mod overlap;
 pub mod powers;
 pub mod products;
 pub mod ranked;
+pub mod residues;
 pub mod rotation;
 pub mod splice;
 pub mod stages;

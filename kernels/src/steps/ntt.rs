@@ -8,13 +8,45 @@ use cubecl::prelude::*;
 
 use super::{Operand, Step, StepExpand};
 use crate::{
-    algebra::{Ntt, Word},
+    algebra::{LimbTable, Ntt, Word},
     io::{Integers, Words},
     tile::{self, Batch, Blocks, End, Staging, extend, push_parts},
 };
 
 pub type Input = Words<DynamicScalar<Operand<0>>>;
 pub type Output = Words<DynamicScalar<Operand<1>>>;
+
+/// See [`Addend`](butterfly_plan::recipe::Addend).
+#[derive(CubeType, CubeLaunch)]
+pub struct Addend<W: Word> {
+    words: Input,
+    integers: Integers,
+    table: LimbTable<W>,
+}
+
+#[cube]
+impl<W: Word> Addend<W> {
+    /// From a loose spectrum to a loose sum.
+    fn added_to<R: Word>(
+        &self,
+        spectrum: &Blocks<W>,
+        batch: &Batch,
+        #[comptime] end: End<'_>,
+    ) -> Blocks<W> {
+        let words = flat::<R>(&tile::load::<R, Input>(&self.words, batch, end));
+        let terms = self.integers.residues::<R, W>(&words, &self.table);
+        let (modulus, factor) = (self.table.modulus(), self.table.twiddle(0u32, 0usize));
+        let (values, mut sums) = (flat::<W>(spectrum), Sequence::<W>::new());
+        #[unroll]
+        for index in 0..values.len() {
+            sums.push(modulus.sum(
+                modulus.fold(values[index]),
+                modulus.multiply(terms[index], factor),
+            ));
+        }
+        in_blocks::<W>(&sums, end)
+    }
+}
 
 /// `R` holds the words of the inputs, and is at least as wide as `W`, the arithmetic's word.
 #[derive(CubeType, CubeLaunch)]
@@ -24,6 +56,7 @@ pub struct NttPass<R: Word, W: Word> {
     integers: ComptimeOption<Integers>,
     /// One for each transform that the pass makes, in their order.
     algebras: Sequence<Ntt<W>>,
+    addend: ComptimeOption<Addend<W>>,
     #[cube(comptime)]
     flow: NttFlow,
     #[cube(comptime)]
@@ -50,7 +83,15 @@ impl<R: Word, W: Word> Step<Ntt<W>, Output> for NttPass<R, W> {
         let count = self.algebras.len().comptime();
         let algebra = self.algebras.index(comptime![count - 1]);
         if comptime![self.flow == NttFlow::Forward] {
-            finished::<W>(spectra.index(0usize), algebra, self.finish)
+            let spectrum = spectra.index(0usize);
+            #[comptime]
+            let sums = match &self.addend {
+                ComptimeOption::Some(addend) => {
+                    addend.added_to::<R>(spectrum, batch, comptime![End::spectrum(pass)])
+                }
+                ComptimeOption::None => spectrum.clone(),
+            };
+            finished::<W>(&sums, algebra, self.finish)
         } else {
             let blocks = if comptime![self.flow == NttFlow::Product] {
                 products::<W>(&spectra, self.algebras.index(1usize), batch, pass)

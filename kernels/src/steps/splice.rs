@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::flat::{CUBE_UNITS, coordinates, list};
+use super::flat::{CUBE_UNITS, coordinates, list, without};
 use crate::io::Strided;
 
 /// Rows that start at some place on the line. Their view guards every position.
@@ -25,13 +25,7 @@ pub fn splice_kernel<F: Float>(
     let number = CUBE_POS * CUBE_UNITS + UNIT_POS as usize;
     if number < count {
         let all = coordinates(number, extents);
-        let mut row = Sequence::<u32>::new();
-        #[unroll]
-        for axis in 0..all.len() {
-            if comptime![axis != faster_axes] {
-                row.push(all[axis]);
-            }
-        }
+        let row = without(&all, faster_axes);
         let mut position = all[faster_axes];
         #[unroll]
         for index in 0..outputs.len() {

@@ -16,10 +16,19 @@ pub fn compute(table: &Table) -> Vec<u8> {
         Table::Twiddles(ref pass, element) => complex(fourier::twiddles(pass), element),
         Table::Chirp { .. } => unreachable!("the device computes a chirp"),
         Table::Roots { ref limbs, .. } => some_roots(table, &Vec::from_iter(0..limbs.each.len())),
-        Table::Moduli(ref moduli) => {
+        Table::Moduli(ref moduli, ref further) => {
             let arithmetic = Arithmetic::serving(moduli.iter().copied());
-            let constants = |&prime: &u64| modular::constants(arithmetic, prime, 1);
-            words(moduli.iter().flat_map(constants).collect(), arithmetic)
+            let share = further.len() / moduli.len();
+            let entries = |(limb, &prime): (usize, &u64)| {
+                let own = further[limb * share..][..share].iter().copied();
+                modular::constants(arithmetic, prime, 1)
+                    .into_iter()
+                    .chain(own)
+            };
+            words(
+                moduli.iter().enumerate().flat_map(entries).collect(),
+                arithmetic,
+            )
         }
         Table::Signs(ref matrix) => signs::words(matrix).flat_map(u32::to_ne_bytes).collect(),
         Table::BankRuns(ref bank) => {

@@ -1,4 +1,4 @@
-//! Runs an [`ExactConvolution`]: a cyclic product modulo each prime, joined by Garner's algorithm.
+//! Runs an [`ExactConvolution`]: a product modulo each prime, joined by Garner's algorithm.
 
 use std::iter::zip;
 

@@ -21,14 +21,17 @@
 //! ```
 
 mod arithmetic;
+mod around;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod bases;
 mod butterflies;
 mod convolution;
 mod dispatch;
 mod lanes;
+mod lazy;
 mod maps;
 mod modulus;
 mod pairs;
@@ -37,6 +40,7 @@ mod residues;
 mod reversal;
 pub mod rns;
 mod short;
+mod sums;
 #[cfg(test)]
 mod tests;
 mod transform;
@@ -46,8 +50,13 @@ mod views;
 use butterfly_plan::op::{ElementOp, ExactOp};
 use ndarray::{Array, AsArray, Axis, Dimension, Slice};
 
+pub use self::around::{
+    automorphism, dot_mod, inv_mod, neg_mod, negacyclic_multiply, pow_mod, scale_mod, sum_mod,
+};
+pub(super) use self::bases::{run_conversion, run_division};
 pub(super) use self::convolution::run_convolution;
-pub(super) use self::maps::{run_elementwise, run_transform};
+pub(super) use self::maps::{run_elementwise, run_transform, run_unary};
+pub(super) use self::sums::run_sum;
 use self::views::{expanded, word_type};
 use super::{Word, exact, with_rank};
 use crate::arguments::Mode;

@@ -22,6 +22,10 @@ impl<I: Word, D: Dimension> Words for ArrayView<'_, I, D> {
         with_rank(exact(map, &[self.into_dyn()]))
     }
 
+    fn then(output: Array<I, D>, map: &ExactMap) -> Array<I, D> {
+        output.view().unary(map)
+    }
+
     fn binary(self, other: Self, map: &ExactMap, shape: &[usize]) -> Array<I, D> {
         with_rank(exact(
             map,

@@ -1,5 +1,6 @@
 //! Every tensor operation behind one interface, so that a test can hold all of them to one rule.
 
+mod around;
 mod choice;
 mod floats;
 mod operand;
@@ -55,8 +56,10 @@ pub enum WordOperation {
     Modular(&'static str),
     Ntt(RingCall),
     Rns(RingCall),
+    Around(around::Call),
     Extend,
     Convolve,
+    Negacyclic,
 }
 
 /// The methods that `Ntt` and `Rns` share.
@@ -87,6 +90,7 @@ pub enum Family {
     Modular,
     Ntt,
     Rns,
+    AroundNtt,
     Convolutions,
     Signals,
 }
@@ -96,7 +100,8 @@ macro_rules! every_family {
     ($test:ident) => {
         every_family!($test: complex Complex, real Real, many_axes ManyAxes, filters Filters,
             frames Frames, hadamard Hadamard, cosines Cosines, sets Sets, stages Stages, wrapping Wrapping,
-            modular Modular, ntt Ntt, rns Rns, convolutions Convolutions, signals Signals);
+            modular Modular, ntt Ntt, rns Rns, around_ntt AroundNtt,
+            convolutions Convolutions, signals Signals);
     };
     ($test:ident: $($name:ident $family:ident),*) => {
         mod $test {$(
@@ -148,10 +153,15 @@ impl Family {
                 sets().chain(["fwht"]).map(WordOperation::Modular),
             )),
             Self::Ntt => {
-                let others = [WordOperation::Extend, WordOperation::Convolve];
+                let others = [
+                    WordOperation::Extend,
+                    WordOperation::Convolve,
+                    WordOperation::Negacyclic,
+                ];
                 words(&[&calls.map(WordOperation::Ntt)[..], &others].concat())
             }
             Self::Rns => words(&calls.map(WordOperation::Rns)),
+            Self::AroundNtt => words(&around::CALLS.map(WordOperation::Around)),
             Self::Convolutions => floats(&signal::CONVOLUTIONS.map(Signal)),
             Self::Signals => floats(&signal::OTHERS.map(Signal)),
         }

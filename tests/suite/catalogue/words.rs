@@ -5,7 +5,7 @@ use burn_butterfly::ntt::{self, Rns};
 
 use super::operand::Source::{self, Words};
 use super::trial::{Arguments, Output};
-use super::{Choice, RingCall, Site, Trial, WordOperation};
+use super::{Choice, RingCall, Site, Trial, WordOperation, around};
 use crate::support::MODES;
 use crate::support::modular::{BABY_BEAR_FIELD, Field};
 use crate::support::ntt_case::{CLASS_FIELDS, KINDS, NttCase, ORDERS, words_for};
@@ -21,6 +21,16 @@ pub fn trial(operation: WordOperation, site: Site, choice: &mut Choice) -> Trial
         }
         WordOperation::Ntt(call) => one_prime(call, site, choice),
         WordOperation::Rns(call) => limbs(call, site, choice),
+        WordOperation::Around(call) => around::trial(call, site, choice),
+        WordOperation::Negacyclic => {
+            let shapes = shapes(true, site, choice);
+            Trial::new(
+                operation,
+                site,
+                of_ring(Ring(site.dtype, None), &shapes),
+                move |x| Output::Words(ntt::negacyclic_multiply(x.words(), x.words(), site.dim)),
+            )
+        }
         WordOperation::Extend => {
             let from = case(site, choice);
             let n = from.n * choice.pick(&[2, 1, 4, 8]);
@@ -44,11 +54,11 @@ pub fn trial(operation: WordOperation, site: Site, choice: &mut Choice) -> Trial
     }
 }
 
-fn of_ring(ring: Ring, shapes: &[[usize; 4]]) -> Vec<(Source, &[usize])> {
+pub fn of_ring(ring: Ring, shapes: &[[usize; 4]]) -> Vec<(Source, &[usize])> {
     shapes.iter().map(|x| (Words(ring), &x[..])).collect()
 }
 
-fn shapes(is_binary: bool, site: Site, choice: &mut Choice) -> Vec<[usize; 4]> {
+pub fn shapes(is_binary: bool, site: Site, choice: &mut Choice) -> Vec<[usize; 4]> {
     match is_binary {
         true => site.broadcast([site.len(); 2], choice).to_vec(),
         false => vec![site.shape],
@@ -64,13 +74,13 @@ fn sets(name: &'static str, ring: Ring, site: Site, choice: &mut Choice) -> Tria
 }
 
 /// The fields whose residues fit the site's dtype.
-fn fields(site: Site) -> Vec<Field> {
+pub fn fields(site: Site) -> Vec<Field> {
     let fits = |field: &Field| words_for(field.0).any(|dtype| dtype == site.dtype);
     let all = [BABY_BEAR_FIELD].into_iter().chain(CLASS_FIELDS);
     all.filter(fits).collect()
 }
 
-fn case(site: Site, choice: &mut Choice) -> NttCase {
+pub fn case(site: Site, choice: &mut Choice) -> NttCase {
     let field = choice.pick(&fields(site));
     NttCase::new(field, site.len(), choice.pick(&KINDS), choice.pick(&ORDERS))
 }

@@ -1,7 +1,6 @@
 //! Each class of arithmetic against u128, at the primes where one class meets the next.
 
 use super::*;
-use crate::support::sets::Ring;
 
 /// Seeded words of any value, after rows that are all p - 1, all 0, all MIN and all MAX.
 fn operand(n: usize, p: u64, dtype: DType, seed: u64) -> ArrayD<i128> {

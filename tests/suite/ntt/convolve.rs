@@ -7,7 +7,6 @@ use burn_butterfly::ntt::convolve;
 use ndarray::ArrayView1;
 
 use super::*;
-use crate::support::sets::Ring;
 use crate::support::{MODES, is_cpu};
 
 fn schoolbook(x: ArrayView1<i128>, kernel: ArrayView1<i128>, mode: Mode) -> Vec<i128> {

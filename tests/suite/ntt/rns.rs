@@ -3,7 +3,6 @@
 use burn_butterfly::ntt::find_primes;
 
 use super::*;
-use crate::support::sets::Ring;
 
 /// `a` and `b` have this shape, but that `b` has length 1 along `shared`.
 struct Layout {

@@ -6,6 +6,7 @@ mod dct;
 mod filters;
 mod ntt;
 mod onnx;
+mod residues;
 mod signal;
 mod streams;
 mod sums;

@@ -195,6 +195,18 @@ fn exact(builder: &mut Builder, map: &ExactMap, inputs: &[Array], output: &Array
             ref moduli,
             limb_dim,
         } => ntt::elementwise(builder, op, (moduli, limb_dim), inputs, output),
+        ExactMap::Unary {
+            ref op,
+            ref moduli,
+            limb_dim,
+        } => ntt::unary(builder, op, (moduli, limb_dim), inputs, output),
+        ExactMap::Sum {
+            dim,
+            ref moduli,
+            limb_dim,
+        } => ntt::sum(builder, dim, (moduli, limb_dim), inputs, output),
+        ExactMap::Conversion(ref map) => ntt::conversion(builder, map, &inputs[0], output),
+        ExactMap::Division(ref map) => ntt::division(builder, map, &inputs[0], output),
         ExactMap::Convolution(ref map) => ntt::convolution(builder, map, inputs, output),
         ExactMap::Stages {
             dim,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Rule;
+use super::{BaseConversion, Division, Rule, UnaryOp};
 use crate::field;
 
 /// One prime with its roots. Bin k evaluates a polynomial at `shift`·`root`^k modulo `modulus`.
@@ -23,6 +23,11 @@ impl Limb {
         let power = field::pow(self.root, bin as u64, self.modulus);
         field::mul(self.shift, power, self.modulus)
     }
+
+    /// Whether its points are the roots of xⁿ + 1, with the shift as their generator.
+    pub fn is_negacyclic(self) -> bool {
+        self.shift != 1 && field::mul(self.shift, self.shift, self.modulus) == self.root
+    }
 }
 
 /// A number-theoretic transform.
@@ -38,6 +43,13 @@ pub struct NttParameters {
     /// As in ML-KEM: there are `len`/2 bins, and bin k is the two adjacent coefficients of the
     /// remainder modulo x² - `shift`·`root`^k. Only with one limb, 256 values and bit reversal.
     pub in_pairs: bool,
+}
+
+impl NttParameters {
+    /// The prime of each limb.
+    pub fn moduli(&self) -> Arc<[u64]> {
+        self.limbs.iter().map(|limb| limb.modulus).collect()
+    }
 }
 
 /// What an [`NttMap`] computes.
@@ -81,7 +93,7 @@ pub enum ElementOp {
     Multiply,
 }
 
-/// Part of the cyclic convolution of two tensors of integers, taken at their value and padded with
+/// Part of the cyclic or negacyclic convolution of two tensors of integers, taken at their value and padded with
 /// zeros to `len` along `dim`, where each has from 1 to `len` values.
 ///
 /// It is found modulo each prime and written in mixed radix: v₀ + v₁·p₀ + v₂·p₀·p₁. A last digit
@@ -93,7 +105,7 @@ pub struct ExactConvolution {
     pub dim: usize,
     /// A power of two, at most 2^28.
     pub len: usize,
-    /// From one to three distinct primes, each with a shift of 1. They need not fit the dtype.
+    /// From one to three distinct primes, all cyclic or all negacyclic. They need not fit the dtype.
     pub limbs: Arc<[Limb]>,
     /// The first position that is kept.
     pub start: usize,
@@ -120,6 +132,28 @@ pub enum ExactMap {
         /// The axis whose index picks the modulus.
         limb_dim: Option<usize>,
     },
+    /// A map of one input that keeps its shape.
+    Unary {
+        /// What is computed.
+        op: UnaryOp,
+        /// As in `Elementwise`.
+        moduli: Arc<[u64]>,
+        /// The same.
+        limb_dim: Option<usize>,
+    },
+    /// The sum of one input along an axis, or of the products of two.
+    Sum {
+        /// The axis, which has length 1 in the output.
+        dim: usize,
+        /// As in `Elementwise`.
+        moduli: Arc<[u64]>,
+        /// The same.
+        limb_dim: Option<usize>,
+    },
+    /// A conversion to other primes.
+    Conversion(BaseConversion),
+    /// A division by the last primes.
+    Division(Division),
     /// A convolution of integers.
     Convolution(ExactConvolution),
     /// Every stage of one input along an axis. Nothing is scaled.
@@ -149,6 +183,14 @@ impl ExactMap {
         match self {
             Self::Ntt(map) => shape[map.dim] = map.ntt.len,
             Self::Convolution(map) => shape[map.dim] = map.output_len,
+            Self::Sum { dim, .. } => shape[*dim] = 1,
+            Self::Conversion(map) => {
+                shape[map.limb_dim] = map.onto.len();
+                if let Some(dim) = map.digit_dim {
+                    shape[dim] = map.digits();
+                }
+            }
+            Self::Division(map) => shape[map.limb_dim] = map.kept(),
             _ => {}
         }
         shape

@@ -1,6 +1,7 @@
 //! The one description of each operation. The public functions build it, and every backend runs it.
 
 mod base;
+mod bases;
 mod bilinear;
 mod cosine;
 mod distances;
@@ -10,12 +11,14 @@ pub mod limits;
 mod linear;
 mod powers;
 mod quantized;
+mod residues;
 mod splice;
 mod stages;
 mod sums;
 mod validate;
 
 pub use base::{Base, Factors, MAX_ORDER};
+pub use bases::{BaseConversion, Division, MixedLimb, Mixing};
 pub use bilinear::{BilinearMap, Convolution, Filter, Form, Frames, Operand, Rotation};
 pub use cosine::{Cosine, CosineKind};
 pub use distances::{Distances, Side};
@@ -24,6 +27,7 @@ pub use exact::{ElementOp, ExactConvolution, ExactMap, ExactOp, Limb, NttMap, Nt
 pub use linear::{Direction, LinearMap, MapAxis, Transform};
 pub use powers::{Bank, PowerMap};
 pub use quantized::{Code, Minifloat, Quantization, QuantizedMap, ScaleType};
+pub use residues::{Permutation, UnaryOp};
 pub use splice::Splice;
 pub use stages::StageMap;
 pub use sums::{HadamardShape, Rule, SignMatrix, Zeta};

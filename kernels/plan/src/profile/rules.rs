@@ -153,6 +153,8 @@ pub struct NttRules {
     pub max_cosets: usize,
     /// In natural order, cosets interleave. They then need this many adjacent rows to write whole sectors.
     pub coset_neighbours: usize,
+    /// A modular sum is cut into partial ones until about this many units have work.
+    pub summing_units: usize,
 }
 
 impl NttRules {
@@ -166,6 +168,7 @@ impl NttRules {
         typical_limbs: 32,
         max_cosets: 16,
         coset_neighbours: 8,
+        summing_units: 1 << 18,
     };
 }
 

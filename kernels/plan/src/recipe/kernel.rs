@@ -3,10 +3,11 @@
 use std::fmt;
 
 use super::{
-    BaseProduct, BufferId, Clear, Comparison, DirectSum, Elementwise, EnvelopeFactors, FixedRule,
-    FourierWork, FramePowers, Garner, GeneralPass, GroupQuantizer, LearnedGradient, Matmul,
-    Matrices, MatrixTable, Mix, NttWork, OverlapAdd, RankedProduct, RowSum, ShortBlocks,
-    SpectrumPowers, SpectrumProducts, SplicedRows, StagesWork, Steps, Synthesis, View, WordCopy,
+    BaseProduct, BufferId, Clear, Comparison, Conversion, DirectSum, Elementwise, EnvelopeFactors,
+    FixedRule, FourierWork, FramePowers, Garner, GeneralPass, GroupQuantizer, LearnedGradient,
+    Matmul, Matrices, MatrixTable, Mix, NttWork, OverlapAdd, RankedProduct, ResidueSum, RowSum,
+    ShortBlocks, SpectrumPowers, SpectrumProducts, SplicedRows, StagesWork, Steps, Synthesis,
+    Unary, View, WordCopy,
 };
 use crate::Element;
 
@@ -82,6 +83,12 @@ launches! {
     SplicedRows(SplicedRows),
     /// Modular arithmetic on each element or pair.
     Elementwise(Box<Elementwise>),
+    /// A product with a scalar, a power or a permutation, modulo each prime.
+    Unary(Box<Unary>),
+    /// Sums modulo each prime.
+    ResidueSum(Box<ResidueSum>),
+    /// A conversion of residues to other primes.
+    Conversion(Box<Conversion>),
     /// The joining of residues into integers.
     Garner(Box<Garner>),
     /// Products of integers, or truncated products of polynomials.

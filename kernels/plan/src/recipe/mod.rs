@@ -19,6 +19,7 @@ mod kernel;
 mod matrices;
 mod memory;
 mod modular;
+mod residues;
 mod rotation;
 mod schedule;
 mod slots;
@@ -46,7 +47,10 @@ pub use general::{GeneralEnd, GeneralPass, GeneralRound, GeneralTile, GeneralTur
 pub use kernel::{Access, Accesses, Binding, Grid, Kernel, Launch};
 pub use matrices::{Matmul, MatmulSide, MatmulTile, Mix, MixBlock};
 pub use memory::{Beyond, Memory, Parts, Port, Span, Stored, Weighting};
-pub use modular::{ElementWork, Elementwise, Finish, Garner, NttFlow, NttWork, RankedProduct};
+pub use modular::{
+    Addend, ElementWork, Elementwise, Finish, Garner, NttFlow, NttWork, RankedProduct,
+};
+pub use residues::{Conversion, ConversionForm, ResidueOperands, ResidueSum, Unary, UnaryWork};
 pub use rotation::{BaseProduct, GroupQuantizer, Rotated, RotationEnds, ShortBlocks};
 pub use schedule::Schedule;
 pub use slots::Slots;

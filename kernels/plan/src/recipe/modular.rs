@@ -29,6 +29,17 @@ pub enum Finish {
     Scaled(Constant),
 }
 
+/// A spectrum that a last forward pass adds to its own, times a factor for each limb.
+#[derive(Clone, Debug)]
+pub struct Addend {
+    /// The spectrum, whose words have the size of the pass's input.
+    pub view: View,
+    /// Its type.
+    pub integers: Element,
+    /// Each limb's one further entry is its factor.
+    pub table: LimbTable,
+}
+
 /// A pass of an NTT. The second axis of each view picks the limb.
 #[derive(Clone, Debug)]
 pub struct NttWork {
@@ -44,6 +55,8 @@ pub struct NttWork {
     pub bit_reversed: bool,
     /// Whether the stage on adjacent coefficients is left out.
     pub in_pairs: bool,
+    /// What is added to the results first.
+    pub addend: Option<Addend>,
     /// What happens to the results.
     pub finish: Finish,
     /// What the pass writes.
@@ -66,6 +79,10 @@ impl Work for NttWork {
         for table in &self.tables {
             table.list_access(accesses, pass.table_len);
         }
+        if let Some(addend) = &self.addend {
+            accesses.read(&addend.view, rows);
+            addend.table.list_access(accesses, 1);
+        }
         accesses.write(&self.output, rows);
     }
 }
@@ -73,6 +90,7 @@ impl Work for NttWork {
 impl fmt::Display for NttWork {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = match self.flow {
+            NttFlow::Forward if self.addend.is_some() => "NTT and sum",
             NttFlow::Forward => "NTT",
             NttFlow::Backward => "inverse NTT",
             NttFlow::Product => "two NTTs, product and inverse",

@@ -36,8 +36,8 @@ pub enum Table {
         /// Whether it holds the inverses of the roots.
         is_inverse: bool,
     },
-    /// The [`Constant`]s of each of these moduli.
-    Moduli(Arc<[u64]>),
+    /// For each of these moduli, its [`Constant`]s and then an equal share of the further entries.
+    Moduli(Arc<[u64]>, Arc<[[u64; 2]]>),
     /// A bit for each entry of a matrix, in the order that [`BaseTile`] describes.
     Signs(SignMatrix),
     /// Two U32s for each row of the bank: its first column, and the index of its first weight. One
@@ -66,8 +66,8 @@ impl Table {
                 limbs.each.len() * limbs.entries(pass),
                 limbs.arithmetic().word(),
             ),
-            Self::Moduli(moduli) => pairs(
-                moduli.len() * Constant::ENTRIES,
+            Self::Moduli(moduli, further) => pairs(
+                moduli.len() * Constant::ENTRIES + further.len(),
                 Arithmetic::serving(moduli.iter().copied()).word(),
             ),
             Self::Signs(matrix) => BaseTile::table_len(matrix.order()) * Element::U32.size(),

@@ -3,11 +3,15 @@
 //! Each function requires what [`launch`](super::launch) does: the views lie inside their buffers
 //! for all of the launch's rows. Its own comment says why the kernel keeps to those views.
 
-use butterfly_plan::recipe::{Elementwise, Garner, NttWork, RankedProduct, Steps};
+use butterfly_plan::recipe::{
+    Conversion, Elementwise, Garner, NttWork, RankedProduct, ResidueOperands, Steps, Unary,
+};
 
 use super::on_grid;
 use crate::run::passes::{self, integers_arg, residues_arg, words_arg};
 use crate::run::{Binder, binder::word_arg, program::launch_steps};
+use crate::steps::conversion::{CountsLaunch, conversion_kernel};
+use crate::steps::residues::{AffineLaunch, residue_sum_kernel, unary_kernel};
 use crate::steps::{elementwise::elementwise_kernel, flat::ElementsLaunch};
 use crate::steps::{garner::garner_kernel, ranked::ranked_kernel};
 
@@ -65,6 +69,75 @@ pub unsafe fn elementwise(binder: &Binder, elementwise: &Elementwise) {
             binder.limb_table(table),
             elements_arg(&Vec::from_iter(elementwise.extents())),
             elementwise.work,
+        ));
+    }
+}
+
+pub unsafe fn unary(binder: &Binder, unary: &Unary) {
+    let (operands, [step, offset]) = (&unary.operands, unary.affine);
+    let reach = [0, 1].map(|axis| operands.output.axes[axis].len);
+    // SAFETY: the kernel keeps to the batch's rows and to the limbs. A permutation masks its positions
+    // to a power of two that is at most their number.
+    unsafe {
+        with_words!(operands.output, operands.table, |R, W| on_grid!(
+            binder,
+            unary_kernel::launch_unchecked::<R, W>,
+            words_arg(binder, &operands.inputs[0], &reach),
+            words_arg(binder, &operands.output, &reach),
+            integers_arg::<R>(operands.integers),
+            binder.limb_table(&operands.table),
+            elements_arg(&operands.extents()),
+            AffineLaunch::new(step, offset, reach[0].ilog2()),
+            operands.faster_axes,
+            unary.work,
+        ));
+    }
+}
+
+pub unsafe fn sum(binder: &Binder, operands: &ResidueOperands) {
+    let (reach, extents) = (
+        [usize::MAX, operands.output.axes[1].len],
+        operands.extents(),
+    );
+    // SAFETY: the kernel keeps to the batch's rows and to the limbs, and each view guards the terms.
+    unsafe {
+        with_words!(operands.output, operands.table, |R, W| on_grid!(
+            binder,
+            residue_sum_kernel::launch_unchecked::<R, W>,
+            operands
+                .inputs
+                .iter()
+                .map(|input| words_arg(binder, input, &reach))
+                .collect(),
+            words_arg(binder, &operands.output, &reach),
+            integers_arg::<R>(operands.integers),
+            binder.limb_table(&operands.table),
+            extents.iter().copied().collect(),
+            extents.iter().product(),
+            operands.inputs[0].axes[0].len as u32,
+            operands.faster_axes,
+        ));
+    }
+}
+
+pub unsafe fn conversion(binder: &Binder, conversion: &Conversion) {
+    let operands = &conversion.operands;
+    let [targets, digits] = [0, 1].map(|axis| operands.output.axes[axis].len);
+    let (reach, sources) = ([usize::MAX, digits], operands.table.limbs - targets);
+    // SAFETY: the kernel keeps to the batch's rows, and each view guards the limbs. The table has
+    // both kinds of limb, with a weight for each source, and a digit fits the shared memory.
+    unsafe {
+        with_words!(operands.output, operands.table, |R, W| on_grid!(
+            binder,
+            conversion_kernel::launch_unchecked::<R, W>,
+            words_arg(binder, &operands.inputs[0], &reach),
+            words_arg(binder, &operands.output, &reach),
+            integers_arg::<R>(operands.integers),
+            binder.limb_table(&operands.table),
+            operands.rows.iter().copied().collect(),
+            operands.rows.iter().product(),
+            CountsLaunch::new(sources as u32, targets as u32, conversion.digit_len as u32),
+            conversion.form,
         ));
     }
 }

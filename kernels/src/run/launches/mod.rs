@@ -68,6 +68,9 @@ pub unsafe fn launch(binder: &Binder, launch: &Launch, ends: &mut dyn OpenEnds) 
             Launch::RowSum(sum) => floats::row_sum(binder, sum),
             Launch::SplicedRows(spliced) => floats::spliced_rows(binder, spliced),
             Launch::Elementwise(elementwise) => integers::elementwise(binder, elementwise),
+            Launch::Unary(unary) => integers::unary(binder, unary),
+            Launch::ResidueSum(sum) => integers::sum(binder, &sum.0),
+            Launch::Conversion(conversion) => integers::conversion(binder, conversion),
             Launch::Garner(garner) => integers::garner(binder, garner),
             Launch::RankedProduct(product) => integers::ranked_product(binder, product),
             Launch::Clear(clear) => {

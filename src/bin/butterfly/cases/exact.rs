@@ -23,9 +23,14 @@ pub fn workload(
         Exact::Multiply | Exact::MlKem | Exact::Pointwise => 2,
         _ => 1,
     };
-    let inputs = Vec::from_iter(
-        (0..operands).map(|operand| residues(case, modulus, 2 * seed + operand, device)),
-    );
+    let inputs = Vec::from_iter((0..operands).map(|operand| {
+        residues(
+            (case.shape, case.dtype),
+            modulus,
+            2 * seed + operand,
+            device,
+        )
+    }));
     let (items, dtype) = (case.checked_items(), case.dtype);
     let sample = move |x: &Integers| {
         let part = |&(first, count)| {
@@ -48,17 +53,22 @@ pub fn workload(
 }
 
 /// Drawing and uploading them all would take longer than the case, so they repeat.
-fn residues(case: &Case, modulus: u64, seed: u64, device: &Device) -> Integers {
+pub fn residues<const D: usize>(
+    (shape, dtype): ([usize; D], DType),
+    modulus: u64,
+    seed: u64,
+    device: &Device,
+) -> Tensor<D, Int> {
     let mut rng = SmallRng::seed_from_u64(seed);
     let values = (0..PATTERN_VALUES).map(|_| rng.random_range(0..modulus));
-    let data = match case.dtype {
+    let data = match dtype {
         DType::U32 => TensorData::new(values.map(|value| value as u32).collect(), [PATTERN_VALUES]),
         _ => TensorData::new(values.collect(), [PATTERN_VALUES]),
     };
-    let count: usize = case.shape.iter().product();
-    let pattern = Tensor::<1, Int>::from_data(data, (device, case.dtype));
+    let count: usize = shape.iter().product();
+    let pattern = Tensor::<1, Int>::from_data(data, (device, dtype));
     let repeated = pattern.repeat_dim(0, count.div_ceil(PATTERN_VALUES));
-    repeated.narrow(0, 0, count).reshape(case.shape)
+    repeated.narrow(0, 0, count).reshape(shape)
 }
 
 fn operation(

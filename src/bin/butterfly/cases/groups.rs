@@ -28,7 +28,7 @@ const GROUPS: &[(&str, &str)] = &[
     (
         "ntt",
         "ntt32/256 ntt32/1048576 ntt64/4096 ntt64/65536 ntt64/1048576 babybear/16777216 \
-         goldilocks/16777216 multiply32/4096 intt64/4096 multiply64/4096 pointwise64/4096 \
+         goldilocks/16777216 multiply32/4096 intt64/4096 pointwise64/4096 \
          mlkem/256 extend/262144",
     ),
     ("models", "fno2d/128x128 fno2d-train/128x128 gated/4096"),
@@ -43,6 +43,7 @@ const GROUPS: &[(&str, &str)] = &[
         "fwht/11008 fwht-bf16/11008 fwht-bf16/18944 fwht-bf16/29568 fwht-bf16/11008@1 \
          rotate-int8/4096 rotate-int8/14336 rotate-mxfp4/32",
     ),
+    ("rns", "multiply64/4096 ckks/65536"),
     ("signal", "dct2/1024 dct2/4096 dct2/512x512"),
     (
         "calls",
@@ -57,7 +58,7 @@ const SCALING: &str = "c2c/4096@2000 c2c/4096@20000 c2c/65536@128 c2c/65536@1280
 
 /// Names that stand for several groups or cases.
 const ALIASES: &[(&str, &str)] = &[
-    ("all", "kernels programs rotations signal calls"),
+    ("all", "kernels programs rotations signal rns calls"),
     ("kernels", "core fft fused hadamard ntt models"),
     ("stalls", "calls"),
     ("tuning", "c2c/16777216 c2c-bf16/4096 gated/4096"),

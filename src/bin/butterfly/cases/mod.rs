@@ -2,6 +2,7 @@
 
 #[cfg(feature = "_gpu")]
 mod callback;
+mod ckks;
 mod exact;
 mod fused;
 mod groups;
@@ -37,6 +38,8 @@ pub enum Work {
     Rotation(Rounding),
     /// On integers below a bound, which is a transform's modulus.
     Exact(Exact, u64),
+    /// A product of two ciphertexts, with its relinearisation and rescaling.
+    Ckks,
     Fused(Fused),
     /// `SpectralConv2d`, with its gradients if it trains.
     Fno {
@@ -170,7 +173,7 @@ impl Case {
     /// The largest relative L2 error of a right result.
     pub fn tolerance(&self, target: &Target) -> f64 {
         let short = match (self.work, self.dtype) {
-            (Work::Exact(..), _) => 0.0,
+            (Work::Exact(..) | Work::Ckks, _) => 0.0,
             (Work::Program(index), _) => PROGRAMS[index].tolerance,
             (_, DType::F64) => 2e-15,
             (_, DType::BF16) => return 4e-3,
@@ -203,6 +206,7 @@ impl Case {
         Ok(match self.work {
             Work::Fused(work) => fused::workload(self, work, device),
             Work::Exact(work, bound) => exact::workload(self, (work, bound), device, seed)?,
+            Work::Ckks => ckks::workload(self, device, seed)?,
             Work::Fno { trains } => models::workload(self, trains, device),
             #[cfg(feature = "_gpu")]
             Work::Plan(reader) if let Some(gpu) = &target.gpu => {

@@ -6,7 +6,7 @@ use butterfly_plan::op::Cosine;
 use butterfly_plan::op::limits::{MAX_LEN, elements};
 
 use super::programs::PROGRAMS;
-use super::{Case, Exact, Fused, Reader, Rounding, Small, Work};
+use super::{Case, Exact, Fused, Reader, Rounding, Small, Work, ckks};
 
 /// The most elements in a case's input. A complex one then takes 8 GB in f32.
 const MAX_ELEMENTS: usize = 1 << 30;
@@ -73,6 +73,7 @@ const KINDS: &[(&str, Work, usize)] = &[
         1,
     ),
     ("extend", Work::Exact(Exact::Extend, ntt::BABY_BEAR), 1),
+    ("ckks", Work::Ckks, 1),
     ("zeta", Work::Exact(Exact::Zeta, 1 << 32), 1),
     ("filter", Work::Fused(Fused::Filter), 1),
     ("longconv", Work::Fused(Fused::LongConv), 1),
@@ -173,6 +174,7 @@ impl Case {
                 shape = [shape[0].div_ceil(MODEL_WIDTH / len), 1, 1, MODEL_WIDTH]
             }
             Work::Exact(Exact::Natural, _) => shape[0] = 1,
+            Work::Ckks => shape = [1, 2, ckks::LIMBS, len],
             Work::Fno { .. } => shape[..2].copy_from_slice(&FNO_BATCH),
             Work::Fused(Fused::Pcm16) => shape[0] = shape[0].max(PCM_ROWS),
             _ => {}
@@ -238,9 +240,9 @@ fn dtype_and_columns(
     Some(match (variant, work) {
         ("", Work::Exact(Exact::Extend, _)) => (DType::U32, Some(TRACE_COLUMNS)),
         ("", Work::Exact(_, bound)) if bound <= 1 << 32 => (DType::U32, None),
-        ("", Work::Exact(..)) => (DType::U64, None),
+        ("", Work::Exact(..) | Work::Ckks) => (DType::U64, None),
         ("", Work::Rotation(_)) => (DType::BF16, None),
-        (_, Work::Rotation(_)) => return None,
+        (_, Work::Rotation(_) | Work::Ckks) => return None,
         ("", _) | ("long", Work::Fused(Fused::Fir | Fused::Stft | Fused::Istft)) => {
             (DType::F32, None)
         }

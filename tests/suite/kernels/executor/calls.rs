@@ -2,10 +2,10 @@
 
 use burn_cubecl::cubecl::server::Handle;
 use butterfly_plan::op::{
-    Base, BilinearMap, Code, Convolution, Direction, Distances, ElementOp, Envelope,
-    ExactConvolution, ExactMap, ExactOp, Filter, Form, Frames, HadamardShape, Limb, LinearMap,
-    NttMap, NttParameters, Operand, PowerMap, Quantization, QuantizedMap, Rotation, Rule,
-    ScaleType, Side, Splice, StageMap, Transform,
+    Base, BaseConversion, BilinearMap, Code, Convolution, Direction, Distances, Division,
+    ElementOp, Envelope, ExactConvolution, ExactMap, ExactOp, Filter, Form, Frames, HadamardShape,
+    Limb, LinearMap, NttMap, NttParameters, Operand, Permutation, PowerMap, Quantization,
+    QuantizedMap, Rotation, Rule, ScaleType, Side, Splice, StageMap, Transform, UnaryOp,
 };
 use butterfly_plan::{Element, Layout, Op};
 use cubecl_butterfly::{Error, plugin};
@@ -159,7 +159,67 @@ pub fn calls() -> Vec<Call> {
     for (map, inputs) in exact_maps() {
         calls.push(call(Op::Exact(map), Element::U32, &vec![rows; inputs]));
     }
+    for (map, shapes) in maps_around_an_ntt() {
+        calls.push(call(Op::Exact(map), Element::U32, &shapes));
+    }
     calls
+}
+
+/// Each with the shapes of its inputs.
+fn maps_around_an_ntt() -> [(ExactMap, Vec<&'static [usize]>); 4] {
+    let limb = |(modulus, generator)| Limb {
+        modulus,
+        root: power(generator, (modulus - 1) / 8, modulus),
+        shift: 1,
+    };
+    let ntt = NttParameters {
+        len: 8,
+        limbs: [(17, 3), (97, 5), (113, 3)].map(limb).into(),
+        bit_reversed: true,
+        in_pairs: false,
+    };
+    let (dim, limb_dim) = (1, Some(0));
+    let op = UnaryOp::Permute(Permutation {
+        dim,
+        step: 5,
+        offset: 2,
+        has_signs: true,
+        bit_reversed: true,
+    });
+    let conversion = BaseConversion {
+        from: ntt.moduli(),
+        onto: [193, 257].into(),
+        limb_dim: 0,
+        digit_len: 2,
+        digit_dim: Some(1),
+    };
+    let division = Division {
+        ntt: ntt.clone(),
+        dropped: 2,
+        rounds: false,
+        limb_dim: 0,
+        spectrum_dim: Some(dim),
+    };
+    [
+        (
+            ExactMap::Unary {
+                op,
+                moduli: ntt.moduli(),
+                limb_dim,
+            },
+            vec![&[3, 8]],
+        ),
+        (
+            ExactMap::Sum {
+                dim,
+                moduli: ntt.moduli(),
+                limb_dim,
+            },
+            vec![&[3, 101]; 2],
+        ),
+        (ExactMap::Conversion(conversion), vec![&[3, 1, 8]]),
+        (ExactMap::Division(division), vec![&[3, 8]]),
+    ]
 }
 
 /// Each with the shapes of its signal, its weights and its result.

@@ -43,7 +43,7 @@ pub fn convolution(
     residues.shape[dim] = map.output_len;
     let arrays = [residues, output.words().repeated(1)];
     let rows = Rows::new(&arrays[..1], &arrays[1..], &[0]);
-    let table = moduli_table(builder, primes.into());
+    let table = moduli_table(builder, primes.into(), Vec::new());
     builder.push(Box::new(Garner {
         residues: View {
             start: map.start * arrays[0].strides[dim],

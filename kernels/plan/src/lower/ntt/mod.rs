@@ -1,18 +1,24 @@
 //! Number-theoretic transforms, and the arithmetic on residues that goes with them.
 
+mod bases;
 mod convolution;
+mod residues;
 mod transform;
 
 use std::{slice, sync::Arc};
 
+pub use bases::{conversion, division};
 pub use convolution::convolution;
+pub use residues::{sum, unary};
 pub use transform::transform;
 
 use super::{Array, Builder, rows::Rows};
 use crate::Element;
 use crate::arithmetic::Arithmetic;
 use crate::op::ElementOp;
-use crate::recipe::{Constant, ElementWork, Elementwise, LimbTable, Table, View, ViewAxis};
+use crate::recipe::{
+    Constant, ElementWork, Elementwise, LimbTable, ResidueOperands, Table, View, ViewAxis,
+};
 
 /// The operands of one modular operation, as words. The last axis of each view picks the limb.
 struct Words {
@@ -43,6 +49,23 @@ impl Words {
         }
     }
 
+    /// For a kernel whose views have a first axis, even if the operation has none.
+    fn with_table(mut self, table: LimbTable) -> ResidueOperands {
+        for view in self.inputs.iter_mut().chain([&mut self.output]) {
+            if view.axes.len() == 1 {
+                view.axes.insert(0, ViewAxis { stride: 0, len: 1 });
+            }
+        }
+        ResidueOperands {
+            faster_axes: usize::from(self.rows.neighbours[0] > 1),
+            inputs: self.inputs,
+            integers: self.integers,
+            table,
+            output: self.output,
+            rows: self.rows.extents(),
+        }
+    }
+
     fn elementwise(self, work: ElementWork, table: LimbTable) -> Box<Elementwise> {
         Box::new(Elementwise {
             work,
@@ -63,17 +86,27 @@ pub fn elementwise(
     inputs: &[Array],
     output: &Array,
 ) {
-    let table = moduli_table(builder, moduli.clone());
+    let table = moduli_table(builder, moduli.clone(), Vec::new());
     let operands = Words::new(inputs, output, None, limb_dim);
     builder.push(operands.elementwise(ElementWork::Elements(op), table));
 }
 
-fn moduli_table(builder: &mut Builder, moduli: Arc<[u64]>) -> LimbTable {
+/// Each limb has an equal share of the `further` entries.
+fn moduli_table(builder: &mut Builder, moduli: Arc<[u64]>, further: Vec<[u64; 2]>) -> LimbTable {
     LimbTable {
         arithmetic: Arithmetic::serving(moduli.iter().copied()),
         limbs: moduli.len(),
-        entries: Constant::ENTRIES,
+        entries: Constant::ENTRIES + further.len() / moduli.len(),
         slots: Default::default(),
-        buffer: builder.table(Table::Moduli(moduli)),
+        buffer: builder.table(Table::Moduli(moduli, further.into())),
     }
+}
+
+/// A table whose one further entry for each limb multiplies by its residue in `factors`.
+fn factors_table(builder: &mut Builder, moduli: Arc<[u64]>, factors: &[u64]) -> LimbTable {
+    let arithmetic = Arithmetic::serving(moduli.iter().copied());
+    let pairs = std::iter::zip(factors, &*moduli);
+    let entries = pairs.map(|(&factor, &prime)| arithmetic.multiplier(factor, prime));
+    let entries = entries.collect();
+    moduli_table(builder, moduli, entries)
 }

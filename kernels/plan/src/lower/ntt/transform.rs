@@ -7,13 +7,24 @@ use crate::field::{self, reverse_bits};
 use crate::lower::{Array, Builder, chains};
 use crate::op::{ExactOp, Limb, NttMap};
 use crate::recipe::{
-    Buffer, Constant, ElementWork, Finish, LimbTable, Limbs, NttFlow, NttWork, Step, Table, View,
-    ViewAxis,
+    Addend, Buffer, Constant, ElementWork, Finish, LimbTable, Limbs, NttFlow, NttWork, Step, Table,
+    View, ViewAxis,
 };
 use crate::tile::{Algebra, Launches, Plan, Request, TileLimit, Trip};
 
 pub fn transform(builder: &mut Builder, map: &NttMap, inputs: &[Array], output: &Array) {
-    let mut operands = Words::new(inputs, output, Some(map.dim), map.limb_dim);
+    let operands = Words::new(inputs, output, Some(map.dim), map.limb_dim);
+    launch(builder, map, operands, Ending::Plain);
+}
+
+/// How a transform meets its output.
+pub(super) enum Ending {
+    Plain,
+    /// A forward transform of residues that lie in the output, whose last pass adds to them.
+    InPlaceWith(Addend),
+}
+
+pub(super) fn launch(builder: &mut Builder, map: &NttMap, mut operands: Words, ending: Ending) {
     let limbs = Limbs {
         each: match map.op {
             ExactOp::Forward => split_into_cosets(builder, map, &mut operands),
@@ -28,6 +39,7 @@ pub fn transform(builder: &mut Builder, map: &NttMap, inputs: &[Array], output: 
         operands: &operands,
         limbs,
         bit_reversed,
+        ending,
     };
     if map.op == ExactOp::Pointwise {
         let (points, table) = (
@@ -182,6 +194,7 @@ struct NttPasses<'a> {
     operands: &'a Words,
     limbs: Limbs,
     bit_reversed: bool,
+    ending: Ending,
 }
 
 impl NttPasses<'_> {
@@ -213,14 +226,17 @@ impl NttPasses<'_> {
             NttFlow::Product => &[false, false, true],
         };
         let table = |&is_inverse: &bool| self.table(builder, index, is_inverse);
+        let (reads_integers, addend) = match &self.ending {
+            Ending::Plain => (self.operands.inputs.contains(sources[0]), None),
+            Ending::InPlaceWith(addend) => {
+                (false, (finish != Finish::Lazy).then(|| addend.clone()))
+            }
+        };
         let work = NttWork {
             flow,
             inputs: sources.iter().copied().cloned().collect(),
-            integers: self
-                .operands
-                .inputs
-                .contains(sources[0])
-                .then_some(self.operands.integers),
+            integers: reads_integers.then_some(self.operands.integers),
+            addend,
             tables: are_inverse.iter().map(table).collect(),
             bit_reversed: self.bit_reversed,
             in_pairs: self.limbs.in_pairs,

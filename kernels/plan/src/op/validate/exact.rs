@@ -1,8 +1,8 @@
 //! The invariants of an [`ExactMap`].
 
 use super::shape::{self, power_of_two, with_len, within};
-use super::{Checked, have_count, have_shapes, share_dtype};
-use crate::op::limits::{MAX_LEN, MAX_LIMBS, MAX_NTT_LEN};
+use super::{Checked, have_count, have_shapes, residues, share_dtype};
+use crate::op::limits::{MAX_LEN, MAX_LIMBS, MAX_NTT_LEN, MAX_ROWS};
 use crate::op::{ExactConvolution, ExactMap, ExactOp, Limb, NttMap, TensorType};
 use crate::{Element, field};
 
@@ -23,12 +23,31 @@ pub fn check(map: &ExactMap, inputs: &[TensorType]) -> Checked {
             ..
         } => {
             have_shapes(inputs, &[x, x])?;
-            limb_count(x, limb_dim, moduli.len())?;
-            moduli
-                .iter()
-                .try_for_each(|&modulus| held_prime(modulus, dtype))?;
+            limbs(inputs[0], limb_dim, moduli)?;
             shape::elementwise(x)
         }
+        ExactMap::Unary {
+            ref op,
+            ref moduli,
+            limb_dim,
+        } => {
+            have_count(inputs, 1)?;
+            limbs(inputs[0], limb_dim, moduli)?;
+            residues::unary(op, x, (moduli, limb_dim))
+        }
+        ExactMap::Sum {
+            dim,
+            ref moduli,
+            limb_dim,
+        } => {
+            have_shapes(inputs, &[x, x][..inputs.len().min(2)])?;
+            limbs(inputs[0], limb_dim, moduli)?;
+            let terms = other_axis(x, dim, limb_dim)?;
+            within("the number of terms", terms, 0..=MAX_ROWS)?;
+            shape::rows(x, dim, terms)
+        }
+        ExactMap::Conversion(ref map) => residues::conversion(map, inputs),
+        ExactMap::Division(ref map) => residues::division(map, inputs),
         ExactMap::Convolution(ref map) => convolution(map, inputs),
         ExactMap::Stages { dim, modulus, .. } => {
             have_count(inputs, 1)?;
@@ -56,7 +75,7 @@ pub fn check(map: &ExactMap, inputs: &[TensorType]) -> Checked {
     }
 }
 
-fn transform(map: &NttMap, inputs: &[TensorType]) -> Checked {
+pub fn transform(map: &NttMap, inputs: &[TensorType]) -> Checked {
     let (x, dtype, ntt) = (inputs[0].shape, inputs[0].element, &map.ntt);
     match map.op {
         ExactOp::Forward | ExactOp::Inverse => have_count(inputs, 1)?,
@@ -70,14 +89,9 @@ fn transform(map: &NttMap, inputs: &[TensorType]) -> Checked {
     };
     within(
         "the input's length",
-        shape::axis(x, map.dim)?,
+        other_axis(x, map.dim, map.limb_dim)?,
         least..=ntt.len,
     )?;
-    require!(
-        map.limb_dim != Some(map.dim),
-        "`limb_dim` and `dim` both name axis {}",
-        map.dim
-    );
     limb_count(x, map.limb_dim, ntt.limbs.len())?;
     require!(
         !ntt.in_pairs || (ntt.limbs.len() == 1 && ntt.len == 256 && ntt.bit_reversed),
@@ -110,8 +124,11 @@ fn convolution(map: &ExactConvolution, inputs: &[TensorType]) -> Checked {
         prime(limb.modulus)?;
         roots(limb, map.len)?;
         require!(
-            limb.shift == 1,
-            "a convolution's shift {} must be 1",
+            match map.limbs[0].shift {
+                1 => limb.shift == 1,
+                _ => limb.is_negacyclic(),
+            },
+            "a convolution's shift {} must be 1, or each the square root of its root",
             limb.shift
         );
         require!(
@@ -123,6 +140,23 @@ fn convolution(map: &ExactConvolution, inputs: &[TensorType]) -> Checked {
         );
     }
     shape::rows(x, dim, map.len)
+}
+
+/// The length along `dim`, which must not be the axis of the limbs.
+pub fn other_axis(x: &[usize], dim: usize, limb_dim: Option<usize>) -> Checked<usize> {
+    require!(
+        limb_dim != Some(dim),
+        "`limb_dim` and `dim` both name axis {dim}"
+    );
+    shape::axis(x, dim)
+}
+
+/// One prime that the dtype holds for each limb of `x`.
+pub fn limbs(x: TensorType, limb_dim: Option<usize>, moduli: &[u64]) -> Checked {
+    limb_count(x.shape, limb_dim, moduli.len())?;
+    moduli
+        .iter()
+        .try_for_each(|&modulus| held_prime(modulus, x.element))
 }
 
 fn limb_count(x: &[usize], limb_dim: Option<usize>, count: usize) -> Checked {

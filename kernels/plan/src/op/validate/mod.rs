@@ -7,6 +7,7 @@ mod bilinear;
 mod exact;
 mod linear;
 mod powers;
+mod residues;
 mod shape;
 
 use super::limits::MAX_ROWS;

@@ -1,6 +1,6 @@
 //! The methods of [`Rns`], as functions on [`ndarray`] views.
 //!
-//! Each does what its namesake in [`cpu::ntt`](super) does, with the transform and the prime that
+//! One that has a namesake in [`cpu::ntt`](super) does the same, with the transform and the prime that
 //! the index along `limb_dim` picks.
 //!
 //! # Example
@@ -17,9 +17,15 @@
 //! # Ok::<(), burn_butterfly::Error>(())
 //! ```
 
+mod around;
+
 use butterfly_plan::op::{ElementOp, ExactOp};
 use ndarray::{Array, AsArray, Dimension};
 
+pub use self::around::{
+    automorphism, convert, convert_digits, dot_mod, inv_mod, mod_down, neg_mod, pow_mod, rescale,
+    scale_mod, sum_mod,
+};
 use crate::cpu::Word;
 use crate::ntt::Rns;
 
