@@ -6,6 +6,8 @@ use crate::field::{self, GOLDILOCKS};
 /// How much of a word a prime p leaves free, which decides how its residues are reduced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
+    /// 16p fits a word of 64 bits.
+    Spacious,
     /// 4p fits a word.
     Roomy,
     /// 2p fits a word.
@@ -19,7 +21,7 @@ pub enum Class {
 impl Class {
     /// Whether a word holds the sum of two residues.
     pub fn has_spare_bit(self) -> bool {
-        matches!(self, Self::Roomy | Self::Tight)
+        matches!(self, Self::Spacious | Self::Roomy | Self::Tight)
     }
 }
 
@@ -41,6 +43,7 @@ impl Arithmetic {
             0 if primes.all(|prime| prime == GOLDILOCKS) => Class::Goldilocks,
             0 => Class::Full,
             1 => Class::Tight,
+            4.. if bits == 64 => Class::Spacious,
             _ => Class::Roomy,
         };
         Self { bits, class }
@@ -78,7 +81,9 @@ mod tests {
     #[case(&[(1 << 30) - 35], 32, Class::Roomy)]
     #[case(&[(1 << 30) + 3], 32, Class::Tight)]
     #[case(&[(1 << 31) + 11], 32, Class::Full)]
-    #[case(&[17, (1 << 32) + 15], 64, Class::Roomy)]
+    #[case(&[17, (1 << 32) + 15], 64, Class::Spacious)]
+    #[case(&[(1 << 60) - 93], 64, Class::Spacious)]
+    #[case(&[(1 << 60) + 33], 64, Class::Roomy)]
     #[case(&[(1 << 62) + 135], 64, Class::Tight)]
     #[case(&[(1 << 63) + 29], 64, Class::Full)]
     #[case(&[GOLDILOCKS; 2], 64, Class::Goldilocks)]

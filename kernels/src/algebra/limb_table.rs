@@ -23,10 +23,10 @@ impl<W: Word> LimbTable<W> {
         self.modulus_of(CUBE_POS_Z)
     }
 
-    /// The table as a cube sees it whose limb is `limb`.
+    /// The table as a cube sees it whose limb is `limb`. It must hold only the call's own limbs.
     pub fn of_limb(&self, limb: u32) -> LimbTable<W> {
         let mut runs = Sequence::<(u32, u32)>::new();
-        runs.push((CUBE_POS_Z, self.slot(limb)));
+        runs.push((CUBE_POS_Z, limb));
         LimbTable::<W> {
             entries: self.entries.clone(),
             pitch: self.pitch,

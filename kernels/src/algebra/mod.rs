@@ -4,6 +4,7 @@ mod base;
 mod complex;
 mod fixed;
 mod fourier;
+pub mod halves;
 mod limb_table;
 pub mod logarithm;
 mod matrices;

@@ -4,12 +4,17 @@
 //!
 //! | [`Class`] | B | L | Multiplication by a constant |
 //! |---|---|---|---|
+//! | `Spacious` | 4p | 8p | Shoup's, with a quotient that may be two more short |
 //! | `Roomy` | 2p | 4p | Shoup's |
 //! | `Tight` | p | 2p | Shoup's |
 //! | `Full`, `Goldilocks` | p | p | Montgomery's |
+//!
+//! A `Spacious` word also holds 2L, so a forward transform reduces only at every other stage.
 
 use butterfly_plan::arithmetic::Class;
 use cubecl::prelude::*;
+
+use super::halves::{halves, two, widening};
 
 /// `u32` or `u64`.
 pub trait Word: Int + MulHi {}
@@ -74,10 +79,10 @@ type One = Const<1>;
 impl<W: Word> Modulus<W> {
     /// B.
     pub fn bound(&self) -> W {
-        if comptime![self.class == Class::Roomy] {
-            self.prime + self.prime
-        } else {
-            self.prime
+        match comptime![self.class] {
+            Class::Spacious => self.prime << W::from_int(2),
+            Class::Roomy => self.prime + self.prime,
+            _ => self.prime,
         }
     }
 
@@ -115,12 +120,23 @@ impl<W: Word> Modulus<W> {
         }
     }
 
+    /// From what a forward transform leaves to loose.
+    pub fn loosened<N: Size>(&self, x: Vector<W, N>) -> Vector<W, N> {
+        if comptime![self.class == Class::Spacious] {
+            subtract_once::<W, N>(x, self.bound() + self.bound())
+        } else {
+            x
+        }
+    }
+
     /// Any words times a constant, bounded.
     pub fn products<N: Size>(&self, x: Vector<W, N>, by: Multiplier<W>) -> Vector<W, N> {
         let (value, quotient) = (Vector::new(by.value), Vector::new(by.quotient));
         match comptime![self.class] {
             Class::Full => self.differences::<N>(x.mul_hi(value), self.excess::<N>(x * quotient)),
             Class::Goldilocks => self.montgomery_products::<N>(x, value),
+            // Words of 64 bits come one at a time.
+            Class::Spacious => Vector::new(self.rough_product(x.extract(0usize), by)),
             _ => self.tightened::<N>(x * value + x.mul_hi(quotient) * Vector::new(self.negation)),
         }
     }
@@ -165,6 +181,12 @@ impl<W: Word> Modulus<W> {
         self.folded::<One>(Vector::new(x)).extract(0usize)
     }
 
+    /// From what a forward transform leaves to bounded.
+    pub fn settle(&self, x: W) -> W {
+        self.folded::<One>(self.loosened::<One>(Vector::new(x)))
+            .extract(0usize)
+    }
+
     pub fn multiply(&self, x: W, by: Multiplier<W>) -> W {
         self.products::<One>(Vector::new(x), by).extract(0usize)
     }
@@ -176,11 +198,15 @@ impl<W: Word> Modulus<W> {
 
     /// From bounded to \[0, p).
     pub fn canonical(&self, x: W) -> W {
-        if comptime![self.class == Class::Roomy] {
-            subtract_once::<W, One>(Vector::new(x), self.prime).extract(0usize)
-        } else {
-            x
-        }
+        let (x, prime) = (Vector::<W, One>::new(x), self.prime);
+        let residue = match comptime![self.class] {
+            Class::Spacious => {
+                subtract_once::<W, One>(subtract_once::<W, One>(x, prime + prime), prime)
+            }
+            Class::Roomy => subtract_once::<W, One>(x, prime),
+            _ => x,
+        };
+        residue.extract(0usize)
     }
 
     /// (a₀ + a₁x)(b₀ + b₁x)/R modulo x² - `point`, or x² + `point` if `negated`. All are bounded.
@@ -202,6 +228,29 @@ impl<W: Word> Modulus<W> {
         (self.fold(low), self.fold(high))
     }
 
+    /// Shoup's product of 64-bit words, below 4p. Its quotient leaves out the lowest of four partial
+    /// products and every carry, so it may be two more short.
+    fn rough_product(&self, x: W, by: Multiplier<W>) -> W {
+        let (x, factor) = (halves::<W>(x), halves::<W>(by.value));
+        let (share, negation) = (halves::<W>(by.quotient), halves::<W>(self.negation));
+        let crossed = two(x.0, x.1).mul_hi(two(share.1, share.0));
+        let straight = widening::<W>(two(x.0, x.1), two(factor.0, share.1));
+        let quotient = halves::<W>(
+            straight.extract(1usize)
+                + W::cast_from(crossed.extract(0usize))
+                + W::cast_from(crossed.extract(1usize)),
+        );
+        let low = halves::<W>(
+            straight.extract(0usize) + W::cast_from(quotient.0) * W::cast_from(negation.0),
+        );
+        let high = low.1
+            + x.0 * factor.1
+            + x.1 * factor.0
+            + quotient.0 * negation.1
+            + quotient.1 * negation.0;
+        W::cast_from(low.0) | (W::cast_from(high) << W::from_int(32))
+    }
+
     /// The high word of `multiple`·p, which is below p.
     fn excess<N: Size>(&self, multiple: Vector<W, N>) -> Vector<W, N> {
         multiple.mul_hi(Vector::new(self.prime))
@@ -209,10 +258,10 @@ impl<W: Word> Modulus<W> {
 
     /// From \[0, 2p) to bounded, where there is a spare bit.
     fn tightened<N: Size>(&self, x: Vector<W, N>) -> Vector<W, N> {
-        if comptime![self.class == Class::Roomy] {
-            x
-        } else {
+        if comptime![self.class == Class::Tight] {
             self.folded::<N>(x)
+        } else {
+            x
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Rounds of the number-theoretic transform.
 
 use butterfly_plan::tile::{Factor, Round};
+use butterfly_plan::{arithmetic::Class, recipe::Constant};
 use cubecl::prelude::*;
 
 use super::{LimbTable, Multiplier, Word};
 use crate::tile::{Algebra, AlgebraExpand, extend};
 
-/// Going forward values are loose, and going backward bounded; see [`Modulus`](super::Modulus).
+/// A transform starts from bounded values; see [`Modulus`](super::Modulus). Going backward they stay
+/// bounded, and going forward they must be [settled](super::Modulus::settle).
 ///
 /// A round's last [term](Round::terms) is merged into its butterflies, and each other one costs a
 /// multiplication of the block.
@@ -20,6 +22,9 @@ pub struct Ntt<W: Word> {
     /// Whether the stage on adjacent coefficients is left out.
     #[cube(comptime)]
     pub in_pairs: bool,
+    /// A factor that the last stage of an inverse applies, where half of the values have one anyway.
+    #[cube(comptime)]
+    pub scale: Option<Constant>,
 }
 
 #[cube]
@@ -80,6 +85,20 @@ fn holds_pairs(round: &Round, in_pairs: bool) -> bool {
     in_pairs && round.stride == 1
 }
 
+/// Whether it holds the widest butterflies, with which a forward transform starts.
+fn is_outermost(round: &Round) -> bool {
+    round.stride * round.radix == round.len
+}
+
+/// Whether a forward `stage` in `Spacious` words must reduce. Each adds B to a value's bound, which may
+/// be 4B when a round starts, and a reduction leaves 2B.
+fn reduces(round: &Round, stage: usize) -> bool {
+    match is_outermost(round) {
+        true => stage >= 3 && stage % 2 == 1,
+        false => stage.is_multiple_of(2),
+    }
+}
+
 fn stages(round: &Round, in_pairs: bool) -> usize {
     round.radix.ilog2() as usize - usize::from(holds_pairs(round, in_pairs))
 }
@@ -98,6 +117,7 @@ impl<W: Word> Ntt<W> {
             },
             bit_reversed: comptime![self.bit_reversed],
             in_pairs: comptime![self.in_pairs],
+            scale: comptime![self.scale],
         }
     }
 
@@ -125,23 +145,44 @@ impl<W: Word> Ntt<W> {
                 let gap = comptime![(round.radix >> (stage + 1)) / lanes];
                 #[unroll]
                 for group in 0..1usize << stage {
-                    let twiddle = self.stage_twiddle(entries, round, stage, group);
+                    let scale = comptime![self.scale.filter(|_| stage == 0 && is_outermost(round))];
+                    let twiddle = if comptime![scale.is_some()] {
+                        self.table
+                            .constant(comptime![scale.unwrap().with_twiddle()])
+                    } else {
+                        self.stage_twiddle(entries, round, stage, group)
+                    };
                     #[unroll]
                     for low in 2 * group * gap..(2 * group + 1) * gap {
                         let (a, b) = (values[low], values[low + gap]);
                         if is_forward {
                             // The twist has left all values but the first bounded.
-                            let a = if comptime![stage == 0 && low > 0 && round.terms().len() > 1] {
+                            let is_twisted = comptime![low > 0 && round.terms().len() > 1];
+                            let a = if comptime![stage == 0 && (is_twisted || is_outermost(round))]
+                            {
                                 a
-                            } else {
+                            } else if comptime![self.table.class != Class::Spacious] {
                                 modulus.folded::<N>(a)
+                            } else if comptime![reduces(round, stage)] {
+                                modulus.loosened::<N>(a)
+                            } else {
+                                a
                             };
                             let b = modulus.products::<N>(b, twiddle);
                             values.insert(low, modulus.sums::<N>(a, b));
                             values.insert(low + gap, modulus.differences::<N>(a, b));
                         } else {
                             let difference = modulus.differences::<N>(a, b);
-                            values.insert(low, modulus.folded::<N>(modulus.sums::<N>(a, b)));
+                            let sum = modulus.sums::<N>(a, b);
+                            let sum = if comptime![scale.is_some()] {
+                                modulus.products::<N>(
+                                    sum,
+                                    self.table.constant(comptime![scale.unwrap()]),
+                                )
+                            } else {
+                                modulus.folded::<N>(sum)
+                            };
+                            values.insert(low, sum);
                             values.insert(low + gap, modulus.products::<N>(difference, twiddle));
                         }
                     }
@@ -151,7 +192,7 @@ impl<W: Word> Ntt<W> {
         }
     }
 
-    /// The Montgomery products of two loose blocks that the last `round` has left. They are bounded.
+    /// The Montgomery products of two blocks that the last `round` has left. They are bounded.
     pub fn products(
         &self,
         a: &Sequence<W>,
@@ -168,8 +209,8 @@ impl<W: Word> Ntt<W> {
             for pair in 0..round.radix / 2 {
                 // The last stage split x⁴ - w² into x² - w and x² + w.
                 let product = modulus.pair_product(
-                    (modulus.fold(a[2 * pair]), modulus.fold(a[2 * pair + 1])),
-                    (modulus.fold(b[2 * pair]), modulus.fold(b[2 * pair + 1])),
+                    (modulus.settle(a[2 * pair]), modulus.settle(a[2 * pair + 1])),
+                    (modulus.settle(b[2 * pair]), modulus.settle(b[2 * pair + 1])),
                     self.stage_twiddle(entries, round, stage, comptime![pair / 2]),
                     comptime![pair % 2 == 1],
                 );
@@ -179,7 +220,7 @@ impl<W: Word> Ntt<W> {
         } else {
             #[unroll]
             for slot in 0..a.len() {
-                products.push(modulus.montgomery(modulus.fold(a[slot]), modulus.fold(b[slot])));
+                products.push(modulus.montgomery(modulus.settle(a[slot]), modulus.settle(b[slot])));
             }
         }
         products

@@ -166,7 +166,7 @@ impl Kind for Ntt<u32> {
     }
 
     fn algebra(tables: &Executable, is_forward: bool) -> algebra::NttLaunch<u32> {
-        algebra::NttLaunch::new(limb_table(tables, is_forward), false, false)
+        algebra::NttLaunch::new(limb_table(tables, is_forward), false, false, None)
     }
 }
 

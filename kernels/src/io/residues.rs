@@ -73,7 +73,7 @@ impl Integers {
         for index in 0..len {
             values[index] = W::cast_from(words[index]);
             // The union of the bits of residues is below 2p, and cheaper than their maximum.
-            if comptime![table.class == Class::Roomy] {
+            if comptime![matches!(table.class, Class::Spacious | Class::Roomy)] {
                 top.store(top.read() | words[index]);
             } else {
                 top.store(max(top.read(), words[index]));

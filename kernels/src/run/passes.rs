@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use butterfly_plan::Element;
-use butterfly_plan::recipe::{self, FixedRule, NttWork, Reals, StagesWork, Step, View};
+use butterfly_plan::recipe::{self, Finish, FixedRule, NttWork, Reals, StagesWork, Step, View};
 use butterfly_plan::tile::Pass;
 use cubecl::prelude::*;
 
@@ -94,8 +94,19 @@ pub fn residues_arg(recipe::Residues { modulus, integers }: recipe::Residues) ->
 pub fn ntt<R: Word, W: Word>(binder: &Binder, step: &Step<NttWork>) -> Arguments<Ntt<W>> {
     let work = &step.work;
     let reach = [step.pass.signal.extent, work.tables[0].limbs];
-    let algebra =
-        |table| NttLaunch::new(binder.limb_table(table), work.bit_reversed, work.in_pairs);
+    // Only the last transform of a pass can be an inverse, and one of a single value has no stage.
+    let algebra = |(index, table)| {
+        let scale = match work.finish {
+            Finish::Scaled(scale) if index + 1 == work.tables.len() && reach[0] > 1 => Some(scale),
+            _ => None,
+        };
+        NttLaunch::new(
+            binder.limb_table(table),
+            work.bit_reversed,
+            work.in_pairs,
+            scale,
+        )
+    };
     let addend = |addend: &recipe::Addend| {
         AddendLaunch::new(
             words_arg(binder, &addend.view, &reach),
@@ -109,7 +120,7 @@ pub fn ntt<R: Word, W: Word>(binder: &Binder, step: &Step<NttWork>) -> Arguments
             .map(|input| words_arg(binder, input, &reach))
             .collect(),
         work.integers.map(integers_arg::<R>).into(),
-        work.tables.iter().map(algebra).collect(),
+        work.tables.iter().enumerate().map(algebra).collect(),
         work.addend.as_ref().map(addend).into(),
         work.flow,
         work.finish,

@@ -5,11 +5,13 @@ use cubecl::prelude::*;
 
 use super::flat::{coordinates, list};
 use super::ntt::{Input, Output};
-use crate::algebra::{LimbTable, Wide, Word};
+use crate::algebra::halves::{halves, two, widening};
+use crate::algebra::{LimbTable, Pair, Wide, Word};
 use crate::io::Integers;
 
-/// The targets that share one load of each source.
-const TARGETS_AT_ONCE: usize = 3;
+/// A unit's rows share each load of a weight, and these many targets each load of a source.
+const TARGETS: usize = 2;
+const ROWS: usize = Conversion::UNIT_ROWS;
 const HALF_BITS: u32 = Conversion::HALF_BITS;
 const LEADING_ENTRIES: usize = Conversion::LEADING_ENTRIES;
 /// The terms whose products of halves add up with no carry. Each has two in its middle word.
@@ -23,8 +25,7 @@ pub struct Counts {
     digit_len: u32,
 }
 
-/// See [`Conversion`]. Each unit keeps its scaled sources in a column of shared memory that no other
-/// reads, since registers take no index at run time.
+/// See [`Conversion`].
 #[cube(launch_unchecked, address_type = "dynamic")]
 pub fn conversion_kernel<R: Word, W: Word>(
     input: &Input,
@@ -32,66 +33,81 @@ pub fn conversion_kernel<R: Word, W: Word>(
     integers: &Integers,
     table: &LimbTable<W>,
     extents: &Sequence<usize>,
-    rows: usize,
+    count: usize,
     counts: &Counts,
     #[comptime] form: ConversionForm,
 ) {
-    let units = comptime![form.units];
-    let mut scaled = Shared::<[W]>::new_slice(comptime![form.capacity * form.units]);
-    let number = (CUBE_POS_Y * CUBE_COUNT_X + CUBE_POS_X) as usize * units + UNIT_POS_X as usize;
-    if number < rows {
-        let row = coordinates(number, extents);
-        let first = CUBE_POS_Z * counts.digit_len;
-        let len = min(counts.digit_len, counts.sources - first);
-        let start = if comptime![form.has_own_limbs] {
-            first + counts.targets
-        } else {
-            first
-        };
-        for index in 0..len {
-            let source = table.of_limb(first + index);
-            let modulus = source.modulus();
-            let residue =
-                integers.reduce::<R, W>(input.read::<R>(&row, &list(start + index)), &source);
-            let shifted = modulus.sum(residue, source.twiddle(0u32, 1usize).value);
+    let cube = (CUBE_POS_Y * CUBE_COUNT_X + CUBE_POS_X) as usize;
+    let number = cube * comptime![ROWS * form.units] + UNIT_POS_X as usize;
+    let mut rows = Sequence::<Sequence<u32>>::new();
+    #[unroll]
+    for row in 0..ROWS {
+        rows.push(coordinates(
+            min(number + comptime![row * form.units], count - 1),
+            extents,
+        ));
+    }
+    let first = CUBE_POS_Z * counts.digit_len;
+    let mut digit = Digit::<W> {
+        scaled: Shared::<[W]>::new_slice(comptime![form.capacity * ROWS * form.units]),
+        first,
+        len: min(counts.digit_len, counts.sources - first),
+        form,
+    };
+    let start = if comptime![form.has_own_limbs] {
+        first + counts.targets
+    } else {
+        first
+    };
+    for index in 0..digit.len {
+        let source = table.of_limb(first + index);
+        let modulus = source.modulus();
+        #[unroll]
+        for row in 0..ROWS {
+            let word = input.read::<R>(rows.index(row), &list(start + index));
+            let shifted = modulus.sum(
+                integers.reduce::<R, W>(word, &source),
+                source.twiddle(0u32, 1usize).value,
+            );
             let product = modulus.multiply(shifted, source.twiddle(0u32, 0usize));
-            scaled[index as usize * units + UNIT_POS_X as usize] = modulus.canonical(product);
+            digit.store(index, row, modulus.canonical(product));
         }
+    }
 
-        for block in range_stepped(0u32, counts.targets, TARGETS_AT_ONCE as u32) {
-            let mut targets = Sequence::<LimbTable<W>>::new();
-            let mut sums = Sums::<W>::new();
-            #[unroll]
-            for slot in 0..TARGETS_AT_ONCE {
-                let limb = min(block + slot as u32, counts.targets - 1);
-                let target = table.of_limb(counts.sources + limb);
-                sums.set(slot, Wide::<W>::new(target.twiddle(0u32, 1usize).value));
-                targets.push(target);
-            }
-            if comptime![form.in_halves] {
-                sums.add_in_halves(&scaled, &targets, first, len, units);
+    for block in range_stepped(0u32, counts.targets, TARGETS as u32) {
+        let mut targets = Sequence::<LimbTable<W>>::new();
+        #[unroll]
+        for slot in 0..TARGETS {
+            targets
+                .push(table.of_limb(counts.sources + min(block + slot as u32, counts.targets - 1)));
+        }
+        let mut sums = Sums::<W>::of_offsets(&targets);
+        if comptime![form.in_halves] {
+            digit.add_in_halves(&mut sums, &targets);
+        } else {
+            digit.add_whole(&mut sums, &targets);
+        }
+        #[unroll]
+        for place in 0..TARGETS * ROWS {
+            let (slot, row) = comptime![(place / ROWS, place % ROWS)];
+            let (target, limb) = (targets.index(slot), list(block + slot as u32));
+            let modulus = target.modulus();
+            let converted = sums.get(place).over_radix(&modulus);
+            let result = if comptime![form.has_own_limbs] {
+                let own = integers.reduce::<R, W>(input.read::<R>(rows.index(row), &limb), target);
+                let share = modulus.multiply(own, target.twiddle(0u32, 0usize));
+                modulus.canonical(modulus.fold(modulus.sum(converted, share)))
             } else {
-                sums.add_whole(&scaled, &targets, first, len, units);
-            }
-            #[unroll]
-            for slot in 0..TARGETS_AT_ONCE {
-                let (target, limb) = (targets.index(slot), list(block + slot as u32));
-                let modulus = target.modulus();
-                let converted = sums.get(slot).over_radix(&modulus);
-                let result = if comptime![form.has_own_limbs] {
-                    let own = integers.reduce::<R, W>(input.read::<R>(&row, &limb), target);
-                    let share = modulus.multiply(own, target.twiddle(0u32, 0usize));
-                    modulus.canonical(modulus.fold(modulus.sum(converted, share)))
-                } else {
-                    converted
-                };
-                output.write::<W>(&row, &limb, result);
+                converted
+            };
+            if number + comptime![row * form.units] < count {
+                output.write::<W>(rows.index(row), &limb, result);
             }
         }
     }
 }
 
-/// A [`Wide`] sum for each target of a block.
+/// A [`Wide`] sum for each target of a block and each row.
 #[derive(CubeType)]
 struct Sums<W: Word> {
     highs: Array<W>,
@@ -100,92 +116,122 @@ struct Sums<W: Word> {
 
 #[cube]
 impl<W: Word> Sums<W> {
-    fn new() -> Sums<W> {
-        Sums::<W> {
-            highs: Array::new(TARGETS_AT_ONCE),
-            lows: Array::new(TARGETS_AT_ONCE),
+    fn of_offsets(targets: &Sequence<LimbTable<W>>) -> Sums<W> {
+        let (mut highs, mut lows) = (
+            Array::<W>::new(TARGETS * ROWS),
+            Array::<W>::new(TARGETS * ROWS),
+        );
+        #[unroll]
+        for place in 0..TARGETS * ROWS {
+            highs[place] = W::from_int(0);
+            lows[place] = targets
+                .index(comptime![place / ROWS])
+                .twiddle(0u32, 1usize)
+                .value;
         }
+        Sums::<W> { highs, lows }
     }
 
-    fn get(&self, #[comptime] slot: usize) -> Wide<W> {
+    fn get(&self, #[comptime] place: usize) -> Wide<W> {
         Wide::<W> {
-            high: self.highs[slot],
-            low: self.lows[slot],
+            high: self.highs[place],
+            low: self.lows[place],
         }
     }
 
-    fn set(&mut self, #[comptime] slot: usize, sum: Wide<W>) {
-        self.highs[slot] = sum.high;
-        self.lows[slot] = sum.low;
+    fn add(&mut self, #[comptime] place: usize, term: Wide<W>, target: &LimbTable<W>) {
+        let sum = self.get(place).plus(term, target.modulus().prime);
+        self.highs[place] = sum.high;
+        self.lows[place] = sum.low;
+    }
+}
+
+/// The scaled sources of a unit's rows. Registers take no index at run time, so they lie in a column of
+/// shared memory that no other unit reads.
+#[derive(CubeType)]
+struct Digit<W: Word> {
+    scaled: Shared<[W]>,
+    /// The number of its first source.
+    first: u32,
+    len: u32,
+    #[cube(comptime)]
+    form: ConversionForm,
+}
+
+#[cube]
+impl<W: Word> Digit<W> {
+    fn place(&self, index: u32, #[comptime] row: usize) -> usize {
+        (index as usize * ROWS + row) * comptime![self.form.units] + UNIT_POS_X as usize
     }
 
-    fn add(&mut self, #[comptime] slot: usize, term: Wide<W>, target: &LimbTable<W>) {
-        let sum = self.get(slot).plus(term, target.modulus().prime);
-        self.set(slot, sum);
+    fn store(&mut self, index: u32, #[comptime] row: usize, value: W) {
+        let place = self.place(index, row);
+        if comptime![self.form.in_halves] {
+            let bits = W::cast_from(HALF_BITS);
+            let high = value >> bits;
+            self.scaled[place] = (value - (high << bits)) | (high << W::from_int(32));
+        } else {
+            self.scaled[place] = value;
+        }
     }
 
-    /// Adds the `len` scaled sources, times the weights from number `first` on.
-    fn add_whole(
-        &mut self,
-        scaled: &Shared<[W]>,
-        targets: &Sequence<LimbTable<W>>,
-        first: u32,
-        len: u32,
-        #[comptime] units: usize,
-    ) {
-        for index in 0..len {
-            let value = scaled[index as usize * units + UNIT_POS_X as usize];
+    fn weight(&self, index: u32, target: &LimbTable<W>) -> W {
+        target.twiddle(self.first + index, LEADING_ENTRIES).value
+    }
+
+    fn add_whole(&self, sums: &mut Sums<W>, targets: &Sequence<LimbTable<W>>) {
+        for index in 0..self.len {
             #[unroll]
-            for slot in 0..TARGETS_AT_ONCE {
-                let target = targets.index(slot);
-                let weight = target.twiddle(first + index, LEADING_ENTRIES).value;
-                self.add(slot, Wide::<W>::product(value, weight), target);
+            for place in 0..TARGETS * ROWS {
+                let target = targets.index(comptime![place / ROWS]);
+                let value = self.scaled[self.place(index, comptime![place % ROWS])];
+                sums.add(
+                    place,
+                    Wide::<W>::product(value, self.weight(index, target)),
+                    target,
+                );
             }
         }
     }
 
     /// The same in 64-bit words, at four multiply-adds for each term.
-    fn add_in_halves(
-        &mut self,
-        scaled: &Shared<[W]>,
-        targets: &Sequence<LimbTable<W>>,
-        first: u32,
-        len: u32,
-        #[comptime] units: usize,
-    ) {
-        for run in range_stepped(0u32, len, TERMS_IN_HALVES) {
-            let mut parts = Array::<u64>::new(3 * TARGETS_AT_ONCE);
+    fn add_in_halves(&self, sums: &mut Sums<W>, targets: &Sequence<LimbTable<W>>) {
+        for run in range_stepped(0u32, self.len, TERMS_IN_HALVES) {
+            let mut straight = Array::<Pair<W>>::new(TARGETS * ROWS);
+            let mut crossed = Array::<W>::new(TARGETS * ROWS);
             #[unroll]
-            for part in 0..3 * TARGETS_AT_ONCE {
-                parts[part] = 0u64;
+            for place in 0..TARGETS * ROWS {
+                straight[place] = Pair::<W>::new(W::from_int(0));
+                crossed[place] = W::from_int(0);
             }
-            for index in run..min(run + TERMS_IN_HALVES, len) {
-                let value = u64::cast_from(scaled[index as usize * units + UNIT_POS_X as usize]);
-                let low = half::<u64>(value & comptime![(1u64 << HALF_BITS) - 1]);
-                let high = half::<u64>(value >> comptime![u64::from(HALF_BITS)]);
+            for index in run..min(run + TERMS_IN_HALVES, self.len) {
                 #[unroll]
-                for slot in 0..TARGETS_AT_ONCE {
-                    let weight = targets.index(slot).twiddle(first + index, LEADING_ENTRIES);
-                    let (below, above) = (half::<W>(weight.value), half::<W>(weight.quotient));
-                    parts[3 * slot] += low * below;
-                    parts[3 * slot + 1] += low * above;
-                    parts[3 * slot + 1] += high * below;
-                    parts[3 * slot + 2] += high * above;
+                for place in 0..TARGETS * ROWS {
+                    let weight =
+                        halves::<W>(self.weight(index, targets.index(comptime![place / ROWS])));
+                    let value =
+                        halves::<W>(self.scaled[self.place(index, comptime![place % ROWS])]);
+                    straight[place] +=
+                        widening::<W>(two(value.0, value.1), two(weight.0, weight.1));
+                    let both = widening::<W>(two(value.0, value.1), two(weight.1, weight.0));
+                    crossed[place] = crossed[place] + both.extract(0usize) + both.extract(1usize);
                 }
             }
             #[unroll]
-            for slot in 0..TARGETS_AT_ONCE {
-                let term = joined::<W>(parts[3 * slot], parts[3 * slot + 1], parts[3 * slot + 2]);
-                self.add(slot, term, targets.index(slot));
+            for place in 0..TARGETS * ROWS {
+                let (low, high) = (
+                    straight[place].extract(0usize),
+                    straight[place].extract(1usize),
+                );
+                let term = joined::<W>(
+                    u64::cast_from(low),
+                    u64::cast_from(crossed[place]),
+                    u64::cast_from(high),
+                );
+                sums.add(place, term, targets.index(comptime![place / ROWS]));
             }
         }
     }
-}
-
-/// A number that fits 32 bits, as the compiler then knows.
-#[cube]
-fn half<W: Word>(word: W) -> u64 {
-    u64::cast_from(u32::cast_from(word))
 }
 
 /// `low` + `middle`·2^30 + `high`·2^60. The first and the last are below 2^63, and `middle` is below

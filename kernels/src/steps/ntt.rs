@@ -26,7 +26,7 @@ pub struct Addend<W: Word> {
 
 #[cube]
 impl<W: Word> Addend<W> {
-    /// From a loose spectrum to a loose sum.
+    /// From a spectrum that is yet to be settled, to a loose sum.
     fn added_to<R: Word>(
         &self,
         spectrum: &Blocks<W>,
@@ -40,7 +40,7 @@ impl<W: Word> Addend<W> {
         #[unroll]
         for index in 0..values.len() {
             sums.push(modulus.sum(
-                modulus.fold(values[index]),
+                modulus.settle(values[index]),
                 modulus.multiply(terms[index], factor),
             ));
         }
@@ -313,8 +313,14 @@ fn finished<W: Word>(
             let value = blocks[turn][slot];
             block.push(match finish {
                 Finish::Lazy => value,
-                Finish::Reduced => modulus.canonical(modulus.fold(value)),
-                Finish::Scaled(scale) => algebra.table.scaled(value, scale),
+                Finish::Reduced => modulus.canonical(modulus.settle(value)),
+                Finish::Scaled(scale) => {
+                    if comptime![algebra.scale.is_some()] {
+                        modulus.canonical(value)
+                    } else {
+                        algebra.table.scaled(value, scale)
+                    }
+                }
             });
         }
         results.push(block);

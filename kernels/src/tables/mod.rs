@@ -21,7 +21,7 @@ pub fn compute(table: &Table) -> Vec<u8> {
             let share = further.len() / moduli.len();
             let entries = |(limb, &prime): (usize, &u64)| {
                 let own = further[limb * share..][..share].iter().copied();
-                modular::constants(arithmetic, prime, 1)
+                modular::constants(arithmetic, prime, 1, 1)
                     .into_iter()
                     .chain(own)
             };

@@ -38,8 +38,8 @@ pub fn roots(
     numbers.iter().flat_map(entries).collect()
 }
 
-/// The [`Constant`]s of `prime`, for a transform with so many `bins`.
-pub fn constants(arithmetic: Arithmetic, prime: u64, bins: usize) -> Vec<[u64; 2]> {
+/// The [`Constant`]s of `prime`, for a transform with so many `bins` and this widest `twiddle`.
+pub fn constants(arithmetic: Arithmetic, prime: u64, bins: usize, twiddle: u64) -> Vec<[u64; 2]> {
     let scale = field::inverse(bins as u64, prime);
     let lifted = |value| field::shifted(value, arithmetic.bits, prime);
     let mut entries = vec![
@@ -47,7 +47,8 @@ pub fn constants(arithmetic: Arithmetic, prime: u64, bins: usize) -> Vec<[u64; 2
         [prime.wrapping_neg(), 0],
         [32, 64].map(|bits| prime - field::shifted(1, bits, prime)),
     ];
-    let factors = [1, lifted(1), scale, lifted(scale)];
+    let turned = field::mul(scale, twiddle, prime);
+    let factors = [1, lifted(1), scale, lifted(scale), turned, lifted(turned)];
     entries.extend(factors.map(|factor| arithmetic.multiplier(factor, prime)));
     entries.resize(Constant::ENTRIES, [0; 2]);
     entries
@@ -64,7 +65,8 @@ struct Builder {
 impl Builder {
     fn table(&self, pass: &Pass) -> Vec<[u64; 2]> {
         let bins = pass.signal.extent / self.values_per_bin;
-        let mut table = constants(self.arithmetic, self.limb.modulus, bins);
+        let twiddle = field::pow(self.limb.shift, bins as u64 / 2, self.limb.modulus);
+        let mut table = constants(self.arithmetic, self.limb.modulus, bins, twiddle);
         table.resize(Constant::ENTRIES + pass.table_len, [0; 2]);
         for round in pass.tile.rounds() {
             for term in round.terms() {

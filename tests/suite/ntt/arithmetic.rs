@@ -37,7 +37,7 @@ fn check_transforms(case: NttCase, dtype: DType) {
 
 #[rstest]
 fn transforms_of_any_words_at_a_boundary_prime(
-    #[values(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11)] index: usize,
+    #[values(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13)] index: usize,
 ) {
     let field = BOUNDARY_FIELDS[index];
     for dtype in words_for(field.0) {
@@ -66,6 +66,8 @@ fn elementwise_operations_on_any_words(#[values("add", "sub", "mul")] op: &str) 
         (1 << 31) + 11,
         (1 << 32) - 5,
         (1 << 32) + 15,
+        (1 << 60) - 93,
+        (1 << 60) + 33,
         (1 << 62) - 57,
         (1 << 62) + 135,
         (1 << 63) - 25,

@@ -69,10 +69,10 @@ fn check(fields: &[Field], order: Order, dtype: DType, layout: Layout) {
 }
 
 #[rstest]
-#[case::first(Layout { shape: [7, 3, N], dim: 2, limb_dim: 0, shared: 1 })]
-#[case::middle(Layout { shape: [3, 7, N], dim: 2, limb_dim: 1, shared: 0 })]
-#[case::one_operand_for_all_limbs(Layout { shape: [3, 7, N], dim: 2, limb_dim: 1, shared: 1 })]
-#[case::last(Layout { shape: [3, N, 7], dim: 1, limb_dim: 2, shared: 0 })]
+#[case::first(Layout { shape: [8, 3, N], dim: 2, limb_dim: 0, shared: 1 })]
+#[case::middle(Layout { shape: [3, 8, N], dim: 2, limb_dim: 1, shared: 0 })]
+#[case::one_operand_for_all_limbs(Layout { shape: [3, 8, N], dim: 2, limb_dim: 1, shared: 1 })]
+#[case::last(Layout { shape: [3, N, 8], dim: 1, limb_dim: 2, shared: 0 })]
 fn primes_of_every_class_along_any_limb_axis(#[case] layout: Layout) {
     check(&CLASS_FIELDS, Order::Natural, DType::U64, layout);
 }

@@ -15,8 +15,8 @@ pub const ORDERS: [Order; 2] = [Order::Natural, Order::BitReversed];
 pub const WORDS: [DType; 4] = [DType::I32, DType::U32, DType::I64, DType::U64];
 
 /// The primes that are 1 modulo 128 and nearest to 2^30, 2^31, 2^32, 2^62, 2^63 and 2^64, on each
-/// side; then Goldilocks.
-pub const BOUNDARY_FIELDS: [Field; 12] = [
+/// side; then Goldilocks, and those beside 2^60.
+pub const BOUNDARY_FIELDS: [Field; 14] = [
     (0x3fff_fe81, 3),
     (0x4000_0081, 10),
     (0x7fff_fe01, 10),
@@ -29,10 +29,12 @@ pub const BOUNDARY_FIELDS: [Field; 12] = [
     (0x8000_0000_0000_1e81, 3),
     (0xffff_ffff_ffff_fc01, 5),
     GOLDILOCKS_FIELD,
+    (0xfff_ffff_ffff_f601, 10),
+    (0x1000_0000_0000_1081, 3),
 ];
 
 /// The largest prime of each class of arithmetic that is 1 modulo 2^23.
-pub const CLASS_FIELDS: [Field; 7] = [
+pub const CLASS_FIELDS: [Field; 8] = [
     (0x3b80_0001, 3),
     (0x7f00_0001, 3),
     (0xfd80_0001, 5),
@@ -40,6 +42,7 @@ pub const CLASS_FIELDS: [Field; 7] = [
     (0x7fff_ffff_f900_0001, 3),
     (0xffff_ffff_ff00_0001, 43),
     GOLDILOCKS_FIELD,
+    (0xfff_ffff_fd00_0001, 3),
 ];
 
 /// The dtypes that hold p - 1, the narrowest first.

@@ -127,11 +127,11 @@ pub struct ConversionForm {
     pub units: usize,
     /// Whether the input starts with a limb for each target, before the sources.
     pub has_own_limbs: bool,
-    /// Whether each weight is stored as two halves of [`Conversion::HALF_BITS`], as every prime allows.
+    /// Whether each weight has [`Conversion::HALF_BITS`] in each half of its word, as every prime allows.
     pub in_halves: bool,
 }
 
-/// A [`Mixing`](crate::op::Mixing) along the views' first axis. A unit takes one row, and a layer one
+/// A [`Mixing`](crate::op::Mixing) along the views' first axis. A unit takes a few rows, and a layer one
 /// digit.
 ///
 /// The table has the sources and then the targets. The further entries of each are its factor and its
@@ -149,6 +149,8 @@ pub struct Conversion {
 impl Conversion {
     /// A 64-bit word holds the sum of 16 products of numbers this long, with no carry to track.
     pub const HALF_BITS: u32 = 30;
+    /// The rows of a unit.
+    pub const UNIT_ROWS: usize = 2;
     /// The further entries before the weights.
     pub const LEADING_ENTRIES: usize = 2;
     /// The shared memory of a cube at most, which every device has.
@@ -160,12 +162,13 @@ impl Kernel for Conversion {
         let ConversionForm {
             capacity, units, ..
         } = self.form;
+        let rows = Self::UNIT_ROWS * units;
         Grid {
             units: [units, 1],
-            shared_bytes: capacity * units * self.operands.table.arithmetic.word().size(),
+            shared_bytes: capacity * rows * self.operands.table.arithmetic.word().size(),
             ..self
                 .operands
-                .grid(self.operands.rows.iter().product(), units)
+                .grid(self.operands.rows.iter().product(), rows)
         }
     }
 

@@ -1,6 +1,7 @@
 //! Sharing the roots of an NTT by prime: a call may take some of the limbs of a larger table.
 
 use super::{Buffer, Launch, LimbTable, Limbs, Recipe, Table};
+use crate::arithmetic::Arithmetic;
 
 /// Where a call's limbs are in a table. Each run holds its first limb and that limb's slot, and
 /// lasts until the next. Three runs serve a level of an RNS, less one digit, with its special primes.
@@ -51,8 +52,14 @@ impl Table {
         else {
             return None;
         };
-        let flags = [*bit_reversed, *is_inverse, limbs.in_pairs];
-        Some(((flags, limbs.arithmetic(), pass), limbs))
+        let Arithmetic { bits, class } = limbs.arithmetic();
+        let flags = [
+            *bit_reversed,
+            *is_inverse,
+            limbs.in_pairs,
+            class.has_spare_bit(),
+        ];
+        Some(((flags, bits, pass), limbs))
     }
 }
 

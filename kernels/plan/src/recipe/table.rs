@@ -134,7 +134,7 @@ impl Limbs {
     }
 }
 
-/// The entries that start a limb's table. With p the prime and R = 2^bits, the last four are
+/// The entries that start a limb's table. With p the prime and R = 2^bits, the last six are
 /// constant factors for a multiplication.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
@@ -152,11 +152,24 @@ pub enum Constant {
     Scale,
     /// The same times R, for use after a Montgomery product.
     ProductScale,
+    /// `Scale` times the twiddle of the widest butterflies, which end an inverse.
+    ScaledTwiddle,
+    /// The same of `ProductScale`.
+    ProductScaledTwiddle,
 }
 
 impl Constant {
     /// The room for them, rounded up so that the twiddles start a cache line.
     pub const ENTRIES: usize = 16;
+
+    /// This scale, times the twiddle of the widest butterflies.
+    pub fn with_twiddle(self) -> Self {
+        match self {
+            Self::Scale => Self::ScaledTwiddle,
+            Self::ProductScale => Self::ProductScaledTwiddle,
+            _ => unreachable!("only a scale ends an inverse"),
+        }
+    }
 }
 
 /// [`Table::Roots`] or [`Table::Moduli`], as a kernel takes it. An entry is two words.

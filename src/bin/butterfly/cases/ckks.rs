@@ -53,19 +53,20 @@ pub fn workload(case: &Case, device: &Device, seed: u64) -> Outcome<Workload> {
 }
 
 fn multiply([level, extended]: [&Rns; 2], [a, b, key]: [Residues; 3]) -> Result<Residues, Error> {
-    let products = level.mul_mod(a, b.swap_dims(PART, DIGIT), LIMB);
-    let term = |i, j| products.clone().slice(s![.., i..i + 1, j..j + 1]);
-    let linear = level.add_mod(term(0, 1), term(1, 0), LIMB);
-    let lower_terms = Tensor::cat(vec![term(0, 0), linear], PART);
+    let part = |x: &Residues, index| x.clone().narrow(PART, index, 1);
+    let [lower, upper] = [0, 1].map(|index| level.mul_mod(part(&a, index), b.clone(), LIMB));
 
-    let square_term = level.inverse(term(1, 1), COEFFICIENT, LIMB);
+    let square_term = level.inverse(part(&upper, 1), COEFFICIENT, LIMB);
     let digits = level.convert_digits(square_term, SPECIAL_LIMBS, DIGIT, LIMB, extended)?;
     let digits = extended.forward(digits, COEFFICIENT, LIMB);
     let switched = extended.dot_mod(digits, key, DIGIT, LIMB);
     let switched =
         extended.mod_down(switched, SPECIAL_LIMBS, Domain::Spectrum, COEFFICIENT, LIMB)?;
+
+    let sums = level.add_mod(lower, switched, LIMB);
+    let second = level.add_mod(part(&sums, 1), part(&upper, 0), LIMB);
     level.rescale(
-        level.add_mod(lower_terms, switched, LIMB),
+        sums.slice_assign(s![.., 1..], second),
         Domain::Spectrum,
         COEFFICIENT,
         LIMB,

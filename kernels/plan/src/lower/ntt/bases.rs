@@ -4,14 +4,14 @@ use std::{slice, sync::Arc};
 
 use super::transform::{Ending, launch};
 use super::{Words, factors_table, moduli_table};
-use crate::arithmetic::Arithmetic;
+use crate::arithmetic::{Arithmetic, Class};
 use crate::field;
 use crate::lower::{Array, Builder};
 use crate::op::{BaseConversion, Division, Mixing};
 use crate::recipe::{Addend, Conversion, ConversionForm, ViewAxis};
 
 /// Digits of up to this many limbs share a kernel.
-const LEAST_CAPACITY: usize = 16;
+const LEAST_CAPACITY: usize = 8;
 const MOST_UNITS: usize = 128;
 
 pub fn conversion(builder: &mut Builder, map: &BaseConversion, input: &Array, output: &Array) {
@@ -65,12 +65,12 @@ fn mix(builder: &mut Builder, mixing: &Mixing, words: Words) {
     let primes: Arc<[u64]> = limbs.map(|limb| limb.prime).collect();
     let arithmetic = Arithmetic::serving(primes.iter().copied());
     let capacity = mixing.digit_len.next_power_of_two().max(LEAST_CAPACITY);
-    let has_halves = |prime: &u64| prime.ilog2() < 2 * Conversion::HALF_BITS;
+    let unit_bytes = capacity * Conversion::UNIT_ROWS * arithmetic.word().size();
     let form = ConversionForm {
         capacity,
-        units: (Conversion::SHARED_BYTES / (capacity * arithmetic.word().size())).min(MOST_UNITS),
+        units: (Conversion::SHARED_BYTES / unit_bytes).min(MOST_UNITS),
         has_own_limbs: words.inputs[0].axes[0].len > mixing.sources.len(),
-        in_halves: arithmetic.bits == 64 && primes.iter().all(has_halves),
+        in_halves: arithmetic.class == Class::Spacious,
     };
     let table = moduli_table(builder, primes, entries(mixing, arithmetic, form.in_halves));
     builder.push(Box::new(Conversion {
@@ -93,11 +93,9 @@ fn entries(mixing: &Mixing, arithmetic: Arithmetic, in_halves: bool) -> Vec<[u64
         entries.push(arithmetic.multiplier(target.factor, target.prime));
         entries.push([lifted(target.offset), 0]);
         let weights = target.weights.iter().map(|&weight| lifted(weight));
+        let bits = Conversion::HALF_BITS;
         entries.extend(weights.map(|weight| match in_halves {
-            true => [
-                weight % (1 << Conversion::HALF_BITS),
-                weight >> Conversion::HALF_BITS,
-            ],
+            true => [(weight % (1 << bits)) | (weight >> bits << 32), 0],
             false => [weight, 0],
         }));
     }

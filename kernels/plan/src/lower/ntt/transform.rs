@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::Words;
 use crate::field::{self, reverse_bits};
-use crate::lower::{Array, Builder, chains};
+use crate::lower::chains::{self, Between};
+use crate::lower::{Array, Builder};
 use crate::op::{ExactOp, Limb, NttMap};
 use crate::recipe::{
     Addend, Buffer, Constant, ElementWork, Finish, LimbTable, Limbs, NttFlow, NttWork, Step, Table,
@@ -34,12 +35,13 @@ pub(super) fn launch(builder: &mut Builder, map: &NttMap, mut operands: Words, e
     };
     // A product's spectra never reach memory, so their order is free.
     let bit_reversed = map.ntt.bit_reversed && map.op != ExactOp::Multiply;
-    let passes = NttPasses {
+    let mut passes = NttPasses {
         plan: builder.smooth_plan(&request(builder, (map, bit_reversed), &operands, &limbs)),
         operands: &operands,
         limbs,
         bit_reversed,
         ending,
+        steps: Vec::new(),
     };
     if map.op == ExactOp::Pointwise {
         let (points, table) = (
@@ -74,19 +76,23 @@ pub(super) fn launch(builder: &mut Builder, map: &NttMap, mut operands: Words, e
             let b = passes.lazily(builder, 0..last, NttFlow::Forward, [&inputs[1], between]);
             let finish = Finish::Scaled(Constant::ProductScale);
             if last == 0 {
-                return passes.push(builder, 0, (NttFlow::Product, finish), &[a, b], output);
+                passes.push(builder, 0, (NttFlow::Product, finish), &[a, b], output);
+            } else {
+                passes.push(
+                    builder,
+                    last,
+                    (NttFlow::Product, Finish::Lazy),
+                    &[a, b],
+                    output,
+                );
+                passes.lazily(builder, (1..last).rev(), NttFlow::Backward, [output; 2]);
+                passes.push(builder, 0, (NttFlow::Backward, finish), &[output], output);
             }
-            passes.push(
-                builder,
-                last,
-                (NttFlow::Product, Finish::Lazy),
-                &[a, b],
-                output,
-            );
-            passes.lazily(builder, (1..last).rev(), NttFlow::Backward, [output; 2]);
-            passes.push(builder, 0, (NttFlow::Backward, finish), &[output], output);
         }
     }
+    let Between { chain, .. } =
+        Between::array(builder, (&passes.plan, last + 1), &operands.rows, output);
+    chains::launch(builder, passes.steps, chain);
 }
 
 /// The first stages of a padded input only copy it. Without them the transform is several shorter
@@ -161,10 +167,11 @@ fn request(
         trip,
         neighbours,
         is_backward: map.op == ExactOp::Inverse,
-        launches: if limbs.in_pairs {
-            Launches::Single(None)
-        } else {
-            Launches::Separate
+        launches: match () {
+            _ if limbs.in_pairs => Launches::Single(None),
+            // A chain's grid has one layer, and here its passes meet in the output.
+            _ if bit_reversed && limbs.each.len() == 1 => Launches::MayChain,
+            _ => Launches::Separate,
         },
         limit: Some(TileLimit {
             radix,
@@ -195,12 +202,14 @@ struct NttPasses<'a> {
     limbs: Limbs,
     bit_reversed: bool,
     ending: Ending,
+    /// The passes so far, in running order.
+    steps: Vec<Step<NttWork>>,
 }
 
 impl NttPasses<'_> {
     /// Runs each pass into `sink`, the first from `source`, and returns where the data then is.
     fn lazily<'v>(
-        &self,
+        &mut self,
         builder: &mut Builder,
         indices: impl Iterator<Item = usize>,
         flow: NttFlow,
@@ -213,7 +222,7 @@ impl NttPasses<'_> {
     }
 
     fn push(
-        &self,
+        &mut self,
         builder: &mut Builder,
         index: usize,
         (flow, finish): (NttFlow, Finish),
@@ -247,7 +256,7 @@ impl NttPasses<'_> {
             self.plan.passes[index].clone(),
             self.operands.rows.extents(),
         );
-        chains::launch(builder, vec![Step { pass, rows, work }], None);
+        self.steps.push(Step { pass, rows, work });
     }
 
     fn table(&self, builder: &mut Builder, index: usize, is_inverse: bool) -> LimbTable {
