@@ -71,7 +71,9 @@ impl Plan {
             });
         }
         let shapes = split::into_tiles(request, profile)?;
-        let levelled = (shapes.len() > 1 && request.suits_a_chain(profile))
+        // Arithmetic sets most of an NTT's time, so only a tuned entry chains one.
+        let is_ntt = matches!(request.algebra, Algebra::Ntt { .. });
+        let levelled = (shapes.len() > 1 && !is_ntt && request.suits_a_chain(profile))
             .then(|| split::into_level_tiles(request, profile))
             .flatten()
             .filter(|levelled| levelled.len() == shapes.len());

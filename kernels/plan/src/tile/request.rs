@@ -257,10 +257,6 @@ impl Request {
 
     /// Whether a row stays in the cache from one pass of a chain to the next.
     pub(super) fn suits_a_chain(&self, profile: &Profile) -> bool {
-        // Arithmetic sets most of an NTT's time, so only a tuned entry chains one.
-        if matches!(self.algebra, Algebra::Ntt { .. }) {
-            return false;
-        }
         let Some(rules) = profile.chains.filter(|_| self.may_chain(profile)) else {
             return false;
         };
