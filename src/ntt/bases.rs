@@ -14,7 +14,7 @@ impl Rns {
     ///
     /// That sum is x + u·Q, for one u from 0 to the number of limbs less one. A prime that both bases
     /// have gets its own residue back. This is SEAL's `BaseConverter::fast_convert`, and OpenFHE's
-    /// `ApproxSwitchCRTBasis`.
+    /// `ApproxSwitchCRTBasis` in its default build.
     ///
     /// # Shapes
     ///
@@ -106,8 +106,8 @@ impl Rns {
     /// Divides each coefficient by the last prime q, and rounds it to the nearest integer:
     /// `⌊(x + (q - 1)/2) / q⌋` modulo each other prime. That is exact, and q is odd, so there is no tie.
     ///
-    /// The input and the result are both in `domain`. This is SEAL's `divide_and_round_q_last`, and
-    /// OpenFHE's `DropLastElementAndScale`. The result belongs to the [`subset`](Self::subset) without
+    /// The input and the result are both in `domain`. This is SEAL's `divide_and_round_q_last_inplace`,
+    /// and OpenFHE's `DropLastElementAndScale`. The result belongs to the [`subset`](Self::subset) without
     /// the last limb.
     ///
     /// # Shapes

@@ -11,7 +11,8 @@ use crate::Error;
 /// Transforms modulo several primes in one call, as homomorphic encryption uses them. Index i along
 /// the axis `limb_dim` of a tensor is a residue modulo prime i, and goes through transform i.
 ///
-/// Each method is that of [`Ntt`] on every limb. The dtype must hold the largest prime less one.
+/// A method that [`Ntt`] also has does the same on every limb, and the others change the set of primes.
+/// The dtype must hold the largest prime less one.
 ///
 /// # Example
 ///
@@ -105,7 +106,8 @@ impl Rns {
 
     /// The system of the limbs with these indices, in this order, such as a level.
     ///
-    /// A device keeps each prime's tables once, so the subset makes none that this system has made.
+    /// It shares the tables that a device has made for this system, if its indices form at most three
+    /// runs of neighbours and it does not drop every prime above 2^32, or every one above 2^63.
     ///
     /// # Errors
     ///

@@ -10,7 +10,7 @@ use burn::backend::DispatchDevice;
 use burn::tensor::{DType, Device, Distribution, Tensor, TensorData};
 use burn_butterfly::filter::{Mode, convolve, filter};
 use burn_butterfly::hadamard::Hadamard;
-use burn_butterfly::ntt::{self, Kind as NttKind, NttConfig, Order};
+use burn_butterfly::ntt::{self, Domain, Kind as NttKind, NttConfig, Order, Rns};
 use burn_butterfly::{ComplexTensor, Norm, fft, profile};
 use burn_cubecl::cubecl::{ir::FloatKind, prelude::*};
 use butterfly_plan::profile::{Entry, Kind, Subject, Tuning};
@@ -74,6 +74,8 @@ impl Gpu {
         profile::select(&self.device, &tuning.to_string().parse()?)
     }
 }
+
+const WIDE_PRIME: u64 = 576_460_756_061_519_873;
 
 type Work = fn(Tensor<3>) -> Vec<Tensor<3>>;
 
@@ -139,7 +141,7 @@ fn exact(x: Tensor<3>, modulus: u64, order: Order) -> Vec<Tensor<3>> {
 #[case::hadamard([5, 1, 2048], |x| vec![Hadamard::new(2048).unwrap().forward(x, 2, Norm::Ortho)])]
 #[case::with_a_base([5, 1, 768], |x| vec![Hadamard::new(768).unwrap().forward(x, 2, Norm::Ortho)])]
 #[case::narrow_ntt([3, 1, 1024], |x| exact(x, ntt::BABY_BEAR, Order::Natural))]
-#[case::wide_ntt([3, 1, 256], |x| exact(x, 576_460_756_061_519_873, Order::BitReversed))]
+#[case::wide_ntt([3, 1, 256], |x| exact(x, WIDE_PRIME, Order::BitReversed))]
 fn any_accepted_entries_give_the_right_result(#[case] shape: [usize; 3], #[case] work: Work) {
     let seeds = env::var("BUTTERFLY_PROFILES").unwrap_or("0..1".into());
     let (first, end) = seeds.split_once("..").unwrap();
@@ -194,6 +196,51 @@ fn an_entry_may_take_a_radix_that_the_rules_do_not(#[values(37, 47, 49)] radix: 
         |x| parts(fft::fft(complex(x), 2, None, Norm::Ortho)),
         &tuning,
     );
+}
+
+/// The rules chain no NTT. With two limbs, each transform of a rescaling has one and may chain too.
+#[rstest]
+#[case::transforms(|x| exact(x, WIDE_PRIME, Order::BitReversed))]
+#[case::rescaling(rescaled)]
+fn an_entry_may_chain_an_ntt(#[case] work: Work) {
+    let gpu = Gpu::new();
+    let shape = [
+        if gpu.state.limits.cubes_may_wait {
+            33
+        } else {
+            1
+        },
+        2,
+        1 << 15,
+    ];
+    let mut tuning = gpu.untuned();
+    tuning.constants.l2_bytes *= 16;
+    gpu.select(&tuning).unwrap();
+    gpu.run(work, &Tensor::zeros(shape, &Device::flex()));
+    for decision in gpu.decisions() {
+        tuning.set(Entry {
+            subject: decision.subject,
+            choice: Choice {
+                chain: decision.may_chain,
+                ..decision.choice
+            },
+        });
+    }
+    gpu.select(&tuning).unwrap();
+    assert_right(&gpu, (shape, 0), work, &tuning);
+    let has_chained = gpu.decisions().iter().any(|decision| decision.choice.chain);
+    assert_eq!(has_chained, gpu.state.limits.cubes_may_wait);
+}
+
+fn rescaled(x: Tensor<3>) -> Vec<Tensor<3>> {
+    let limb = |prime| {
+        let config = NttConfig::new(x.dims()[2], prime).with_kind(NttKind::Negacyclic);
+        config.with_order(Order::BitReversed).init().unwrap()
+    };
+    let rns = Rns::new(&[WIDE_PRIME, ntt::GOLDILOCKS].map(limb)).unwrap();
+    let spectra = (x.abs() * 1024.0).int().cast(DType::U64);
+    let residues = rns.rescale(spectra, Domain::Spectrum, 2, 1).unwrap();
+    vec![residues.bitwise_and_scalar(255).float()]
 }
 
 /// Each seed gives other inputs, so that memory does not already hold the right values.

@@ -153,11 +153,12 @@ impl Cache {
 
 fn own_bytes(executable: &Executable) -> usize {
     let recipe = executable.recipe();
-    // Equal matrices share a table on the device, but each call may hold its own on the host.
-    let matrices = recipe.tables().map(|table| match table {
+    // Equal constants share a table on the device, but each call may hold its own on the host.
+    let constants = recipe.tables().map(|table| match table {
         Table::Signs(matrix) => matrix.core_order().pow(2),
+        Table::Moduli(_, further) => size_of_val(&further[..]),
         Table::BankWeights(bank, _) => size_of_val(&bank.runs[..]) + size_of_val(&bank.weights[..]),
         _ => 0,
     });
-    (1 + recipe.launches.len()) * LAUNCH_BYTES + matrices.sum::<usize>()
+    (1 + recipe.launches.len()) * LAUNCH_BYTES + constants.sum::<usize>()
 }

@@ -105,7 +105,6 @@ fn element_op<I: Word, W: Residue>(op: ElementOp, prime: u64) -> RowOp<I, I> {
     })
 }
 
-/// Gives each row to the one of `ops` that its index along `limb_dim` picks.
 fn unary_op<I: Word, W: Residue>(op: &UnaryOp, limb: usize, prime: u64) -> RowOp<I, I> {
     let modulus = Modulus::<W>::new(prime);
     match *op {
@@ -192,6 +191,7 @@ fn raise<W: Residue>(
     }
 }
 
+/// Gives each row to the one of `ops` that its index along `limb_dim` picks.
 fn by_limb<I: Word>(
     inputs: &[ArrayViewD<I>],
     pass: Pass,

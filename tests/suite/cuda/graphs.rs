@@ -7,7 +7,7 @@ use burn::tensor::{DType, Device, Int, Tensor, capture};
 use burn_butterfly::butterfly::{self, StrideOrder};
 use burn_butterfly::filter::{self, Mode};
 use burn_butterfly::hadamard::{self, Hadamard, Quantization};
-use burn_butterfly::ntt::{self, Ntt, NttConfig, Rns};
+use burn_butterfly::ntt::{self, Domain, Ntt, NttConfig, Rns};
 use burn_butterfly::stft::{self, StftConfig};
 use burn_butterfly::zeta::{self, Modular};
 use burn_butterfly::{ComplexTensor, Norm, cache, dct, fft, nn};
@@ -135,6 +135,9 @@ fn rns() -> Rns {
 #[case::pointwise(|x: Integers| ring(64, 257).pointwise(x.clone(), x, 2))]
 #[case::extend(|x| ring(64, 257).extend(x, 2, &ring(128, 257)))]
 #[case::rns(|x: Integers| rns().multiply(x.clone(), x, 2, 0))]
+#[case::sums(|x: Integers| rns().dot_mod(rns().neg_mod(x.clone(), 0), x, 1, 0))]
+#[case::automorphism(|x| ring(64, 257).automorphism(x, 5, Domain::Spectrum, 2).unwrap())]
+#[case::rescale(|x| rns().rescale(x, Domain::Spectrum, 2, 0).unwrap())]
 #[case::convolve(|x: Integers| ntt::convolve(x.clone(), x, 2, Mode::Full))]
 #[case::fwht(|x| hadamard::fwht_mod(hadamard::fwht_int(x, 2), 1, Modular::new(7).unwrap()))]
 #[case::subsets(|x: Integers| Modular::new(1009).unwrap().subset_convolve(x.clone(), x, 2))]

@@ -15,7 +15,7 @@ use crate::support::{device, is_cpu};
 /// A CPU takes every combination up to 2^13, and a sample that thins out above it.
 #[rstest]
 fn transforms_and_products(
-    #[values(0, 1, 2, 3, 4, 5, 6)] class: usize,
+    #[values(0, 1, 2, 3, 4, 5, 6, 7)] class: usize,
     #[values(0, 1, 2, 3, 4, 5, 6)] first_log_n: usize,
 ) {
     for log_n in (first_log_n..=22).step_by(7) {

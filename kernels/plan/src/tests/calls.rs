@@ -1,11 +1,13 @@
 //! Operations with the layouts of their inputs.
 
 use std::iter::repeat_n;
+use std::sync::Arc;
 
 use crate::op::{
-    Bank, Base, BilinearMap, Convolution, Direction, ElementOp, ExactConvolution, ExactMap,
-    ExactOp, Filter, Form, Frames, HadamardShape, Limb, LinearMap, MapAxis, NttMap, NttParameters,
-    Operand, PowerMap, Rotation, Rule, StageMap, Transform, Zeta,
+    Bank, Base, BaseConversion, BilinearMap, Convolution, Direction, Division, ElementOp,
+    ExactConvolution, ExactMap, ExactOp, Filter, Form, Frames, HadamardShape, Limb, LinearMap,
+    MapAxis, NttMap, NttParameters, Operand, Permutation, PowerMap, Rotation, Rule, StageMap,
+    Transform, UnaryOp, Zeta,
 };
 use crate::{Element, Error, Layout, Op, Planner, Recipe, field};
 
@@ -307,7 +309,69 @@ fn exact(map: ExactMap, shape: &[usize], inputs: usize) -> Call {
     Call::new(Op::Exact(map), Element::I32, &vec![shape; inputs])
 }
 
-/// Every exact map but the NTT.
+/// The maps around an NTT, on `limbs` rows of `len` residues of 64 bits.
+pub fn residue_maps(limbs: usize, len: usize) -> Vec<Call> {
+    let candidates = (1..1u64 << 32).rev().map(|high| (high << 28) + 1);
+    let primes = candidates.filter(|&value| field::is_odd_prime(value));
+    let moduli: Arc<[u64]> = primes.take(limbs).collect();
+    let limb = |&modulus: &u64| Limb {
+        modulus,
+        root: field::root_from_generator(len as u64, modulus),
+        shift: 1,
+    };
+    let ntt = NttParameters {
+        len,
+        limbs: moduli.iter().map(limb).collect(),
+        bit_reversed: true,
+        in_pairs: false,
+    };
+    let unary = |op| ExactMap::Unary {
+        op,
+        moduli: moduli.clone(),
+        limb_dim: Some(1),
+    };
+    let conversion = |digit_len, digit_dim| {
+        ExactMap::Conversion(BaseConversion {
+            from: moduli.clone(),
+            onto: moduli[..2].into(),
+            limb_dim: 1,
+            digit_len,
+            digit_dim,
+        })
+    };
+    let division = |spectrum_dim| {
+        ExactMap::Division(Division {
+            ntt: ntt.clone(),
+            dropped: limbs / 2,
+            rounds: true,
+            limb_dim: 1,
+            spectrum_dim,
+        })
+    };
+    let maps = [
+        unary(UnaryOp::Scale(vec![3; limbs].into())),
+        unary(UnaryOp::Permute(Permutation {
+            dim: 2,
+            step: 1,
+            offset: 0,
+            has_signs: true,
+            bit_reversed: false,
+        })),
+        ExactMap::Sum {
+            dim: 2,
+            moduli: moduli.clone(),
+            limb_dim: Some(1),
+        },
+        conversion(limbs, None),
+        conversion(limbs / 2, Some(0)),
+        division(None),
+        division(Some(2)),
+    ];
+    let call = |map| Call::new(Op::Exact(map), Element::I64, &[&[1, limbs, len]]);
+    maps.map(call).into()
+}
+
+/// The exact maps that are neither an NTT nor among the [`residue_maps`].
 pub fn integer_maps(rows: usize, len: usize) -> [Call; 4] {
     let (shape, modulus) = (&[rows, len], Some(PRIME));
     let (op, moduli) = (ElementOp::Multiply, [PRIME].into());

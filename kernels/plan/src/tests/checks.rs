@@ -25,6 +25,7 @@ fn one_of_each() -> impl Iterator<Item = Call> {
         &products,
         &calls::learned(8, 4096),
         &calls::integer_maps(3, 64),
+        &calls::residue_maps(3, 64),
     ];
     others.concat().into_iter().flat_map(Call::with_gradients)
 }

@@ -6,6 +6,7 @@ use rstest::rstest;
 use super::calls::{self, COMPLEX, Call, REAL};
 use super::profiles::{amd, apple, least, most, rtx_4090, t4, tuned_h100, webgpu};
 use crate::op::ExactOp;
+use crate::op::limits::MAX_LIMBS;
 use crate::tile::is_smooth;
 use crate::{Element, Planner, Profile};
 
@@ -164,5 +165,8 @@ fn exact_maps(
             calls.extend(ops.map(|op| calls::ntt(op, [3, len], len, bit_reversed)));
         }
         plan_all(&planner, calls);
+    }
+    for (limbs, len) in [(2, 1), (2, 1 << 22), (30, 1 << 16), (MAX_LIMBS, 64)] {
+        plan_all(&planner, calls::residue_maps(limbs, len));
     }
 }
