@@ -64,12 +64,28 @@ pub(super) fn prefetch<T>(first: *const T, len: usize) {
         .cast::<i8>()
         .map_addr(|address| address & !(CACHE_LINE_BYTES - 1));
     while line < first.wrapping_add(len).cast() {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: every x86-64 has SSE, and a prefetch reads nothing.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(line);
-        }
+        prefetch_line(line);
         line = line.wrapping_add(CACHE_LINE_BYTES);
+    }
+}
+
+/// [`prefetch`] for the cache line of one value.
+#[inline(always)]
+pub(super) fn prefetch_line<T>(_value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch reads nothing.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_value.cast());
+    }
+}
+
+/// [`prefetch_line`] into the L1 cache.
+#[inline(always)]
+pub(super) fn prefetch_near<T>(_value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has SSE, and a prefetch reads nothing.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_value.cast());
     }
 }
 

@@ -23,11 +23,35 @@ pub(super) trait Arithmetic<L: Lanes>: Copy {
         self.sum_and_difference([a, self.mul(b, twiddle)])
     }
 
+    /// [`Self::forward`] from \[0, p).
+    #[inline(always)]
+    fn first_forward(self, pair: Pair<L>, twiddle: Factor<L::Vector>) -> Pair<L> {
+        self.forward(pair, twiddle)
+    }
+
+    /// [`Self::forward`] to \[0, p).
+    #[inline(always)]
+    fn last_forward(self, pair: Pair<L>, twiddle: Factor<L::Vector>) -> Pair<L> {
+        self.forward(pair, twiddle)
+    }
+
     /// (a + b, (a - b)·w), within the inverse's working range.
     #[inline(always)]
     fn inverse(self, pair: Pair<L>, twiddle: Factor<L::Vector>) -> Pair<L> {
         let [sum, difference] = self.sum_and_difference(pair);
         [sum, self.mul(difference, twiddle)]
+    }
+
+    /// [`Self::inverse`] to \[0, p), with a factor for the sum as well.
+    #[inline(always)]
+    fn last_inverse(
+        self,
+        pair: Pair<L>,
+        of_sum: Factor<L::Vector>,
+        twiddle: Factor<L::Vector>,
+    ) -> Pair<L> {
+        let [sum, difference] = self.sum_and_difference(pair);
+        [self.mul(sum, of_sum), self.mul(difference, twiddle)]
     }
 
     /// From the forward working range to \[0, p).
@@ -84,10 +108,21 @@ impl<L: Lanes> Arithmetic<L> for Lazy<L> {
 
     #[inline(always)]
     fn forward(self, [a, b]: Pair<L>, twiddle: Factor<L::Vector>) -> Pair<L> {
-        self.sum_and_difference([
-            reduce(self.lanes, a, self.twice_prime),
-            self.lanes.shoup(b, twiddle, self.prime),
-        ])
+        self.first_forward([reduce(self.lanes, a, self.twice_prime), b], twiddle)
+    }
+
+    /// This takes any a below 2p.
+    #[inline(always)]
+    fn first_forward(self, [a, b]: Pair<L>, twiddle: Factor<L::Vector>) -> Pair<L> {
+        self.sum_and_difference([a, self.lanes.shoup(b, twiddle, self.prime)])
+    }
+
+    /// The operands are reduced side by side, which makes a shorter chain than reducing the results.
+    #[inline(always)]
+    fn last_forward(self, mut pair: Pair<L>, twiddle: Factor<L::Vector>) -> Pair<L> {
+        let Self { lanes, prime, .. } = self;
+        self.normalize(&mut pair[..1]);
+        Tight { lanes, prime }.forward(pair, twiddle)
     }
 
     #[inline(always)]

@@ -33,6 +33,11 @@ impl Lanes for Narrow {
     type Vector = [u32; 8];
 
     #[inline(always)]
+    fn vectorize(self, work: impl FnOnce()) {
+        self.0.vectorize(work);
+    }
+
+    #[inline(always)]
     fn repeat(self, values: &[u32]) -> [u32; 8] {
         match *values {
             [a] => cast(self.0.splat_u32x8(a)),
@@ -55,6 +60,11 @@ impl Lanes for Narrow {
     #[inline(always)]
     fn min(self, a: [u32; 8], b: [u32; 8]) -> [u32; 8] {
         cast(self.0.avx2._mm256_min_epu32(cast(a), cast(b)))
+    }
+
+    #[inline(always)]
+    fn max(self, a: [u32; 8], b: [u32; 8]) -> [u32; 8] {
+        cast(self.0.avx2._mm256_max_epu32(cast(a), cast(b)))
     }
 
     #[inline(always)]
@@ -99,6 +109,11 @@ impl Lanes for Wide {
     type Vector = [u64; 4];
 
     #[inline(always)]
+    fn vectorize(self, work: impl FnOnce()) {
+        self.0.vectorize(work);
+    }
+
+    #[inline(always)]
     fn repeat(self, values: &[u64]) -> [u64; 4] {
         match *values {
             [a] => cast(self.0.splat_u64x4(a)),
@@ -120,6 +135,12 @@ impl Lanes for Wide {
     #[inline(always)]
     fn min(self, a: [u64; 4], b: [u64; 4]) -> [u64; 4] {
         self.add(b, self.if_less(a, b, self.sub(a, b)))
+    }
+
+    #[inline(always)]
+    fn max(self, a: [u64; 4], b: [u64; 4]) -> [u64; 4] {
+        let is_less = self.0.cmp_lt_u64x4(cast(a), cast(b));
+        cast(self.0.select_u64x4(is_less, cast(b), cast(a)))
     }
 
     #[inline(always)]

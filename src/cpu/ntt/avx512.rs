@@ -5,11 +5,9 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use super::lanes::{Lanes, WideLanes};
-use super::modulus::Factor;
+use super::modulus::{FUSED_RANGE, Factor};
 use crate::cpu::avx512::{Avx512, Ifma, Vector, intrinsics};
 
-/// What [`Fused`] multiplies must be below this.
-pub(super) const FUSED_RANGE: u64 = 1 << 52;
 /// Copies each odd 32-bit lane over the even one below it, which is the one that is multiplied.
 const ODD_LANES: _MM_PERM_ENUM = 0b11_11_01_01;
 
@@ -19,9 +17,14 @@ pub(super) struct Narrow(pub Avx512);
 #[derive(Clone, Copy)]
 pub(super) struct Wide(pub Avx512);
 
-/// [`Wide`], but Shoup's product takes three instructions. It needs a and 2p below [`FUSED_RANGE`].
+/// [`Wide`], but Shoup's product takes three instructions. It needs a and 2p below [`FUSED_RANGE`],
+/// and factors of the fused class.
 #[derive(Clone, Copy)]
 pub(super) struct Fused(pub Ifma);
+
+/// [`Wide`], but Shoup's quotient is estimated from 52-bit products. It needs p < R/4.
+#[derive(Clone, Copy)]
+pub(super) struct Estimated(pub Ifma);
 
 /// For each half of the result, the lanes of two vectors that it takes in a zip, or in an unzip.
 macro_rules! picks {
@@ -39,9 +42,14 @@ macro_rules! picks {
 
 /// The methods that differ between the two words only in the names of their intrinsics.
 macro_rules! lane_by_lane {
-    ([$word:ty; $count:literal], $add:ident, $sub:ident, $min:ident, $less:ident, $keep:ident, $mul:ident, $permute:ident) => {
+    ([$word:ty; $count:literal], $add:ident, $sub:ident, $min:ident, $max:ident, $less:ident, $keep:ident, $mul:ident, $permute:ident) => {
         type Word = $word;
         type Vector = [$word; $count];
+
+        #[inline(always)]
+        fn vectorize(self, work: impl FnOnce()) {
+            self.0.vectorize(work);
+        }
 
         #[inline(always)]
         fn add(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
@@ -56,6 +64,11 @@ macro_rules! lane_by_lane {
         #[inline(always)]
         fn min(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
             intrinsics!(self.proof(), |a, b| $min(a, b))
+        }
+
+        #[inline(always)]
+        fn max(self, a: Self::Vector, b: Self::Vector) -> Self::Vector {
+            intrinsics!(self.proof(), |a, b| $max(a, b))
         }
 
         #[inline(always)]
@@ -96,6 +109,7 @@ macro_rules! wide_lanes {
             _mm512_add_epi64,
             _mm512_sub_epi64,
             _mm512_min_epu64,
+            _mm512_max_epu64,
             _mm512_cmplt_epu64_mask,
             _mm512_maskz_mov_epi64,
             _mm512_mullo_epi64,
@@ -142,12 +156,20 @@ impl Fused {
     }
 }
 
+impl Estimated {
+    #[inline(always)]
+    fn proof(self) -> Avx512 {
+        self.0.base()
+    }
+}
+
 impl Lanes for Narrow {
     lane_by_lane!(
         [u32; 16],
         _mm512_add_epi32,
         _mm512_sub_epi32,
         _mm512_min_epu32,
+        _mm512_max_epu32,
         _mm512_cmplt_epu32_mask,
         _mm512_maskz_mov_epi32,
         _mm512_mullo_epi32,
@@ -188,19 +210,45 @@ impl Lanes for Wide {
 impl Lanes for Fused {
     wide_lanes!();
 
-    /// As for R = 2^52, whose quotient is the top of the one for 2^64.
+    /// These butterflies are so quick that the start of each pass shows.
+    const TILE_BYTES: usize = 16 << 10;
+
+    /// As for R = 2^52.
     #[inline(always)]
     fn shoup(self, a: [u64; 8], w: Factor<[u64; 8]>, prime: [u64; 8]) -> [u64; 8] {
         let (a, value, quotient) = (a.register(), w.value.register(), w.quotient.register());
         // SAFETY: `self` shows that the processor has AVX-512 F and IFMA. These touch no memory.
         Vector::of(unsafe {
             let zero = _mm512_setzero_si512();
-            let estimate = _mm512_madd52hi_epu64(zero, a, _mm512_srli_epi64::<12>(quotient));
+            let estimate = _mm512_madd52hi_epu64(zero, a, quotient);
             let product = _mm512_madd52lo_epu64(zero, a, value);
             let minus_prime = _mm512_sub_epi64(zero, prime.register());
             let remainder = _mm512_madd52lo_epu64(product, estimate, minus_prime);
             _mm512_and_si512(remainder, _mm512_set1_epi64(FUSED_RANGE as i64 - 1))
         })
+    }
+}
+
+impl Lanes for Estimated {
+    wide_lanes!();
+
+    /// With a = a1·2^52 + a0 and a quotient of q1·2^12 + q0, the high word of their product is
+    /// a1·q1 + a0·q1 / 2^52 + a1·q0 / 2^12 + a0·q0 / R. Rounding two terms down and dropping the last
+    /// each lose less than 1, as Shoup's own estimate does. So the remainder is below 4p.
+    #[inline(always)]
+    fn shoup(self, a: [u64; 8], w: Factor<[u64; 8]>, prime: [u64; 8]) -> [u64; 8] {
+        let (whole, quotient) = (a.register(), w.quotient.register());
+        // SAFETY: `self` shows that the processor has AVX-512 F, DQ and IFMA. These touch no memory.
+        let estimate = Vector::of(unsafe {
+            let a1 = _mm512_srli_epi64::<52>(whole);
+            let q1 = _mm512_srli_epi64::<12>(quotient);
+            // These products read only the low 52 bits, which are a0 and q0·2^40.
+            let small = _mm512_madd52hi_epu64(_mm512_mullo_epi64(a1, q1), whole, q1);
+            _mm512_madd52hi_epu64(small, a1, _mm512_slli_epi64::<40>(quotient))
+        });
+        let multiple = self.low_product(estimate, prime);
+        let remainder = self.sub(self.low_product(a, w.value), multiple);
+        self.min(remainder, self.sub(remainder, self.add(prime, prime)))
     }
 }
 

@@ -1,25 +1,29 @@
-//! The NTT of one contiguous row of residues, in place, for any arithmetic and width of vector.
+//! The NTT of contiguous rows of residues, for any arithmetic and width of vector.
 //!
 //! The forward transform is Cooley and Tukey's, from natural to bit-reversed order. The inverse is
 //! Gentleman and Sande's, and undoes its stages one by one, but for a factor of 2 in each.
 //!
-//! The stage of the whole row runs alone. The others whose blocks exceed a vector run in twos,
-//! counted from the shortest, which halves the passes over memory.
+//! The stages whose blocks exceed a vector run in twos, which halves the passes over memory. If
+//! their number is odd, that of a row's quarters runs alone. The first pass can read another array
+//! and the last can write one, which saves two copies.
+
+mod route;
 
 use std::iter::zip;
 use std::ops::Range;
 
-use bytemuck::cast_slice_mut;
+use bytemuck::{Zeroable, cast_slice_mut};
 
+use self::route::{Fetch, Pass};
+pub(super) use self::route::{MAX_FETCHED_BYTES, Route};
 use super::arithmetic::Arithmetic;
-use super::lanes::{Lanes, MAX_LANES};
+use super::lanes::{Lanes, MAX_LANES, MIN_TILE_BYTES};
 use super::modulus::Factor;
 use super::twiddles::{MAX_RUN, Twiddles};
+use crate::cpu::memory::{line_len, prefetch_near};
 
-/// The stages within this many bytes run together, while they and their twiddles are in the L1
-/// cache.
-const TILE_BYTES: usize = 8192;
-const _: () = assert!(TILE_BYTES / size_of::<u32>() / 2 <= MAX_RUN);
+/// The twiddles of a row up to this length stay in the L2 cache.
+const MAX_CACHED_LEN: usize = 1 << 14;
 
 /// Which of a stage's blocks a slice is. The later stages of a block need nothing outside it.
 #[derive(Clone, Copy)]
@@ -44,83 +48,100 @@ impl Place {
     }
 }
 
-/// From coefficients in the forward working range to the bit-reversed spectrum in \[0, p). The row
-/// has two vectors or more.
+/// From coefficients to the bit-reversed spectrum, both in \[0, p). A row has two vectors or more.
 #[inline(always)]
 pub(super) fn forward<L: Lanes, A: Arithmetic<L>>(
     lanes: L,
-    row: &mut [L::Word],
+    mut route: Route<L::Word>,
     place: Place,
     twiddles: &Twiddles<L::Word>,
 ) {
-    let (len, tile_len) = (row.len(), tile_len::<L>(row.len()));
+    let (len, total) = (route.row_len(), route.len());
+    let tile_len = tile_len::<L>(total);
     let (doubles, has_single) = schedule::<L>(len);
-    let mut stages = Stages::<L, A, true>::new(lanes, row, place, twiddles);
-    stages.single(0..len, len);
-    for start in (0..len).step_by(tile_len) {
+    let mut stages = Stages::<L, A, true>::new(lanes, len, place, twiddles);
+    // SAFETY: this is the forward transform, and nothing here reads the room.
+    let largest = unsafe { stages.outermost(&mut route, None) };
+    if !route.admits(largest, twiddles.modulus.prime) {
+        return;
+    }
+    // A long row has passes to spare, and four of them each fetch a quarter of the next.
+    let mut next_row = (doubles >= 5).then(|| route.take_next_source()).flatten();
+    for start in (0..total).step_by(tile_len) {
         // Depth first: a block is split just before its first tile is needed.
         let part = |block: usize| start..start + tile_len.max(block);
-        if has_single && start & (len / 2 - 1) == 0 {
-            stages.single(part(len / 2), len / 2);
+        let [ahead, ..] = route.ahead(true, &part(tile_len), L::COUNT);
+        // SAFETY: the first pass filled the room.
+        let room = unsafe { route.room(0..total) };
+        if has_single && start & (len / 4 - 1) == 0 {
+            stages.single(&mut room[part(len / 4)], start, len / 4);
         }
         for double in (2..=doubles).rev() {
             let block = L::COUNT << (2 * double);
-            if start & (block - 1) == 0 {
-                stages.double(part(block), block);
+            if start & (block - 1) != 0 {
+                continue;
+            }
+            let values = &mut room[part(block)];
+            if let Some(first) = next_row.filter(|_| double <= 5) {
+                let step = L::COUNT / 2;
+                stages.double(values, start, block, Some(Fetch { first, step }));
+                next_row = Some(first.wrapping_add(values.len() / 4));
+            } else {
+                stages.double(values, start, block, None);
             }
         }
-        let tile = part(tile_len);
         // Apart from the others, so that its inner loop of one step is compiled away.
         if doubles > 0 {
-            stages.double(tile.clone(), 4 * L::COUNT);
+            stages.double(&mut room[part(tile_len)], start, 4 * L::COUNT, Some(ahead));
         }
-        stages.within_vectors::<2>(tile.clone());
-        stages.within_vectors::<4>(tile.clone());
-        stages.within_vectors::<8>(tile.clone());
-        stages.within_vectors::<MAX_LANES>(tile.clone());
-        // With more lanes, the last of the stages above has done this.
-        if L::COUNT == 1 {
-            let vectors = cast_slice_mut(&mut stages.row[tile]);
-            stages.arithmetic.normalize(vectors);
-        }
+        // SAFETY: the first pass filled the room.
+        unsafe { stages.innermost(&mut route, part(tile_len)) };
     }
+    route.finish();
 }
 
 /// From the bit-reversed spectrum to n·s times the coefficients, both in \[0, p), where `scale` is
-/// the Montgomery form of s. The row has two vectors or more.
+/// the Montgomery form of s. A row has two vectors or more.
 #[inline(always)]
 pub(super) fn inverse<L: Lanes, A: Arithmetic<L>>(
     lanes: L,
-    row: &mut [L::Word],
+    mut route: Route<L::Word>,
     place: Place,
     twiddles: &Twiddles<L::Word>,
     scale: L::Word,
 ) {
-    let (len, tile_len) = (row.len(), tile_len::<L>(row.len()));
+    let (len, total) = (route.row_len(), route.len());
+    let tile_len = tile_len::<L>(total);
     let (doubles, has_single) = schedule::<L>(len);
-    let mut stages = Stages::<L, A, false>::new(lanes, row, place, twiddles);
-    for end in (tile_len..=len).step_by(tile_len) {
-        let part = |block: usize| end - tile_len.max(block)..end;
-        let tile = part(tile_len);
-        stages.within_vectors::<MAX_LANES>(tile.clone());
-        stages.within_vectors::<8>(tile.clone());
-        stages.within_vectors::<4>(tile.clone());
-        stages.within_vectors::<2>(tile.clone());
+    let mut stages = Stages::<L, A, false>::new(lanes, len, place, twiddles);
+    for end in (tile_len..=total).step_by(tile_len) {
+        let start = |block: usize| end - tile_len.max(block);
+        let tile = start(tile_len);
+        // SAFETY: this is the inverse, so nothing here reads the room.
+        let largest = unsafe { stages.innermost(&mut route, tile..end) };
+        if !route.admits(largest, twiddles.modulus.prime) {
+            return;
+        }
+        let [ahead, ..] = route.ahead(false, &(tile..end), L::COUNT);
+        // SAFETY: the first passes of this tile and of those before it filled this much.
+        let room = unsafe { route.room(0..end) };
         if doubles > 0 {
-            stages.double(tile, 4 * L::COUNT);
+            stages.double(&mut room[tile..], tile, 4 * L::COUNT, Some(ahead));
         }
         // Depth first: a block is merged just after its last tile.
         for double in 2..=doubles {
             let block = L::COUNT << (2 * double);
             if end & (block - 1) == 0 {
-                stages.double(part(block), block);
+                stages.double(&mut room[start(block)..], start(block), block, None);
             }
         }
-        if has_single && end & (len / 2 - 1) == 0 {
-            stages.single(part(len / 2), len / 2);
+        if has_single && end & (len / 4 - 1) == 0 {
+            stages.single(&mut room[start(len / 4)..], start(len / 4), len / 4);
         }
     }
-    stages.merge_and_scale(scale);
+    // SAFETY: the tiles filled the room.
+    unsafe { stages.outermost(&mut route, Some(scale)) };
+    route.finish();
 }
 
 /// [`forward`] on each column of a tile, whose lines have `width` values: one vector or more. These
@@ -133,14 +154,14 @@ pub(super) fn forward_columns<L: Lanes, A: Arithmetic<L>>(
     twiddles: &Twiddles<L::Word>,
 ) {
     let (len, count) = (tile.len(), (tile.len() / width).ilog2());
-    let mut stages = Stages::<L, A, true>::new(lanes, tile, Place::WHOLE_ROW, twiddles);
+    let mut stages = Stages::<L, A, true>::new(lanes, len, Place::WHOLE_ROW, twiddles);
     if count % 2 == 1 {
-        stages.single(0..len, len);
+        stages.single(tile, 0, len);
     }
     for double in (1..=count / 2).rev() {
-        stages.double(0..len, width << (2 * double));
+        stages.double(tile, 0, width << (2 * double), None);
     }
-    stages.arithmetic.normalize(cast_slice_mut(stages.row));
+    stages.arithmetic.normalize(cast_slice_mut(tile));
 }
 
 /// [`inverse`] on each column of a tile, as in [`forward_columns`]. It has two lines or more.
@@ -153,18 +174,19 @@ pub(super) fn inverse_columns<L: Lanes, A: Arithmetic<L>>(
     scale: L::Word,
 ) {
     let (len, count) = (tile.len(), (tile.len() / 2 / width).ilog2());
-    let mut stages = Stages::<L, A, false>::new(lanes, tile, Place::WHOLE_ROW, twiddles);
+    let mut stages = Stages::<L, A, false>::new(lanes, len, Place::WHOLE_ROW, twiddles);
     for double in 1..=count / 2 {
-        stages.double(0..len, width << (2 * double));
+        stages.double(tile, 0, width << (2 * double), None);
     }
     if count % 2 == 1 {
-        stages.single(0..len, len / 2);
+        stages.single(tile, 0, len / 2);
     }
-    stages.merge_and_scale(scale);
+    // SAFETY: the room is the tile, which is initialised.
+    unsafe { stages.on_parts::<2>(&mut Route::in_place(tile), Some(scale)) };
 }
 
-/// The stages of a block and of its halves, on the same columns of each of its quarters. The
-/// inverse's end in \[0, p).
+/// The stages of a block and of its halves, on the same columns of each of its quarters. They
+/// end in \[0, p).
 #[inline(always)]
 pub(super) fn across<L: Lanes, A: Arithmetic<L>, const FORWARD: bool>(
     lanes: L,
@@ -172,36 +194,36 @@ pub(super) fn across<L: Lanes, A: Arithmetic<L>, const FORWARD: bool>(
     place: Place,
     twiddles: &Twiddles<L::Word>,
 ) {
-    let (arithmetic, modulus) = (A::new(lanes, twiddles.modulus.prime), twiddles.modulus);
+    let arithmetic = A::new(lanes, twiddles.modulus.prime);
     let [whole, left, right] = [place, place.part(0, 2), place.part(1, 2)]
-        .map(|place| modulus.factor(twiddles.form(place.blocks, place.index)));
+        .map(|place| twiddles.of_block(place.blocks, place.index));
     let factors = [splat(lanes, whole), splat(lanes, left), splat(lanes, right)];
     let low = zip(cast_slice_mut(q0), cast_slice_mut(q1));
     for ((a, b), (c, d)) in zip(low, zip(cast_slice_mut(q2), cast_slice_mut(q3))) {
         let mut four = Stages::<L, A, FORWARD>::two_stages(arithmetic, [*a, *b, *c, *d], factors);
-        if !FORWARD {
-            arithmetic.normalize(&mut four);
-        }
+        arithmetic.normalize(&mut four);
         [*a, *b, *c, *d] = four;
     }
 }
 
 #[inline(always)]
 fn tile_len<L: Lanes>(len: usize) -> usize {
-    len.min(TILE_BYTES / size_of::<L::Word>())
+    const { assert!(L::TILE_BYTES >= MIN_TILE_BYTES) };
+    const { assert!(L::TILE_BYTES / size_of::<L::Word>() / 2 <= MAX_RUN) };
+    len.min(L::TILE_BYTES / size_of::<L::Word>())
 }
 
-/// How many double stages a row has, and whether the stage of its halves is left over.
+/// How many double stages a row has below its outermost, and whether that of its quarters is left.
 #[inline(always)]
 fn schedule<L: Lanes>(len: usize) -> (u32, bool) {
-    let stages = (len / 2 / L::COUNT).ilog2();
+    let stages = (len / L::COUNT).ilog2().saturating_sub(2);
     (stages / 2, stages % 2 == 1)
 }
 
-/// The stages of one row in one direction. Each keeps to that direction's working range.
+/// The stages of rows in one direction. Each keeps to that direction's working range.
 struct Stages<'a, L: Lanes, A, const FORWARD: bool> {
     arithmetic: A,
-    row: &'a mut [L::Word],
+    row_len: usize,
     place: Place,
     twiddles: &'a Twiddles<L::Word>,
     /// For twiddles that are not stored.
@@ -210,15 +232,10 @@ struct Stages<'a, L: Lanes, A, const FORWARD: bool> {
 
 impl<'a, L: Lanes, A: Arithmetic<L>, const FORWARD: bool> Stages<'a, L, A, FORWARD> {
     #[inline(always)]
-    fn new(
-        lanes: L,
-        row: &'a mut [L::Word],
-        place: Place,
-        twiddles: &'a Twiddles<L::Word>,
-    ) -> Self {
+    fn new(lanes: L, row_len: usize, place: Place, twiddles: &'a Twiddles<L::Word>) -> Self {
         Self {
             arithmetic: A::new(lanes, twiddles.modulus.prime),
-            row,
+            row_len,
             place,
             twiddles,
             spares: Default::default(),
@@ -253,28 +270,30 @@ impl<'a, L: Lanes, A: Arithmetic<L>, const FORWARD: bool> Stages<'a, L, A, FORWA
         [a, b, c, d]
     }
 
-    /// The twiddles for `part` of a row of `len`, in the stage whose blocks have `block` values.
+    /// The twiddles for `count` values from `start` on, in the stage whose blocks have `block`
+    /// values. Several rows get those of one.
     #[inline(always)]
     fn twiddles<'b>(
         table: &'b Twiddles<L::Word>,
         (len, place): (usize, Place),
-        part: &Range<usize>,
+        (start, count): (usize, usize),
         block: usize,
         spare: &'b mut Vec<L::Word>,
     ) -> Factor<&'b [L::Word]> {
         let log = block.trailing_zeros();
-        let first = place.part(part.start >> log, len >> log);
-        table.of_blocks(first.blocks, first.index, part.len() >> log, spare)
+        let first = place.part(start >> log, len >> log);
+        table.of_blocks(first.blocks, first.index, count.min(len) >> log, spare)
     }
 
-    /// One stage on `part` of the row, in blocks of at least two vectors.
+    /// One stage on the `values` from `start` on, in blocks of at least two vectors.
     #[inline(always)]
-    fn single(&mut self, part: Range<usize>, block: usize) {
-        let (arithmetic, row) = (self.arithmetic, (self.row.len(), self.place));
-        let twiddles = Self::twiddles(self.twiddles, row, &part, block, &mut self.spares[0]);
+    fn single(&mut self, values: &mut [L::Word], start: usize, block: usize) {
+        let (arithmetic, row) = (self.arithmetic, (self.row_len, self.place));
+        let part = (start, values.len());
+        let twiddles = Self::twiddles(self.twiddles, row, part, block, &mut self.spares[0]);
         let half = block / (2 * L::COUNT);
-        let vectors: &mut [L::Vector] = cast_slice_mut(&mut self.row[part]);
-        for (index, block) in vectors.chunks_exact_mut(2 * half).enumerate() {
+        let vectors: &mut [L::Vector] = cast_slice_mut(values);
+        for (index, block) in blocks(vectors, 2 * half) {
             let twiddle = repeated(arithmetic.lanes(), twiddles, index, 1);
             let (low, high) = block.split_at_mut(half);
             for (a, b) in zip(low, high) {
@@ -283,22 +302,33 @@ impl<'a, L: Lanes, A: Arithmetic<L>, const FORWARD: bool> Stages<'a, L, A, FORWA
         }
     }
 
-    /// The stages of blocks of at least four vectors and of their halves, on `part` of the row.
+    /// The stages of blocks of at least four vectors and of their halves, on the `values` from
+    /// `start` on.
     #[inline(always)]
-    fn double(&mut self, part: Range<usize>, block: usize) {
-        let (arithmetic, row) = (self.arithmetic, (self.row.len(), self.place));
-        let [first, second] = &mut self.spares;
-        let of_blocks = Self::twiddles(self.twiddles, row, &part, block, first);
-        let of_halves = Self::twiddles(self.twiddles, row, &part, block / 2, second);
+    fn double(
+        &mut self,
+        values: &mut [L::Word],
+        start: usize,
+        block: usize,
+        ahead: Option<Fetch<L::Word>>,
+    ) {
+        let (arithmetic, row) = (self.arithmetic, (self.row_len, self.place));
+        let ([first, second], part) = (&mut self.spares, (start, values.len()));
+        let of_blocks = Self::twiddles(self.twiddles, row, part, block, first);
+        let of_halves = Self::twiddles(self.twiddles, row, part, block / 2, second);
         let quarter = block / (4 * L::COUNT);
-        let vectors: &mut [L::Vector] = cast_slice_mut(&mut self.row[part]);
-        for (index, block) in vectors.chunks_exact_mut(4 * quarter).enumerate() {
+        let vectors: &mut [L::Vector] = cast_slice_mut(values);
+        for (index, block) in blocks(vectors, 4 * quarter) {
             let whole = repeated(arithmetic.lanes(), of_blocks, index, 1);
             let left = repeated(arithmetic.lanes(), of_halves, 2 * index, 1);
             let right = repeated(arithmetic.lanes(), of_halves, 2 * index + 1, 1);
             let (low, high) = block.split_at_mut(2 * quarter);
             let ((q0, q1), (q2, q3)) = (low.split_at_mut(quarter), high.split_at_mut(quarter));
             for i in 0..quarter {
+                if let Some(fetch) = ahead {
+                    fetch.for_pair(2 * (index * quarter + i));
+                    fetch.for_pair(2 * (index * quarter + i) + 1);
+                }
                 let four = [q0[i], q1[i], q2[i], q3[i]];
                 [q0[i], q1[i], q2[i], q3[i]] =
                     Self::two_stages(arithmetic, four, [whole, left, right]);
@@ -306,58 +336,211 @@ impl<'a, L: Lanes, A: Arithmetic<L>, const FORWARD: bool> Stages<'a, L, A, FORWA
         }
     }
 
-    /// The stage on `part` of the row that has `BLOCKS` blocks in two vectors, if there is one.
+    /// The stages of each whole row and of its halves, or only the first if a row is two vectors.
+    /// Forward they are the first, and return the largest values that they read. The inverse's are
+    /// the last, and take its `scale`. They end in \[0, p).
+    ///
+    /// # Safety
+    ///
+    /// For the inverse, the room must be initialised.
+    #[inline(always)]
+    unsafe fn outermost(&self, route: &mut Route<L::Word>, scale: Option<L::Word>) -> L::Vector {
+        // SAFETY: the caller vouches for the room.
+        unsafe {
+            match route.row_len() >= 4 * L::COUNT {
+                true => self.on_parts::<4>(route, scale),
+                false => self.on_parts::<2>(route, scale),
+            }
+        }
+    }
+
+    /// [`Self::outermost`] on rows of 2 or 4 `PARTS`, which makes one stage or two.
+    ///
+    /// # Safety
+    ///
+    /// As for that.
+    #[inline(always)]
+    unsafe fn on_parts<const PARTS: usize>(
+        &self,
+        route: &mut Route<L::Word>,
+        scale: Option<L::Word>,
+    ) -> L::Vector {
+        let (arithmetic, modulus, place) = (self.arithmetic, self.twiddles.modulus, self.place);
+        let (lanes, part) = (arithmetic.lanes(), route.row_len() / (PARTS * L::COUNT));
+        let of_sum = splat(lanes, modulus.factor(scale.unwrap_or(modulus.r)));
+        let whole = match scale {
+            Some(scale) => {
+                let twiddle = self.twiddles.form(place.blocks, place.index);
+                modulus.factor(modulus.montgomery(scale, twiddle))
+            }
+            None => self.twiddles.of_block(place.blocks, place.index),
+        };
+        let whole = splat(lanes, whole);
+        let mut halves = [whole; 2];
+        for (index, half) in halves.iter_mut().enumerate().filter(|_| PARTS == 4) {
+            let place = place.part(index, 2);
+            *half = splat(lanes, self.twiddles.of_block(place.blocks, place.index));
+        }
+        let pass = if FORWARD { Pass::First } else { Pass::Last };
+        let (from, to) = route.pass::<L::Vector>(pass, 0..route.len());
+        let mut largest = L::Vector::zeroed();
+        for row in 0..route.len() >> route.row_len().trailing_zeros() {
+            for first in PARTS * row * part..(PARTS * row + 1) * part {
+                let mut values = [L::Vector::zeroed(); 4];
+                for (index, value) in values[..PARTS].iter_mut().enumerate() {
+                    // SAFETY: this is in the row, of the source or of a room that the caller vouches
+                    // for.
+                    *value = unsafe { *from.add(first + index * part) };
+                    largest = lanes.max(largest, *value);
+                }
+                let [mut a, mut b, mut c, mut d] = values;
+                match (FORWARD, PARTS) {
+                    (true, 2) => [a, b] = arithmetic.first_forward([a, b], whole),
+                    (true, _) => {
+                        [a, c] = arithmetic.first_forward([a, c], whole);
+                        [b, d] = arithmetic.first_forward([b, d], whole);
+                        [a, b] = arithmetic.forward([a, b], halves[0]);
+                        [c, d] = arithmetic.forward([c, d], halves[1]);
+                    }
+                    (false, 2) => [a, b] = arithmetic.last_inverse([a, b], of_sum, whole),
+                    (false, _) => {
+                        [a, b] = arithmetic.inverse([a, b], halves[0]);
+                        [c, d] = arithmetic.inverse([c, d], halves[1]);
+                        [a, c] = arithmetic.last_inverse([a, c], of_sum, whole);
+                        [b, d] = arithmetic.last_inverse([b, d], of_sum, whole);
+                    }
+                }
+                for (index, &value) in [a, b, c, d][..PARTS].iter().enumerate() {
+                    // SAFETY: this is in the row, of an array that the route borrows mutably.
+                    unsafe { *to.add(first + index * part) = value };
+                }
+            }
+        }
+        largest
+    }
+
+    /// The stages within two vectors, on a tile. Forward they are the last, and end in \[0, p). The
+    /// inverse's are the first, and return the largest values that they read.
+    ///
+    /// # Safety
+    ///
+    /// Forward, this part of the room must be initialised.
+    #[inline(always)]
+    unsafe fn innermost(&mut self, route: &mut Route<L::Word>, tile: Range<usize>) -> L::Vector {
+        let mut largest = L::Vector::zeroed();
+        // SAFETY: the caller vouches for the room, or else the first of these that runs fills it.
+        unsafe {
+            if L::COUNT == 1 {
+                self.without_stage(route, tile, &mut largest);
+            } else if FORWARD {
+                self.within_vectors::<2>(route, tile.clone(), &mut largest);
+                self.within_vectors::<4>(route, tile.clone(), &mut largest);
+                self.within_vectors::<8>(route, tile.clone(), &mut largest);
+                self.within_vectors::<MAX_LANES>(route, tile, &mut largest);
+            } else {
+                self.within_vectors::<MAX_LANES>(route, tile.clone(), &mut largest);
+                self.within_vectors::<8>(route, tile.clone(), &mut largest);
+                self.within_vectors::<4>(route, tile.clone(), &mut largest);
+                self.within_vectors::<2>(route, tile, &mut largest);
+            }
+        }
+        largest
+    }
+
+    /// The stage on a tile that has `BLOCKS` blocks in two vectors, if there is one.
     ///
     /// Each zip rotates the bits of the index by one, which puts the next stage's partners in the
     /// same lane of the two vectors, and its blocks in turn along the lanes. One zip more than
     /// there are stages restores the order. Each stage is a loop of its own, because in one loop
     /// the chain of dependent products is too long for the processor to overlap.
+    ///
+    /// # Safety
+    ///
+    /// Unless this is the inverse's first stage, this part of the room must be initialised.
     #[inline(always)]
-    fn within_vectors<const BLOCKS: usize>(&mut self, part: Range<usize>) {
+    unsafe fn within_vectors<const BLOCKS: usize>(
+        &mut self,
+        route: &mut Route<L::Word>,
+        tile: Range<usize>,
+        largest: &mut L::Vector,
+    ) {
         if const { BLOCKS > L::COUNT } {
             return;
         }
-        let (arithmetic, row) = (self.arithmetic, (self.row.len(), self.place));
+        let (arithmetic, row) = (self.arithmetic, (self.row_len, self.place));
         let (lanes, block) = (arithmetic.lanes(), 2 * L::COUNT / BLOCKS);
-        let is_shortest = block == 2;
-        let twiddles = Self::twiddles(self.twiddles, row, &part, block, &mut self.spares[0]);
-        let (pairs, _) = cast_slice_mut::<_, L::Vector>(&mut self.row[part]).as_chunks_mut::<2>();
-        for (index, pair) in pairs.iter_mut().enumerate() {
-            let twiddle = repeated(lanes, twiddles, index, BLOCKS);
-            *pair = if FORWARD {
-                let mut split = arithmetic.forward(lanes.zip(*pair), twiddle);
-                if is_shortest {
-                    arithmetic.normalize(&mut split);
-                    split = lanes.zip(split);
+        let (part, is_shortest) = ((tile.start, tile.len()), block == 2);
+        let twiddles = Self::twiddles(self.twiddles, row, part, block, &mut self.spares[0]);
+        let ahead = route.ahead(FORWARD, &tile, L::COUNT);
+        // Twiddles are fetched a few steps early, or a tile early if they are not in the cache.
+        let lead = match self.row_len * self.place.blocks > MAX_CACHED_LEN {
+            true => twiddles.value.len(),
+            false => 8 * BLOCKS,
+        };
+        let pass = match (is_shortest, FORWARD) {
+            (false, _) => Pass::Middle,
+            (true, false) => Pass::First,
+            (true, true) => Pass::Last,
+        };
+        let (from, to) = route.pass::<[L::Vector; 2]>(pass, tile.clone());
+        for index in 0..tile.len() / (2 * L::COUNT) {
+            if let Some(fetch) = ahead.get(BLOCKS.ilog2() as usize) {
+                fetch.for_pair(index);
+            }
+            if 2 * BLOCKS >= line_len::<L::Word>() {
+                for table in [twiddles.value, twiddles.quotient] {
+                    prefetch_near(table.as_ptr().wrapping_add(index * BLOCKS + lead));
                 }
-                split
-            } else {
-                let split = if is_shortest {
-                    lanes.unzip(*pair)
-                } else {
-                    *pair
-                };
-                lanes.unzip(arithmetic.inverse(split, twiddle))
+            }
+            let twiddle = repeated(lanes, twiddles, index, BLOCKS);
+            // SAFETY: the pair is in the tile, of the source or of a room that the caller vouches
+            // for.
+            let pair = unsafe { *from.add(index) };
+            let pair = match (FORWARD, is_shortest) {
+                (true, false) => arithmetic.forward(lanes.zip(pair), twiddle),
+                (true, true) => lanes.zip(arithmetic.last_forward(lanes.zip(pair), twiddle)),
+                (false, false) => lanes.unzip(arithmetic.inverse(pair, twiddle)),
+                (false, true) => {
+                    *largest = lanes.max(*largest, lanes.max(pair[0], pair[1]));
+                    lanes.unzip(arithmetic.inverse(lanes.unzip(pair), twiddle))
+                }
             };
+            // SAFETY: the pair is in the tile, of an array that the route borrows mutably.
+            unsafe { *to.add(index) = pair };
         }
     }
 
-    /// The inverse's last stage, whose twiddle takes half of the scaling. It ends in \[0, p).
+    /// What the shortest stage within vectors does besides its butterflies, for single words.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::innermost`].
     #[inline(always)]
-    fn merge_and_scale(&mut self, scale: L::Word) {
-        let (arithmetic, modulus) = (self.arithmetic, self.twiddles.modulus);
-        let twiddle = self.twiddles.form(self.place.blocks, self.place.index);
-        let scaled_twiddle = modulus.montgomery(scale, twiddle);
-        let of_sum = splat(arithmetic.lanes(), modulus.factor(scale));
-        let of_difference = splat(arithmetic.lanes(), modulus.factor(scaled_twiddle));
-        let vectors: &mut [L::Vector] = cast_slice_mut(self.row);
-        let (low, high) = vectors.split_at_mut(vectors.len() / 2);
-        for (a, b) in zip(low, high) {
-            let [sum, difference] = arithmetic.sum_and_difference([*a, *b]);
-            *a = arithmetic.mul(sum, of_sum);
-            *b = arithmetic.mul(difference, of_difference);
+    unsafe fn without_stage(
+        &self,
+        route: &mut Route<L::Word>,
+        tile: Range<usize>,
+        largest: &mut L::Vector,
+    ) {
+        let pass = if FORWARD { Pass::Last } else { Pass::First };
+        let (from, to) = route.pass::<[L::Vector; 1]>(pass, tile.clone());
+        for index in 0..tile.len() / L::COUNT {
+            // SAFETY: this is in the tile, of the source or of a room that the caller vouches for.
+            let mut value = unsafe { *from.add(index) };
+            match FORWARD {
+                true => self.arithmetic.normalize(&mut value),
+                false => *largest = self.arithmetic.lanes().max(*largest, value[0]),
+            }
+            // SAFETY: this is in the tile, of an array that the route borrows mutably.
+            unsafe { *to.add(index) = value };
         }
     }
+}
+
+/// Numbered blocks of `len`, which is a power of two. Unlike `chunks_exact_mut`, it does not divide.
+#[inline(always)]
+fn blocks<T>(mut values: &mut [T], len: usize) -> impl Iterator<Item = (usize, &mut [T])> {
+    (0..).map_while(move |index| Some((index, values.split_off_mut(..len)?)))
 }
 
 /// One factor in every lane.
@@ -369,7 +552,8 @@ pub(super) fn splat<L: Lanes>(lanes: L, factor: Factor<L::Word>) -> Factor<L::Ve
     }
 }
 
-/// The `index`th `count` twiddles, repeated to fill a vector.
+/// The `index`th `count` twiddles, repeated to fill a vector. There is a power of two of them, and
+/// the index wraps round for the next row.
 #[inline(always)]
 fn repeated<L: Lanes>(
     lanes: L,
@@ -377,8 +561,19 @@ fn repeated<L: Lanes>(
     index: usize,
     count: usize,
 ) -> Factor<L::Vector> {
+    let runs = twiddles.value.len().min(twiddles.quotient.len()) / count;
+    assert!(runs > 0);
+    let start = (index & (runs - 1)) * count;
+    let run = start..start + count;
+    // SAFETY: the masked index is below `runs`, and both slices have that many runs.
+    let (value, quotient) = unsafe {
+        (
+            twiddles.value.get_unchecked(run.clone()),
+            twiddles.quotient.get_unchecked(run),
+        )
+    };
     Factor {
-        value: lanes.repeat(&twiddles.value[index * count..][..count]),
-        quotient: lanes.repeat(&twiddles.quotient[index * count..][..count]),
+        value: lanes.repeat(value),
+        quotient: lanes.repeat(quotient),
     }
 }

@@ -10,6 +10,8 @@ use crate::cpu::rows::Value;
 
 /// The most lanes that a vector has.
 pub(super) const MAX_LANES: usize = 16;
+/// The least [`Lanes::TILE_BYTES`].
+pub(super) const MIN_TILE_BYTES: usize = 8 << 10;
 
 /// A word that holds residues: `u32` or `u64`. R stands for 2^`BITS` throughout.
 pub(super) trait Residue: Pod + Value + Ord + Into<u64> {
@@ -70,6 +72,12 @@ pub(super) trait Lanes: Copy {
     /// `COUNT` words, aligned like one.
     type Vector: Pod;
     const COUNT: usize = size_of::<Self::Vector>() / size_of::<Self::Word>();
+    /// The stages within this many bytes run together, while they and their twiddles are in the L1
+    /// cache.
+    const TILE_BYTES: usize = MIN_TILE_BYTES;
+
+    /// Runs `work` in a function of its own that is compiled for these vectors, as far as it is inlined.
+    fn vectorize(self, work: impl FnOnce());
 
     /// `values`, whose length divides `COUNT`, repeated to fill a vector.
     fn repeat(self, values: &[Self::Word]) -> Self::Vector;
@@ -79,6 +87,8 @@ pub(super) trait Lanes: Copy {
     fn sub(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 
     fn min(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
+
+    fn max(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
 
     /// `value` where a < b, and zero elsewhere.
     fn if_less(self, a: Self::Vector, b: Self::Vector, value: Self::Vector) -> Self::Vector;
@@ -119,6 +129,10 @@ impl<W: Residue> Lanes for Scalar<W> {
     type Word = W;
     type Vector = W;
 
+    fn vectorize(self, work: impl FnOnce()) {
+        work();
+    }
+
     #[inline(always)]
     fn repeat(self, values: &[W]) -> W {
         values[0]
@@ -137,6 +151,11 @@ impl<W: Residue> Lanes for Scalar<W> {
     #[inline(always)]
     fn min(self, a: W, b: W) -> W {
         select_unpredictable(a < b, a, b)
+    }
+
+    #[inline(always)]
+    fn max(self, a: W, b: W) -> W {
+        select_unpredictable(a < b, b, a)
     }
 
     #[inline(always)]

@@ -7,6 +7,8 @@ use crate::cpu::Word;
 
 /// 2^64 - 2^32 + 1.
 const GOLDILOCKS: u64 = 0xffff_ffff_0000_0001;
+/// What a 52-bit product reads of each word is below this.
+pub(super) const FUSED_RANGE: u64 = 1 << 52;
 
 /// Which [`Arithmetic`](super::arithmetic::Arithmetic) suits a prime.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,6 +17,9 @@ pub(super) enum Class {
     Lazy,
     /// p < R/2.
     Tight,
+    /// p < 2^51 in 64-bit words, for vectors with 52-bit products. Only [`Modulus::fused`] gives it.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+    Fused,
     Full,
     Goldilocks,
 }
@@ -22,9 +27,10 @@ pub(super) enum Class {
 /// A constant factor w, as [`Modulus::factor`] prepares it for a class.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Factor<T> {
-    /// w in the lazy and tight classes, and its Montgomery form in the others.
+    /// w in the lazy, tight and fused classes, and its Montgomery form in the others.
     pub value: T,
-    /// ⌊w·R / p⌋ in the lazy and tight classes, and `value` / p mod R in the others.
+    /// ⌊w·R / p⌋ in the lazy and tight classes, ⌊w·2^52 / p⌋ in the fused one, and `value` / p
+    /// mod R in the others.
     pub quotient: T,
 }
 
@@ -65,6 +71,16 @@ impl<W: Residue> Modulus<W> {
             r: W::from_low(r),
             r_squared: W::from_low(times_r(r)),
             prime_inverse: W::from_low((0..5).fold(prime, newton)),
+        }
+    }
+
+    /// The same, with factors for 52-bit products.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+    pub fn fused(self) -> Self {
+        assert!(W::BITS == 64 && self.prime.into() < FUSED_RANGE / 2);
+        Self {
+            class: Class::Fused,
+            ..self
         }
     }
 
@@ -111,10 +127,14 @@ impl<W: Residue> Modulus<W> {
         match self.class {
             // w·R = ⌊w·R / p⌋·p + form. Its low word gives the quotient and its high word w, so
             // nothing is divided.
-            Class::Lazy | Class::Tight => {
+            Class::Lazy | Class::Tight | Class::Fused => {
                 let quotient = W::default().wrapping_sub(quotient);
                 let [_, high] = quotient.wide_product(self.prime);
                 let value = high.wrapping_add(W::from_low(1));
+                let quotient = match self.class {
+                    Class::Fused => W::from_low(quotient.into() >> (64 - FUSED_RANGE.ilog2())),
+                    _ => quotient,
+                };
                 Factor { value, quotient }
             }
             Class::Full | Class::Goldilocks => Factor {

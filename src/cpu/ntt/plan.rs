@@ -14,8 +14,8 @@ use super::twiddles::Twiddles;
 use crate::cpu::Word;
 use crate::cpu::rows::Inputs;
 
-/// An output row may not be aligned, which slows every stage. Up to this size, a copy costs less.
-const MAX_COPIED_BYTES: usize = 128 << 10;
+/// An output row may not be aligned, which slows every stage. Up to this size, they run in a buffer.
+pub(super) const MAX_BUFFERED_BYTES: usize = 128 << 10;
 
 /// One thread's rows of residues.
 pub(super) type Scratch = [Buffer; 2];
@@ -85,14 +85,34 @@ impl<W: Transform> Plan<W> {
 
     fn boxed<I: Word, O: Word>(self, start: usize) -> RowOp<I, O> {
         Box::new(move |inputs, output, [first, second]| {
-            let is_long = output.len() == self.len && size_of_val(output) > MAX_COPIED_BYTES;
+            let is_whole = output.len() == self.len;
+            let is_long = is_whole && size_of_val(output) > MAX_BUFFERED_BYTES;
             if let Some(row) = residues::in_place(output).filter(|_| is_long) {
                 self.run(inputs, row, second);
+            } else if let Some(target) = residues::in_place(output).filter(|_| is_whole)
+                && let Some((twiddles, scale)) = self.only_transform()
+            {
+                let room = first.row(self.len);
+                transform::of_words(inputs[0], room, Some(target), self.len, twiddles, scale);
             } else {
                 let row = self.run(inputs, first.row(self.len), second);
                 residues::store(&row[start..], output);
             }
         })
+    }
+
+    /// The table and the scale of an operation that is just one transform, on one thread.
+    fn only_transform(&self) -> Option<(&Twiddles<W>, Option<W>)> {
+        match self.op {
+            _ if self.reorders || !self.is_direct() => None,
+            ExactOp::Forward => Some((self.forward.as_ref()?, None)),
+            ExactOp::Inverse => Some((self.inverse.as_ref()?, Some(self.scale))),
+            ExactOp::Pointwise | ExactOp::Multiply => None,
+        }
+    }
+
+    fn is_direct(&self) -> bool {
+        !self.in_pairs && transform::is_direct(self.len)
     }
 
     fn run<'a, I: Word>(
@@ -101,35 +121,59 @@ impl<W: Transform> Plan<W> {
         row: &'a mut [MaybeUninit<W>],
         spare: &mut Buffer,
     ) -> &'a [W] {
-        let row = residues::load(self.modulus, a, row);
         match self.op {
-            ExactOp::Forward => self.forward(row),
-            ExactOp::Inverse => self.inverse(row),
+            ExactOp::Forward => self.forward(a, row),
+            ExactOp::Inverse => {
+                if let Some((twiddles, scale)) = self.only_transform() {
+                    return Self::direct(a, row, twiddles, scale);
+                }
+                let row = residues::load(self.modulus, a, row);
+                self.inverse(row);
+                row
+            }
             ExactOp::Pointwise => {
+                let row = residues::load(self.modulus, a, row);
                 let other = residues::load(self.modulus, b, spare.row(self.len));
                 residues::times_r(self.modulus, other);
                 self.multiply_over_r(row, other);
+                row
             }
             ExactOp::Multiply => {
-                self.forward(row);
-                let other = residues::load(self.modulus, b, spare.row(self.len));
-                self.forward(other);
-                self.multiply_over_r(row, other);
+                let row = self.forward(a, row);
+                self.multiply_over_r(row, self.forward(b, spare.row(self.len)));
                 self.inverse(row);
+                row
             }
         }
-        row
     }
 
-    fn forward(&self, row: &mut [W]) {
+    fn direct<'a, I: Word>(
+        words: &[I],
+        row: &'a mut [MaybeUninit<W>],
+        twiddles: &Twiddles<W>,
+        scale: Option<W>,
+    ) -> &'a mut [W] {
+        transform::of_words(words, row, None, row.len(), twiddles, scale);
+        // SAFETY: that initialised the row.
+        unsafe { row.assume_init_mut() }
+    }
+
+    fn forward<'a, I: Word>(&self, words: &[I], row: &'a mut [MaybeUninit<W>]) -> &'a mut [W] {
         let twiddles = self.forward.as_ref().expect("the operation has a table");
-        match self.in_pairs {
-            true => pairs::on_each_half(row, |half| transform::forward(half, twiddles)),
-            false => transform::forward(row, twiddles),
-        }
+        let row = if self.is_direct() {
+            Self::direct(words, row, twiddles, None)
+        } else {
+            let row = residues::load(self.modulus, words, row);
+            match self.in_pairs {
+                true => pairs::on_each_half(row, |half| transform::forward(half, twiddles)),
+                false => transform::forward(row, twiddles),
+            }
+            row
+        };
         if self.reorders {
             transform::reverse_bits(row);
         }
+        row
     }
 
     fn inverse(&self, row: &mut [W]) {

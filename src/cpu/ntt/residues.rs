@@ -11,6 +11,8 @@ use crate::cpu::{Word, threads, vectorized, vectorized_wide};
 
 /// Values that are passed over twice go in runs of this many, which stay in the L1 cache.
 pub(super) const RUN_LEN: usize = 1024;
+/// Enough to see that a row has negative or large integers throughout.
+const SAMPLED_WORDS: usize = 8;
 
 /// Room for one row of either word, from the start of a cache line. It grows when asked.
 #[derive(Default)]
@@ -29,6 +31,24 @@ impl Buffer {
     }
 }
 
+/// A [`Buffer`] for a row of up to 32 KiB, for a call so short that an allocation would show.
+#[repr(align(64))]
+pub(super) struct StackBuffer(MaybeUninit<[u8; 32 << 10]>);
+
+impl StackBuffer {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self(MaybeUninit::uninit())
+    }
+
+    #[inline]
+    pub fn row<W: Residue>(&mut self, len: usize) -> Option<&mut [MaybeUninit<W>]> {
+        let fits = len <= size_of_val(&self.0) / size_of::<W>();
+        // SAFETY: the buffer has `len` of this word, and is aligned for it.
+        fits.then(|| unsafe { slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), len) })
+    }
+}
+
 /// The same memory as room for residues, if those have the width of its integers.
 #[inline]
 pub(super) fn in_place<I: Word, W: Residue>(
@@ -37,6 +57,20 @@ pub(super) fn in_place<I: Word, W: Residue>(
     // SAFETY: both are primitive integers, so one width means one layout, and any bits suit both.
     let cast = || unsafe { slice::from_raw_parts_mut(words.as_mut_ptr().cast(), words.len()) };
     (size_of::<I>() == size_of::<W>()).then(cast)
+}
+
+/// The same memory as words, if they have the width of residues and the first few are such. Any
+/// that is below p then stands for itself.
+#[inline]
+pub(super) fn likely<I: Word, W: Residue>(modulus: Modulus<W>, words: &[I]) -> Option<&[W]> {
+    let hides_signs = I::IS_SIGNED && modulus.prime.into() >> (W::BITS - 1) == 1;
+    if size_of::<I>() != size_of::<W>() || hides_signs {
+        return None;
+    }
+    // SAFETY: both are primitive integers, so one width means one layout, and any bits suit both.
+    let words: &[W] = unsafe { slice::from_raw_parts(words.as_ptr().cast(), words.len()) };
+    let mut first = words.iter().take(SAMPLED_WORDS);
+    first.all(|&word| word < modulus.prime).then_some(words)
 }
 
 /// Runs a loop that multiplies words. Vectors have no 64-bit product, so only 32-bit ones gain.

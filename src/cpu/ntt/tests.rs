@@ -1,6 +1,7 @@
 //! Each class of arithmetic against u128, in single words and in vectors.
 
 use std::iter::repeat_n;
+use std::mem::MaybeUninit;
 
 use butterfly_plan::field;
 use butterfly_plan::op::{Direction, Limb};
@@ -9,14 +10,15 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use super::arithmetic::{Arithmetic, Full, Goldilocks, Lazy, Tight};
-use super::butterflies::{Place, splat};
+use super::butterflies::{Place, Route, splat};
 use super::dispatch::{Step, Transform};
-use super::lanes::{Lanes, Residue, Scalar, WideLanes};
+use super::lanes::{Lanes, MIN_TILE_BYTES, Residue, Scalar, WideLanes};
 use super::modulus::{Class, Modulus};
 use super::twiddles::Twiddles;
 #[cfg(target_arch = "x86_64")]
-use super::{avx2, avx512};
+use super::{avx2, avx512, modulus::FUSED_RANGE};
 use super::{reversal, transform};
+use crate::cpu::Word;
 #[cfg(target_arch = "x86_64")]
 use crate::cpu::avx512::{Avx512, Ifma};
 use crate::cpu::tests::primes::{boundary_primes, limb};
@@ -60,11 +62,19 @@ fn assert_lanes<L: Lanes>(
     }
 }
 
+/// The modulus for lanes that multiply any value of `bits` bits.
+fn modulus_for<W: Residue>(p: u64, bits: u32) -> Modulus<W> {
+    match bits == W::BITS {
+        true => Modulus::new(p),
+        false => Modulus::new(p).fused(),
+    }
+}
+
 /// `ranges` are the forward and the inverse working ranges, in multiples of p. The lanes multiply
 /// any value of `bits` bits.
 fn check_arithmetic<L: Lanes, A: Arithmetic<L>>(lanes: L, p: u64, ranges: [u128; 2], bits: u32) {
     let rng = &mut StdRng::seed_from_u64(p);
-    let modulus = Modulus::<L::Word>::new(p);
+    let modulus = modulus_for::<L::Word>(p, bits);
     let (arithmetic, q) = (A::new(lanes, modulus.prime), u128::from(p));
     for w in samples(p, q, rng).into_iter().filter(|&w| w > 0) {
         let factor = splat(lanes, modulus.factor(modulus.times_r(L::Word::from_low(w))));
@@ -95,6 +105,13 @@ fn check_arithmetic<L: Lanes, A: Arithmetic<L>>(lanes: L, p: u64, ranges: [u128;
                     assert_lanes::<L>(&high, p, bound, |i| a(i) + q - times_w(b));
                     arithmetic.normalize(&mut low);
                     assert_lanes::<L>(&low, p, q, |i| a(i) + times_w(b));
+                    let last = |a| arithmetic.last_forward([a, partner], factor).into();
+                    let (low, high): (Vec<_>, Vec<_>) = vectors::<L>(&values)
+                        .into_iter()
+                        .map::<(_, _), _>(last)
+                        .unzip();
+                    assert_lanes::<L>(&low, p, q, |i| a(i) + times_w(b));
+                    assert_lanes::<L>(&high, p, q, |i| a(i) + q - times_w(b));
                 } else {
                     assert_lanes::<L>(&low, p, bound, |i| a(i) + b);
                     assert_lanes::<L>(&high, p, bound, |i| times_w(a(i) + bound - b));
@@ -108,6 +125,7 @@ fn check_classes<L: Lanes>(lanes: L) {
     let fits = |p: &u64| p.ilog2() < L::Word::BITS;
     for p in boundary_primes(2).into_iter().filter(fits) {
         match Modulus::<L::Word>::new(p).class {
+            Class::Fused => unreachable!("no modulus begins in this class"),
             Class::Lazy => check_arithmetic::<L, Lazy<L>>(lanes, p, [4, 2], L::Word::BITS),
             Class::Tight => check_arithmetic::<L, Tight<L>>(lanes, p, [1, 1], L::Word::BITS),
             Class::Full | Class::Goldilocks => {
@@ -139,10 +157,13 @@ fn butterflies_match_u128_and_keep_their_ranges() {
     #[cfg(target_arch = "x86_64")]
     if let Some(lanes) = Ifma::try_new().map(avx512::Fused) {
         for p in boundary_primes(2) {
-            match avx512::FUSED_RANGE / p {
+            match FUSED_RANGE / p {
                 0 | 1 => {}
                 2 | 3 => check_arithmetic::<_, Tight<_>>(lanes, p, [1, 1], 52),
                 _ => check_arithmetic::<_, Lazy<_>>(lanes, p, [4, 2], 52),
+            }
+            if p < 1 << 62 {
+                check_arithmetic::<_, Lazy<_>>(avx512::Estimated(lanes.0), p, [4, 2], 64);
             }
         }
     }
@@ -163,12 +184,29 @@ fn definition<W: Residue>(limb: Limb, row: &[W], bin: usize) -> W {
     W::from_low(row.iter().rev().fold(0, horner) as u64)
 }
 
+/// A checked route fills its target from residues, and gives up on p in any lane or tile.
+fn check_route<W: Residue>(p: u64, source: &[W], expected: &[W], run: impl Fn(Route<W>)) {
+    let result = |source: &[W]| {
+        let [mut room, mut target] = [(); 2].map(|_| vec![MaybeUninit::zeroed(); source.len()]);
+        let mut is_done = false;
+        run(Route::checked(source, &mut room, &mut is_done).ending_in(Some(&mut target)));
+        // SAFETY: the target began as zeros, and only words are written to it.
+        is_done.then(|| unsafe { target.assume_init_ref() }.to_vec())
+    };
+    assert!(result(source).as_deref() == Some(expected), "p = {p}");
+    for index in (0..source.len()).rev().step_by(source.len() / 16 + 1) {
+        let mut source = source.to_vec();
+        source[index] = W::from_low(p);
+        assert!(result(&source).is_none(), "p = {p} at {index}");
+    }
+}
+
 /// Every step in `lanes`, whichever the processor would pick. A long row's bins are sampled.
-fn check_steps<L: Lanes<Word: Transform>, A: Arithmetic<L>>(lanes: L, p: u64) {
+fn check_steps<L: Lanes<Word: Transform>, A: Arithmetic<L>>(lanes: L, p: u64, bits: u32) {
     for len in (1..14).map(|log| 1 << log) {
         let (limb, whole, row) = (limb(p, len, 7), Place::WHOLE_ROW, ramp(len, p));
         let [there, back] = [Direction::Forward, Direction::Inverse]
-            .map(|direction| Twiddles::new(limb, len, direction, len / 2));
+            .map(|direction| Twiddles::new(modulus_for(p, bits), limb, len, direction, len / 2));
         let scale = there.modulus.reciprocal_form(len);
         let forward = |step: Step<L::Word>, place| step.run::<L, A>(lanes, place, &there);
         let inverse = |step: Step<L::Word>, place| step.run::<L, A>(lanes, place, &back);
@@ -187,19 +225,34 @@ fn check_steps<L: Lanes<Word: Transform>, A: Arithmetic<L>>(lanes: L, p: u64) {
 
         let mut values = row.clone();
         if len >= 2 * L::COUNT {
-            forward(Step::Forward(&mut values), whole);
+            forward(Step::Forward(Route::in_place(&mut values)), whole);
             assert!(values == spectrum, "n = {len}");
-            inverse(Step::Inverse(&mut values, scale), whole);
+            inverse(Step::Inverse(Route::in_place(&mut values), scale), whole);
             assert!(values == row, "n = {len}");
+
+            let rows = (MIN_TILE_BYTES / size_of_val(&row[..])).clamp(1, 4);
+            let (row, spectrum) = (row.repeat(rows), spectrum.repeat(rows));
+            check_route(p, &row, &spectrum, |route| {
+                forward(Step::Forward(route.in_rows_of(len)), whole)
+            });
+            check_route(p, &spectrum, &row, |route| {
+                inverse(Step::Inverse(route.in_rows_of(len), scale), whole)
+            });
         }
         if len >= 8 * L::COUNT {
             forward(Step::Split(lines(&mut values)), whole);
             for (index, quarter) in lines::<_, 4>(&mut values).into_iter().enumerate() {
-                forward(Step::Forward(quarter), whole.part(index, 4));
+                forward(
+                    Step::Forward(Route::in_place(quarter)),
+                    whole.part(index, 4),
+                );
             }
             assert!(values == spectrum, "n = {len}");
             for (index, quarter) in lines::<_, 4>(&mut values).into_iter().enumerate() {
-                inverse(Step::Inverse(quarter, scale), whole.part(index, 4));
+                inverse(
+                    Step::Inverse(Route::in_place(quarter), scale),
+                    whole.part(index, 4),
+                );
             }
             inverse(Step::Merge(lines(&mut values)), whole);
             assert!(values == row, "n = {len}");
@@ -211,9 +264,10 @@ fn check_steps_of_classes<L: Lanes<Word: Transform>>(lanes: L) {
     let fits = |p: &u64| (1 << 26..=u64::MAX >> (64 - L::Word::BITS)).contains(p);
     for p in boundary_primes(1 << 13).into_iter().filter(fits) {
         match Modulus::<L::Word>::new(p).class {
-            Class::Lazy => check_steps::<L, Lazy<L>>(lanes, p),
-            Class::Tight => check_steps::<L, Tight<L>>(lanes, p),
-            Class::Full | Class::Goldilocks => check_steps::<L, Full<L>>(lanes, p),
+            Class::Fused => unreachable!("no modulus begins in this class"),
+            Class::Lazy => check_steps::<L, Lazy<L>>(lanes, p, L::Word::BITS),
+            Class::Tight => check_steps::<L, Tight<L>>(lanes, p, L::Word::BITS),
+            Class::Full | Class::Goldilocks => check_steps::<L, Full<L>>(lanes, p, L::Word::BITS),
         }
     }
 }
@@ -223,7 +277,7 @@ fn every_width_of_vector_matches_the_definition() {
     fn check<N: Lanes<Word = u32>, W: WideLanes>(narrow: N, wide: W) {
         check_steps_of_classes(narrow);
         check_steps_of_classes(wide);
-        check_steps::<W, Goldilocks<W>>(wide, GOLDILOCKS);
+        check_steps::<W, Goldilocks<W>>(wide, GOLDILOCKS, 64);
     }
     check(Scalar::default(), Scalar::default());
     #[cfg(target_arch = "x86_64")]
@@ -240,11 +294,55 @@ fn every_width_of_vector_matches_the_definition() {
             .into_iter()
             .filter(|&p| p > 1 << 32)
         {
-            match avx512::FUSED_RANGE / p {
+            match FUSED_RANGE / p {
                 0 | 1 => {}
-                2 | 3 => check_steps::<_, Tight<_>>(lanes, p),
-                _ => check_steps::<_, Lazy<_>>(lanes, p),
+                2 | 3 => check_steps::<_, Tight<_>>(lanes, p, 52),
+                _ => check_steps::<_, Lazy<_>>(lanes, p, 52),
             }
+            if p < 1 << 62 {
+                check_steps::<_, Lazy<_>>(avx512::Estimated(lanes.0), p, 64);
+            }
+        }
+    }
+}
+
+/// The transforms of rows whose last word is `stray`, against those of its residue.
+fn check_stray<I: Word, W: Transform>(p: u64, stray: I, residue: u64) {
+    for (rows, len) in [(1, 16), (8, 64), (1, 4096)] {
+        for direction in [Direction::Forward, Direction::Inverse] {
+            let twiddles = &Twiddles::<W>::cached(limb(p, len, 7), len, direction);
+            let scale = (direction == Direction::Inverse).then_some(twiddles.modulus.r);
+            let mut expected = ramp::<W>(rows * len, p);
+            let mut words = Vec::from_iter(expected.iter().map(|&x| I::from_wrapped(x.into())));
+            (words[rows * len - 1], expected[rows * len - 1]) = (stray, W::from_low(residue));
+            for row in expected.chunks_mut(len) {
+                match scale {
+                    None => transform::forward(row, twiddles),
+                    Some(scale) => transform::inverse(row, twiddles, scale),
+                }
+            }
+            let [mut room, mut target] = [(); 2].map(|_| vec![MaybeUninit::zeroed(); rows * len]);
+            transform::of_words(&words, &mut room, Some(&mut target), len, twiddles, scale);
+            // SAFETY: the target began as zeros, and only words are written to it.
+            let found = unsafe { target.assume_init_ref() };
+            assert!(found == expected, "p = {p}, n = {len}");
+        }
+    }
+}
+
+#[test]
+fn one_word_that_is_no_residue_is_reduced() {
+    for p in boundary_primes(4096).into_iter().filter(|&p| p > 1 << 26) {
+        check_stray::<u64, u64>(p, u64::MAX, u64::MAX % p);
+        if p < 1 << 63 {
+            check_stray::<i64, u64>(p, -1, p - 1);
+        }
+        if p < 1 << 31 {
+            check_stray::<i32, u32>(p, -1, p - 1);
+        }
+        if p < 1 << 32 {
+            check_stray::<u32, u32>(p, p as u32, 0);
+            check_stray::<i64, u32>(p, 1 << 32, (1 << 32) % p);
         }
     }
 }
@@ -274,7 +372,15 @@ fn check_unstored<W: Transform>(p: u64) {
     const LEN: usize = 1 << 15;
     for shift in [1, 7] {
         let [stored, made] = [LEN / 2, 4].map(|blocks| {
-            let table = |direction| Twiddles::<W>::new(limb(p, LEN, shift), LEN, direction, blocks);
+            let table = |direction| {
+                Twiddles::new(
+                    W::modulus(p, LEN),
+                    limb(p, LEN, shift),
+                    LEN,
+                    direction,
+                    blocks,
+                )
+            };
             let mut spectrum = ramp::<W>(LEN, p);
             transform::forward(&mut spectrum, &table(Direction::Forward));
             let (mut back, inverse) = (spectrum.clone(), table(Direction::Inverse));

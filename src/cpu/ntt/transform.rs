@@ -3,11 +3,14 @@
 //! Its first stages are cut into columns, and the blocks that they leave are independent. Residues
 //! are exact, so how a row is cut changes no result.
 
+use std::mem::MaybeUninit;
 use std::ptr;
 
-use super::butterflies::Place;
+use super::butterflies::{Place, Route};
 use super::dispatch::{Step, Transform};
+use super::residues;
 use super::twiddles::Twiddles;
+use crate::cpu::Word;
 use crate::cpu::threads::{self, MIN_VALUES_PER_WORKER, Shared};
 
 /// The columns of a block's quarters that make one task.
@@ -30,6 +33,50 @@ pub(super) fn inverse<W: Transform>(row: &mut [W], twiddles: &Twiddles<W>, scale
     }
 }
 
+/// Whether rows of `len` suit [`of_words`]: they have a stage, and are left to one thread.
+#[inline]
+pub(super) fn is_direct(len: usize) -> bool {
+    len > 1 && workers(len, Place::WHOLE_ROW).is_none()
+}
+
+/// [`forward`], or with a `scale` [`inverse`], of integers that are padded to the length of `room`.
+/// It initialises the room, and leaves the result there or fills the `target` with it.
+///
+/// That is one row of `len`, or a power of two of them within a tile.
+#[inline]
+pub(super) fn of_words<I: Word, W: Transform>(
+    words: &[I],
+    room: &mut [MaybeUninit<W>],
+    mut target: Option<&mut [MaybeUninit<W>]>,
+    len: usize,
+    twiddles: &Twiddles<W>,
+    scale: Option<W>,
+) {
+    let run = |route: Route<W>, target: Option<&mut [MaybeUninit<W>]>| {
+        let route = route.ending_in(target).in_rows_of(len);
+        let step = match scale {
+            None => Step::Forward(route),
+            Some(scale) => Step::Inverse(route, scale),
+        };
+        W::run(step, Place::WHOLE_ROW, twiddles);
+    };
+    let mut is_done = false;
+    if words.len() == room.len()
+        && let Some(source) = residues::likely(twiddles.modulus, words)
+    {
+        run(
+            Route::checked(source, room, &mut is_done),
+            target.as_deref_mut(),
+        );
+    }
+    if !is_done {
+        run(
+            Route::in_place(residues::load(twiddles.modulus, words, room)),
+            target,
+        );
+    }
+}
+
 pub(super) fn reverse_bits<W: Transform>(row: &mut [W]) {
     assert!(row.len().is_power_of_two());
     let (len, first) = (row.len(), Shared::new(row.as_mut_ptr()));
@@ -43,7 +90,7 @@ pub(super) fn reverse_bits<W: Transform>(row: &mut [W]) {
 
 fn forward_block<W: Transform>(block: &mut [W], place: Place, twiddles: &Twiddles<W>) {
     let Some(workers) = workers(block.len(), place) else {
-        return W::run(Step::Forward(block), place, twiddles);
+        return W::run(Step::Forward(Route::in_place(block)), place, twiddles);
     };
     threads::for_each(workers, threads::columns(block, COLUMNS), |quarters| {
         W::run(Step::Split(quarters), place, twiddles);
@@ -55,7 +102,11 @@ fn forward_block<W: Transform>(block: &mut [W], place: Place, twiddles: &Twiddle
 
 fn inverse_block<W: Transform>(block: &mut [W], place: Place, twiddles: &Twiddles<W>, scale: W) {
     let Some(workers) = workers(block.len(), place) else {
-        return W::run(Step::Inverse(block, scale), place, twiddles);
+        return W::run(
+            Step::Inverse(Route::in_place(block), scale),
+            place,
+            twiddles,
+        );
     };
     for_each_quarter(workers, block, place, &|block, place| {
         inverse_block(block, place, twiddles, scale)

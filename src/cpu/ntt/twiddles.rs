@@ -13,10 +13,12 @@ use std::sync::Arc;
 use butterfly_plan::field;
 use butterfly_plan::op::{Direction, Limb};
 
+use super::dispatch::Transform;
 use super::lanes::Residue;
 use super::modulus::{Factor, Modulus};
 use super::residues::with_products;
 use crate::cpu::cache::{self, Key};
+use crate::cpu::memory::Aligned;
 
 /// Stages of more blocks than this are not stored, which keeps a table near 16 MiB at most.
 const MAX_STORED_BLOCKS: usize = 1 << 19;
@@ -26,7 +28,7 @@ pub(super) const MAX_RUN: usize = 1 << 12;
 /// The twiddles of one direction. The inverse's are the reciprocals of the forward ones.
 pub(super) struct Twiddles<W> {
     pub modulus: Modulus<W>,
-    stored: Factor<Vec<W>>,
+    stored: Factor<Aligned<W>>,
     /// The number of blocks in the last stage that is stored.
     stored_blocks: usize,
     /// Without a shift each stage's twiddles begin the next's, so only the last stage is stored.
@@ -39,19 +41,33 @@ pub(super) struct Twiddles<W> {
 }
 
 impl<W: Residue> Twiddles<W> {
-    pub fn cached(limb: Limb, len: usize, direction: Direction) -> Arc<Self> {
+    pub fn cached(limb: Limb, len: usize, direction: Direction) -> Arc<Self>
+    where
+        W: Transform,
+    {
         let stored_blocks = MAX_STORED_BLOCKS.min(len / 2);
         let factors = stored_blocks * if limb.shift == 1 { 1 } else { 2 };
         let words = 2 * factors + MAX_RUN.min(len / 2) + len / 2 / MAX_RUN;
         let key = Key::Ntt(limb, len, direction);
         cache::get_or_build(key, words * size_of::<W>(), || {
-            Self::new(limb, len, direction, stored_blocks)
+            Self::new(
+                W::modulus(limb.modulus, len),
+                limb,
+                len,
+                direction,
+                stored_blocks,
+            )
         })
     }
 
     /// `stored_blocks` is a power of two up to `len`/2, or 0 if that is.
-    pub fn new(limb: Limb, len: usize, direction: Direction, stored_blocks: usize) -> Self {
-        let modulus = Modulus::new(limb.modulus);
+    pub fn new(
+        modulus: Modulus<W>,
+        limb: Limb,
+        len: usize,
+        direction: Direction,
+        stored_blocks: usize,
+    ) -> Self {
         // The powers by len/2, len/4 and so on down to 1.
         let [roots, twists] = [limb.root, limb.shift].map(|base| {
             let base = modulus.times_r(W::from_low(match direction {
@@ -68,8 +84,8 @@ impl<W: Residue> Twiddles<W> {
         let mut twiddles = Self {
             modulus,
             stored: Factor {
-                value: Vec::new(),
-                quotient: Vec::new(),
+                value: Aligned::default(),
+                quotient: Aligned::default(),
             },
             stored_blocks,
             is_shifted: limb.shift != 1,
@@ -83,10 +99,9 @@ impl<W: Residue> Twiddles<W> {
         twiddles
     }
 
-    fn table(&self) -> Factor<Vec<W>> {
+    fn table(&self) -> Factor<Aligned<W>> {
         let last = self.stored_blocks;
-        let mut value = vec![W::default(); self.start_of(last) + last];
-        let mut quotient = value.clone();
+        let [mut value, mut quotient] = [self.start_of(last) + last; 2].map(Aligned::zeros);
         let first_stage = if self.is_shifted { 0 } else { last.ilog2() };
         for blocks in (first_stage..=last.ilog2()).map(|stage| 1 << stage) {
             for first in (0..blocks).step_by(MAX_RUN) {
@@ -98,9 +113,10 @@ impl<W: Residue> Twiddles<W> {
         Factor { value, quotient }
     }
 
+    /// A multiple of `blocks`, so that no vector of twiddles straddles two cache lines.
     #[inline(always)]
     fn start_of(&self, blocks: usize) -> usize {
-        if self.is_shifted { blocks - 1 } else { 0 }
+        if self.is_shifted { blocks } else { 0 }
     }
 
     /// The twiddles of `count` blocks from `first` on, in the stage that has `blocks` of them.
@@ -122,6 +138,19 @@ impl<W: Residue> Twiddles<W> {
         Factor {
             value: &value[..count],
             quotient: &quotient[..count],
+        }
+    }
+
+    /// The twiddle of block `index` of `blocks`.
+    #[inline(always)]
+    pub fn of_block(&self, blocks: usize, index: usize) -> Factor<W> {
+        if blocks > self.stored_blocks {
+            return self.modulus.factor(self.form(blocks, index));
+        }
+        let at = self.start_of(blocks) + index;
+        Factor {
+            value: self.stored.value[at],
+            quotient: self.stored.quotient[at],
         }
     }
 

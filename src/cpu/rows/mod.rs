@@ -29,7 +29,7 @@ const STAGED_BYTES: usize = 256 << 10;
 /// However long they are, this many go together: a cache line of f32.
 const MIN_BLOCK: usize = 16;
 /// Several chunks for each worker, so that one that is held up leaves its share to the others.
-const CHUNKS_PER_WORKER: usize = 8;
+pub(super) const CHUNKS_PER_WORKER: usize = 8;
 
 /// One row of each input. Slots beyond the number of inputs are empty.
 pub(super) type Inputs<'a, T> = [&'a [T]; MAX_PARTS];
