@@ -12,6 +12,8 @@ use crate::contest::{Contest, Prepared, call, check_equal};
 use crate::shape::Shape;
 
 const MAX_RATIO: f64 = 1.5;
+/// The target for primes from 2^32 to 2^62, which are those of encrypted arithmetic.
+const MAX_WIDE_RATIO: f64 = 1.1;
 const CACHE_LINE_BYTES: usize = 64;
 
 #[derive(Clone, Copy)]
@@ -90,13 +92,14 @@ where
         "tfhe-ntt",
     )?;
 
+    let is_wide = (1 << 32..1 << 62).contains(&prime.into());
     let contest = Contest {
         ours: call(ours),
         peers: vec![(
             "tfhe-ntt",
             call(move || tfhe(black_box(&mut room[start..]))),
         )],
-        max_ratio: Some(MAX_RATIO),
+        max_ratio: Some(if is_wide { MAX_WIDE_RATIO } else { MAX_RATIO }),
         input_bytes: size_of_val(&rows[..]),
     };
     Ok(contest.or_against_last_axis(shape, |shape| call(ours_on(shape))))
