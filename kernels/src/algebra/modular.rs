@@ -231,24 +231,16 @@ impl<W: Word> Modulus<W> {
     /// Shoup's product of 64-bit words, below 4p. Its quotient leaves out the lowest of four partial
     /// products and every carry, so it may be two more short.
     fn rough_product(&self, x: W, by: Multiplier<W>) -> W {
-        let (x, factor) = (halves::<W>(x), halves::<W>(by.value));
-        let (share, negation) = (halves::<W>(by.quotient), halves::<W>(self.negation));
-        let crossed = two(x.0, x.1).mul_hi(two(share.1, share.0));
-        let straight = widening::<W>(two(x.0, x.1), two(factor.0, share.1));
-        let quotient = halves::<W>(
-            straight.extract(1usize)
-                + W::cast_from(crossed.extract(0usize))
-                + W::cast_from(crossed.extract(1usize)),
-        );
-        let low = halves::<W>(
-            straight.extract(0usize) + W::cast_from(quotient.0) * W::cast_from(negation.0),
-        );
-        let high = low.1
-            + x.0 * factor.1
-            + x.1 * factor.0
-            + quotient.0 * negation.1
-            + quotient.1 * negation.0;
-        W::cast_from(low.0) | (W::cast_from(high) << W::from_int(32))
+        let (parts, share) = (halves::<W>(x), halves::<W>(by.quotient));
+        let parts = two(parts.0, parts.1);
+        let crossed = parts.mul_hi(two(share.1, share.0));
+        // Only the second of these is needed, but a pair compiles better.
+        let straight = widening::<W>(parts, two(u32::cast_from(by.value), share.1));
+        let quotient = straight.extract(1usize)
+            + W::cast_from(crossed.extract(0usize))
+            + W::cast_from(crossed.extract(1usize));
+        // Spelling this out in halves saves 4% of the instructions, but compiles a third longer.
+        x * by.value + quotient * self.negation
     }
 
     /// The high word of `multiple`·p, which is below p.

@@ -53,18 +53,21 @@ pub fn workload(case: &Case, device: &Device, seed: u64) -> Outcome<Workload> {
 }
 
 fn multiply([level, extended]: [&Rns; 2], [a, b, key]: [Residues; 3]) -> Result<Residues, Error> {
-    let part = |x: &Residues, index| x.clone().narrow(PART, index, 1);
-    let [lower, upper] = [0, 1].map(|index| level.mul_mod(part(&a, index), b.clone(), LIMB));
-
-    let square_term = level.inverse(part(&upper, 1), COEFFICIENT, LIMB);
+    // Each part of `b` times each part of `a`, which takes the place of the digits.
+    let products = level.mul_mod(a.swap_dims(PART, DIGIT), b, LIMB);
+    let square_term = level.inverse(products.clone().slice(s![.., 1, 1]), COEFFICIENT, LIMB);
     let digits = level.convert_digits(square_term, SPECIAL_LIMBS, DIGIT, LIMB, extended)?;
     let digits = extended.forward(digits, COEFFICIENT, LIMB);
     let switched = extended.dot_mod(digits, key, DIGIT, LIMB);
     let switched =
         extended.mod_down(switched, SPECIAL_LIMBS, Domain::Spectrum, COEFFICIENT, LIMB)?;
 
-    let sums = level.add_mod(lower, switched, LIMB);
-    let second = level.add_mod(part(&sums, 1), part(&upper, 0), LIMB);
+    let sums = level.add_mod(products.clone().slice(s![.., .., 0]), switched, LIMB);
+    let second = level.add_mod(
+        sums.clone().slice(s![.., 1]),
+        products.slice(s![.., 0, 1]),
+        LIMB,
+    );
     level.rescale(
         sums.slice_assign(s![.., 1..], second),
         Domain::Spectrum,
