@@ -309,9 +309,12 @@ fn exact(map: ExactMap, shape: &[usize], inputs: usize) -> Call {
     Call::new(Op::Exact(map), Element::I32, &vec![shape; inputs])
 }
 
-/// The maps around an NTT, on `limbs` rows of `len` residues of 64 bits.
-pub fn residue_maps(limbs: usize, len: usize) -> Vec<Call> {
-    let candidates = (1..1u64 << 32).rev().map(|high| (high << 28) + 1);
+/// The maps around an NTT, on `limbs` rows of `len` residues that nearly fill `element`.
+pub fn residue_maps(limbs: usize, len: usize, element: Element) -> Vec<Call> {
+    let multiples = (1u64 << (8 * element.size() - 2)) / len as u64;
+    let candidates = (1..multiples)
+        .rev()
+        .map(|multiple| multiple * len as u64 + 1);
     let primes = candidates.filter(|&value| field::is_odd_prime(value));
     let moduli: Arc<[u64]> = primes.take(limbs).collect();
     let limb = |&modulus: &u64| Limb {
@@ -367,7 +370,7 @@ pub fn residue_maps(limbs: usize, len: usize) -> Vec<Call> {
         division(None),
         division(Some(2)),
     ];
-    let call = |map| Call::new(Op::Exact(map), Element::I64, &[&[1, limbs, len]]);
+    let call = |map| Call::new(Op::Exact(map), element, &[&[1, limbs, len]]);
     maps.map(call).into()
 }
 

@@ -25,7 +25,7 @@ fn one_of_each() -> impl Iterator<Item = Call> {
         &products,
         &calls::learned(8, 4096),
         &calls::integer_maps(3, 64),
-        &calls::residue_maps(3, 64),
+        &calls::residue_maps(3, 64, Element::I64),
     ];
     others.concat().into_iter().flat_map(Call::with_gradients)
 }
@@ -62,7 +62,7 @@ fn a_buffer_that_is_too_short_is_found() {
         }
         kinds.extend(recipe.launches.iter().map(std::mem::discriminant));
     }
-    assert_eq!(std::collections::HashSet::<_>::from_iter(kinds).len(), 17);
+    assert_eq!(std::collections::HashSet::<_>::from_iter(kinds).len(), 20);
 }
 
 #[test]

@@ -167,6 +167,10 @@ fn exact_maps(
         plan_all(&planner, calls);
     }
     for (limbs, len) in [(2, 1), (2, 1 << 22), (30, 1 << 16), (MAX_LIMBS, 64)] {
-        plan_all(&planner, calls::residue_maps(limbs, len));
+        for element in [Element::I32, Element::I64] {
+            if planner.profile().limits.require(element).is_ok() {
+                plan_all(&planner, calls::residue_maps(limbs, len, element));
+            }
+        }
     }
 }
