@@ -214,7 +214,7 @@ pub fn frames() -> Request {
 }
 
 pub fn rotation() -> Request {
-    let form = json!({"dim": 1, "shape": blocks(), "scale": 1.0, "weights_last": false});
+    let form = json!({"dim": 1, "shape": blocks(), "scale": 1.0, "weights_last": false, "weights_are_signs": false});
     bilinear(json!({"Rotation": form}), [X, &[1, 8], X], [1; 3])
 }
 
