@@ -4,7 +4,7 @@
 //!
 //! | [`Class`] | B | L | Multiplication by a constant |
 //! |---|---|---|---|
-//! | `Spacious` | 4p | 8p | Shoup's, with a quotient that may be two more short |
+//! | `Spacious` | 4p | 8p | Shoup's, with a quotient that may be up to two below Shoup's |
 //! | `Roomy` | 2p | 4p | Shoup's |
 //! | `Tight` | p | 2p | Shoup's |
 //! | `Full`, `Goldilocks` | p | p | Montgomery's |
@@ -229,12 +229,12 @@ impl<W: Word> Modulus<W> {
     }
 
     /// Shoup's product of 64-bit words, below 4p. Its quotient leaves out the lowest of four partial
-    /// products and every carry, so it may be two more short.
+    /// products and every carry, so it may be up to two below Shoup's.
     fn rough_product(&self, x: W, by: Multiplier<W>) -> W {
         let (parts, share) = (halves::<W>(x), halves::<W>(by.quotient));
         let parts = two(parts.0, parts.1);
         let crossed = parts.mul_hi(two(share.1, share.0));
-        // Only the second of these is needed, but a pair compiles better.
+        // Only the second product is needed; see `widening` for why it comes in a pair.
         let straight = widening::<W>(parts, two(u32::cast_from(by.value), share.1));
         let quotient = straight.extract(1usize)
             + W::cast_from(crossed.extract(0usize))
